@@ -1,0 +1,50 @@
+# Every target does its own set-up. Go builds, and npm fetches the ClickHouse engine on first use.
+export CGO_ENABLED = 0
+
+BIN     = bin/skilltriage
+PREFIX ?= $(HOME)/.local
+RUNS   ?= 144000
+VERSION = $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+DIST    = skilltriage-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
+
+.PHONY: build demo run test lint generate generated bench dist install clean
+
+build:
+	go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o $(BIN) ./cmd/web
+
+demo: build
+	$(BIN) demo
+
+run: build
+	$(BIN) serve --data data
+
+test:
+	go test -timeout 30m ./...
+
+lint:
+	go vet ./...
+	go tool -modfile=tools/go.mod golangci-lint run
+
+generate:
+	go tool templ generate -path internal/views
+
+# Fails if the committed templ output is not what the templates give.
+generated:
+	go tool templ generate -path internal/views -check
+
+bench: build
+	go run ./bench --binary $(BIN) --runs $(RUNS) $(BENCH_FLAGS)
+
+# The archive needs neither Go nor npm: the binary finds the engine beside itself.
+dist: build
+	rm -rf dist/$(DIST) && mkdir -p dist/$(DIST)
+	cp -R $(BIN) "$$($(BIN) engine)" README.md docs dist/$(DIST)/
+	tar -C dist -czf dist/$(DIST).tar.gz $(DIST)
+	rm -rf dist/$(DIST)
+
+install: build
+	install -d '$(PREFIX)/bin'
+	install $(BIN) '$(PREFIX)/bin/skilltriage'
+
+clean:
+	rm -rf bin dist

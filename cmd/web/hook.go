@@ -1,0 +1,71 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/skilltriage/skilltriage/internal/importer"
+)
+
+type hookCmd struct {
+	Timeout time.Duration `default:"2s" help:"Give up after this long. The next turn sends what was missed."`
+	Verbose bool          `help:"Say on standard error what happened."`
+	clientFlags
+}
+
+// Run never fails, and waits for nothing past the timeout: not for its input, the disk or the server.
+func (c *hookCmd) Run(ctx context.Context, std streams) error {
+	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
+	defer cancel()
+	sent := make(chan string, 1)
+	go func() { sent <- c.attempt(ctx, std.in) }()
+	report := fmt.Sprintf("Gave up after %v.\n", c.Timeout)
+	select {
+	case report = <-sent:
+	case <-ctx.Done():
+	}
+	if c.Verbose {
+		fmt.Fprint(std.err, report)
+	}
+	return nil
+}
+
+// attempt sends the transcript and says how that went.
+func (c *hookCmd) attempt(ctx context.Context, in io.Reader) (report string) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			report = fmt.Sprintln("panic:", cause)
+		}
+	}()
+	summary, err := c.send(ctx, in)
+	if err != nil {
+		return fmt.Sprintln(err)
+	}
+	var text strings.Builder
+	summary.Print(&text)
+	return text.String()
+}
+
+func (c *hookCmd) send(ctx context.Context, in io.Reader) (*importer.Summary, error) {
+	var event struct {
+		Transcript string `json:"transcript_path"`
+	}
+	if err := json.NewDecoder(in).Decode(&event); err != nil {
+		return nil, fmt.Errorf("read the hook's JSON from standard input: %w", err)
+	}
+	if event.Transcript == "" {
+		return nil, errors.New("the hook's JSON has no transcript_path")
+	}
+	server, err := c.client()
+	if err != nil {
+		return nil, err
+	}
+	return (&importer.Importer{Client: server}).Import(ctx, []string{kong.ExpandPath(event.Transcript)})
+}

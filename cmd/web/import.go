@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"runtime/debug"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/skilltriage/skilltriage/internal/importer"
+	"github.com/skilltriage/skilltriage/internal/run"
+)
+
+type importCmd struct {
+	Paths    []string      `arg:"" name:"path" optional:"" help:"Files or folders. With none, or -, standard input."`
+	Print    bool          `help:"Write the records as JSON Lines instead of sending them."`
+	Watch    bool          `help:"Keep following the files and folders, and send what changes."`
+	Interval time.Duration `default:"2s" help:"How often --watch looks for changes."`
+	Request  string        `placeholder:"TEXT" help:"The prompt of a Claude Code stream-json run, which the stream leaves out."`
+	Source   run.Source    `enum:",production,eval" default:"" placeholder:"eval" help:"Mark every run as production or eval."`
+	clientFlags
+}
+
+// importMemory is a soft limit, which keeps garbage from doubling the memory that a very long run needs.
+const importMemory = 200 << 20
+
+func (c *importCmd) Run(ctx context.Context, std streams) (err error) {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		defer debug.SetMemoryLimit(debug.SetMemoryLimit(importMemory))
+	}
+	im := &importer.Importer{Print: std.out, Stdin: std.in, Request: c.Request, Source: c.Source}
+	if !c.Print {
+		if im.Client, err = c.client(); err != nil {
+			return err
+		}
+	}
+	if isTerminal(std.err) && (!c.Print || !isTerminal(std.out)) {
+		im.Terminal = std.err
+	}
+	switch {
+	case c.Paths == nil && isTerminal(std.in):
+		return errors.New("name the files or folders to import, such as ~/.claude/projects")
+	case c.Paths == nil:
+		c.Paths = []string{importer.StandardInput}
+	}
+	if c.Watch {
+		if c.Interval <= 0 {
+			return errors.New("--interval must be longer than 0")
+		}
+		return im.Watch(ctx, c.Paths, c.Interval, std.err)
+	}
+	summary, err := im.Import(ctx, c.Paths)
+	if err != nil {
+		return err
+	}
+	summary.Print(c.summaryTo(std))
+	return summary.Err()
+}
+
+// summaryTo keeps the summary out of the printed records.
+func (c *importCmd) summaryTo(std streams) io.Writer {
+	if c.Print {
+		return std.err
+	}
+	return std.out
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/skilltriage/skilltriage/internal/rule"
+	"github.com/skilltriage/skilltriage/internal/skilldir"
+)
+
+type rulesCmd struct {
+	Check rulesCheckCmd `cmd:"" help:"Validate rules files, without a server."`
+}
+
+type rulesCheckCmd struct {
+	Files []string `arg:"" name:"file" help:"A triage.yaml."`
+}
+
+// Run lists each file's rules in words, or its mistakes as FILE:LINE:COLUMN: MESSAGE.
+func (c *rulesCheckCmd) Run(std streams) error {
+	bad := 0
+	for _, name := range c.Files {
+		set, err := readRules(name)
+		if err != nil {
+			bad++
+			printMistakes(std.err, name, err)
+			continue
+		}
+		fmt.Fprintf(std.out, "%s: %s, no mistakes\n", name, english.Plural(len(set.Rules), "rule", ""))
+		for _, r := range set.Rules {
+			fmt.Fprintf(std.out, "  %s: %s\n", r.ID, skilldir.Printable(r.Describe().String()))
+		}
+	}
+	if bad > 0 {
+		return fmt.Errorf("%s failed the check", english.Plural(bad, "file", ""))
+	}
+	return nil
+}
+
+func readRules(name string) (*rule.Set, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	source, err := io.ReadAll(io.LimitReader(file, rule.MaxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	return rule.Parse(source)
+}
+
+func printMistakes(w io.Writer, name string, err error) {
+	mistakes, ok := errors.AsType[rule.Mistakes](err)
+	if !ok {
+		fmt.Fprintln(w, err)
+	}
+	for _, m := range mistakes {
+		fmt.Fprintf(w, "%s:%s\n", name, m)
+	}
+}

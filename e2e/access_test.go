@@ -1,0 +1,74 @@
+package e2e
+
+import (
+	"net/http"
+	"net/url"
+	"testing"
+
+	"github.com/skilltriage/skilltriage/internal/app"
+	"github.com/skilltriage/skilltriage/internal/apptest"
+	"github.com/skilltriage/skilltriage/internal/browsertest"
+	"github.com/skilltriage/skilltriage/internal/demo/demotest"
+)
+
+func TestEveryPagePassesAxeAndFitsAPhone(t *testing.T) {
+	axe, s := browsertest.FetchAxe(t), demotest.New(t)
+	const skill = "/skills/deploy-release"
+	firstRun := func(filter string) string {
+		var list struct {
+			Runs []struct {
+				ID string `json:"run_id"`
+			}
+		}
+		s.GetJSON("/api/v1/runs?"+filter, &list)
+		return "/runs/" + list.Runs[0].ID
+	}
+	saved := s.Do(http.MethodPost, "/postmortems", url.Values{"view": {skill}, "title": {"The hotfix"}, "run": {"r-8814f2"}})
+	var pages []string
+	for _, path := range []string{
+		"/", skill, skill + "/rules", skill + "/versions", skill + "/diff", "/runs?bucket=failed",
+		"/runs/r-8814f2", "/runs/r-8814f2/similar", firstRun("bucket=loaded_stale"), firstRun("bucket=never_loaded"), firstRun("mismatch=true"),
+		"/rates?skill=deploy-release", "/changes", "/compare?skill=deploy-release", "/audit", "/audit/versions/4102", "/sources",
+		"/postmortems", "/postmortems/new?view=/", saved.Header.Get("Location"),
+	} {
+		s.Get(path)
+		pages = append(pages, s.URL+path)
+	}
+	empty, locked := apptest.New(t), apptest.New(t, func(c *app.Config) { c.Access.Token = "a-token-for-the-test" })
+	pages = append(pages, s.URL+"/runs/no-such-run", empty.URL, locked.URL)
+
+	tab := browser.Open(t, s.URL)
+	browsertest.Eval[bool](tab, `!!document.querySelector('main').appendChild(document.createElement('button'))`)
+	if len(tab.Violations(axe)) == 0 {
+		t.Fatal("axe-core passed a button without a name")
+	}
+	for scheme, width := range map[string]int64{"light": 1440, "dark": 390} {
+		tab.Prefer(scheme)
+		tab.Resize(width)
+		for _, page := range pages {
+			tab.Go(page)
+			for _, violation := range tab.Violations(axe) {
+				t.Errorf("%s, %s: %s", page, scheme, violation)
+			}
+			if got := browsertest.Eval[int64](tab, "document.documentElement.scrollWidth"); got > width {
+				t.Errorf("%s is %d pixels wide on a screen of %d", page, got, width)
+			}
+		}
+	}
+}
+
+func TestFromAFilterToANoteByKeyboard(t *testing.T) {
+	s := skippedChecks(t, "by-keyboard")
+	tab := browser.Open(t, s.URL+"/runs")
+	tab.TabTo("#filter-bucket summary")
+	tab.Press("\r")
+	tab.TabTo(`#filter-bucket a[href*="loaded_disregarded"]`)
+	tab.Press("\r")
+	tab.Until(`location.search.includes('loaded_disregarded') && !document.querySelector('.htmx-request, .htmx-settling')`)
+	tab.TabTo(".run-link")
+	tab.Press("\r")
+	tab.WaitText("#verdict", "Disregarded")
+	tab.TabTo("textarea[name=note]")
+	tab.Press("Seen without a mouse\t\r")
+	tab.WaitText("main", "Seen without a mouse")
+}

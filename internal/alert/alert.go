@@ -1,0 +1,143 @@
+// Package alert posts each new drop in a skill's rates to a webhook, once.
+package alert
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/store"
+)
+
+const (
+	lookEvery   = 15 * time.Second
+	lookTimeout = 2 * time.Minute
+	longestWait = 10 * time.Minute
+
+	// watched is how far before the newest run a drop may lie.
+	watched  = query.Range("90d")
+	maxDrops = 200
+	// week is how far a drop's date may move as runs arrive, and how long a drop that has ended stays news.
+	week = 7 * 24 * time.Hour
+)
+
+// Finder finds drops. It is a *query.Service.
+type Finder interface {
+	Resolve(ctx context.Context, f query.Filter) (query.Filter, error)
+	Drops(ctx context.Context, f query.Filter, limit int) ([]query.Change, error)
+}
+
+// Watcher looks for drops in production runs, with days in UTC.
+type Watcher struct {
+	Finder  Finder
+	Store   *store.Store
+	Webhook *Webhook
+	// Rejudging reports whether verdicts are being replaced. Until that is done, a rate may show a step that is not there.
+	Rejudging func() bool
+	Log       *slog.Logger
+
+	// unrecorded were posted but could not be stored yet.
+	unrecorded []store.Alert
+}
+
+// Run looks until ctx ends. After a failure it looks again, less often each time.
+func (w *Watcher) Run(ctx context.Context) {
+	wait := lookEvery
+	for {
+		err := w.Look(ctx)
+		if err != nil && ctx.Err() == nil {
+			w.Log.Warn("an alert could not be sent, and will be tried again", "in", wait, "error", err)
+		}
+		if err == nil {
+			wait = lookEvery
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(wait):
+		}
+		if err != nil {
+			wait = min(2*wait, longestWait)
+		}
+	}
+}
+
+// Look posts the drops that have not been posted yet. One that fails does not hold the others back.
+func (w *Watcher) Look(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
+	defer cancel()
+	if err := w.record(ctx); err != nil || w.Rejudging() {
+		return err
+	}
+	drops, err := w.news(ctx)
+	if err != nil || w.Rejudging() {
+		return err
+	}
+	var failures []error
+	for _, drop := range drops {
+		if err := w.Webhook.post(ctx, drop); err != nil {
+			failures = append(failures, fmt.Errorf("post the drop in %s of %q: %w", drop.Metric, drop.Skill, err))
+			continue
+		}
+		w.Log.Info("posted a drop", "skill", drop.Skill, "metric", drop.Metric, "at", drop.At.Format(time.DateOnly))
+		w.unrecorded = append(w.unrecorded, store.Alert{
+			Skill: drop.Skill, Metric: string(drop.Metric), At: drop.At, Earliest: drop.Earliest, Latest: drop.Latest,
+		})
+		if err := w.record(ctx); err != nil {
+			return err
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// record stores what was posted, also during a shutdown, so that the next start does not post it again.
+func (w *Watcher) record(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), postTimeout)
+	defer cancel()
+	for ; len(w.unrecorded) > 0; w.unrecorded = w.unrecorded[1:] {
+		if err := w.Store.PutAlert(ctx, w.unrecorded[0]); err != nil {
+			return fmt.Errorf("record a posted drop: %w", err)
+		}
+	}
+	return nil
+}
+
+// news returns the drops to post.
+func (w *Watcher) news(ctx context.Context) ([]query.Change, error) {
+	f, err := w.Finder.Resolve(ctx, query.Filter{Range: watched})
+	if err != nil {
+		return nil, err
+	}
+	drops, err := w.Finder.Drops(ctx, f, maxDrops)
+	if err != nil || len(drops) == 0 {
+		return nil, err
+	}
+	posted, err := w.Store.Alerts(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read the posted drops: %w", err)
+	}
+	for _, alert := range posted {
+		if i := sameDrop(drops, alert); i >= 0 {
+			drops = slices.Delete(drops, i, i+1)
+		}
+	}
+	return slices.DeleteFunc(drops, func(c query.Change) bool { return !c.Lasts && f.To.Sub(c.To) > week }), nil
+}
+
+// sameDrop returns the index of the drop that alert was about, or -1. It picks only the nearest, so that a second
+// drop soon after the first is still news.
+func sameDrop(drops []query.Change, alert store.Alert) int {
+	nearest := -1
+	distance := func(i int) time.Duration { return drops[i].At.Sub(alert.At).Abs() }
+	for i, c := range drops {
+		near := !c.Earliest.After(alert.Latest.Add(week)) && !c.Latest.Before(alert.Earliest.Add(-week))
+		if near && c.Skill == alert.Skill && string(c.Metric) == alert.Metric && (nearest < 0 || distance(i) < distance(nearest)) {
+			nearest = i
+		}
+	}
+	return nearest
+}

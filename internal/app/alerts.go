@@ -1,0 +1,28 @@
+package app
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/skilltriage/skilltriage/internal/alert"
+)
+
+// AlertConfig is the flags about alerts.
+type AlertConfig struct {
+	AlertWebhook string `help:"Post each new drop in a rate here, in JSON that Slack accepts." placeholder:"URL"`
+	PublicURL    string `name:"public-url" help:"Address at which people reach the dashboard, for the links in alerts (default: the one it listens on)." placeholder:"URL"`
+}
+
+func (a *App) startAlerts(ctx context.Context, config AlertConfig) error {
+	if config.AlertWebhook == "" {
+		return nil
+	}
+	webhook, err := alert.NewWebhook(config.AlertWebhook, cmp.Or(config.PublicURL, a.URL))
+	if err != nil {
+		return err
+	}
+	rejudging := func() bool { return a.Writer.Progress().Left() > 0 }
+	watcher := &alert.Watcher{Finder: a.Query, Store: a.Store, Webhook: webhook, Rejudging: rejudging, Log: a.log}
+	a.background(ctx, watcher.Run)
+	return nil
+}

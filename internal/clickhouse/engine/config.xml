@@ -1,0 +1,23 @@
+<clickhouse>
+    <listen_host>127.0.0.1</listen_host>
+    <tcp_port from_env="ENGINE_PORT"/>
+    <users_config>users.xml</users_config>
+
+    <!-- The defaults suit a machine of ClickHouse's own. This one is shared with the dashboard. -->
+    <mark_cache_size>33554432</mark_cache_size>
+    <uncompressed_cache_size>0</uncompressed_cache_size>
+    <index_mark_cache_size>0</index_mark_cache_size>
+    <query_condition_cache_size>0</query_condition_cache_size>
+    <max_thread_pool_free_size>32</max_thread_pool_free_size>
+    <background_schedule_pool_size>8</background_schedule_pool_size>
+
+    <merge_tree>
+        <!-- A merged part is on disk before its sources go, so they need not linger with text that has expired. -->
+        <min_rows_to_fsync_after_merge>1</min_rows_to_fsync_after_merge>
+        <old_parts_lifetime>10</old_parts_lifetime>
+        <!-- Merging more parts at a time rewrites a row less often. As parts grow old, ClickHouse lowers this by itself. -->
+        <merge_selector_base>12</merge_selector_base>
+        <!-- Statistics of columns slow every merge, and no query of ours needs them. -->
+        <auto_statistics_types/>
+    </merge_tree>
+</clickhouse>

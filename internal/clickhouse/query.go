@@ -1,0 +1,117 @@
+package clickhouse
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"reflect"
+	"strings"
+)
+
+// Scan copies the current row's columns to dest.
+type Scan func(dest ...any) error
+
+// Select reads every row into dest, a pointer to a slice of structs whose `ch` tags name the columns.
+func (db *DB) Select(ctx context.Context, dest any, query string, params Params) error {
+	return db.run(ctx, query, params, func(ctx context.Context, args []any) error {
+		return classify(db.conn.Select(ctx, dest, query, args...))
+	})
+}
+
+// Each calls row for each row in turn, and stops at its first error.
+func (db *DB) Each(ctx context.Context, query string, params Params, row func(Scan) error) error {
+	return db.run(ctx, query, params, func(ctx context.Context, args []any) error {
+		rows, err := db.conn.Query(ctx, query, args...)
+		if err != nil {
+			return classify(err)
+		}
+		defer rows.Close()
+		for rows.Next() {
+			if err := row(rows.Scan); err != nil {
+				return err
+			}
+		}
+		return classify(rows.Err())
+	})
+}
+
+// Get reads a query's one row into dest. With no row it returns sql.ErrNoRows.
+func (db *DB) Get(ctx context.Context, query string, params Params, dest ...any) error {
+	found := false
+	err := db.Each(ctx, query, params, func(scan Scan) error {
+		found = true
+		return scan(dest...)
+	})
+	if err == nil && !found {
+		return sql.ErrNoRows
+	}
+	return err
+}
+
+// Column reads a query's one column.
+func Column[T any](ctx context.Context, db *DB, query string, params Params) ([]T, error) {
+	var values []T
+	err := db.Each(ctx, query, params, func(scan Scan) error {
+		var value T
+		err := scan(&value)
+		values = append(values, value)
+		return err
+	})
+	return values, err
+}
+
+// Exec runs a statement that returns no rows.
+func (db *DB) Exec(ctx context.Context, statement string, params Params) error {
+	return db.run(ctx, statement, params, func(ctx context.Context, args []any) error {
+		return classify(db.conn.Exec(ctx, statement, args...))
+	})
+}
+
+// ExecLocal runs a statement on the tables themselves, which in a cluster means on each server.
+// A Distributed table cannot delete, and it must not move a rollup's rows away from their source.
+func (db *DB) ExecLocal(ctx context.Context, statement string, params Params) error {
+	for _, node := range db.nodes {
+		if err := (&DB{conn: node}).Exec(ctx, statement, params); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Columns lists the columns that T's `ch` tags name, for a SELECT or an INSERT.
+func Columns[T any]() string {
+	var names []string
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
+		if name := field.Tag.Get("ch"); name != "" && name != "-" {
+			names = append(names, "`"+name+"`")
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+// Insert writes rows as one block, which is stored whole or not at all within a partition of a shard.
+func Insert[T any](ctx context.Context, db *DB, table string, rows []T) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	ctx, release := detach(ctx)
+	defer release()
+	if err := insert(ctx, db, table, rows); err != nil {
+		return fmt.Errorf("insert into %s: %w", table, classify(err))
+	}
+	return nil
+}
+
+func insert[T any](ctx context.Context, db *DB, table string, rows []T) error {
+	batch, err := db.conn.PrepareBatch(ctx, "INSERT INTO "+table+" ("+Columns[T]()+")")
+	if err != nil {
+		return err
+	}
+	defer batch.Close()
+	for i := range rows {
+		if err := batch.AppendStruct(&rows[i]); err != nil {
+			return err
+		}
+	}
+	return batch.Send()
+}

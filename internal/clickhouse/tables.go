@@ -1,0 +1,53 @@
+package clickhouse
+
+import (
+	"context"
+	"fmt"
+)
+
+// Feed is a materialized view that fills a rollup. By convention it is named for the rollup, with _feed added.
+type Feed struct {
+	Rollup string `ch:"rollup"`
+	// Select is the view's query, to be run through ExecLocal.
+	Select string `ch:"as_select"`
+}
+
+// Feeds returns the schema's materialized views.
+func (db *DB) Feeds(ctx context.Context) ([]Feed, error) {
+	var feeds []Feed
+	err := db.firstNode().Select(ctx, &feeds, `SELECT replaceRegexpOne(name, '_feed$', '') AS rollup, as_select FROM system.tables
+		WHERE database = currentDatabase() AND engine = 'MaterializedView' AND endsWith(name, '_feed') ORDER BY name`, nil)
+	if err != nil {
+		return nil, fmt.Errorf("list rollups: %w", err)
+	}
+	return feeds, nil
+}
+
+// Table is a table that holds data of its own: neither a view nor a rollup.
+type Table struct {
+	Name string `ch:"name"`
+	// Merges says that rows replace or cancel each other, so that it is read with FINAL.
+	Merges bool `ch:"merges"`
+}
+
+// Tables returns the schema's tables by name.
+func (db *DB) Tables(ctx context.Context) ([]Table, error) {
+	var tables []Table
+	err := db.firstNode().Select(ctx, &tables, `SELECT name, toBool(engine NOT IN ('MergeTree', 'ReplicatedMergeTree')) AS merges FROM system.tables
+		WHERE database = currentDatabase() AND endsWith(engine, 'MergeTree') AND name != {migrations:String}
+			AND concat(name, '_feed') NOT IN (SELECT name FROM system.tables WHERE database = currentDatabase())
+		ORDER BY name`, Params{"migrations": migrationsTable})
+	if err != nil {
+		return nil, fmt.Errorf("list tables: %w", err)
+	}
+	return tables, nil
+}
+
+// SchemaVersion returns the number of the last migration.
+func (db *DB) SchemaVersion(ctx context.Context) (version int64, err error) {
+	err = db.firstNode().Get(ctx, `SELECT max(version_id) FROM `+migrationsTable, nil, &version)
+	return version, err
+}
+
+// firstNode is where the schema can be read, since in a cluster the database itself has only Distributed tables.
+func (db *DB) firstNode() *DB { return &DB{conn: db.nodes[0]} }

@@ -1,0 +1,144 @@
+package demo
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skilltriage/skilltriage/internal/client"
+	"github.com/skilltriage/skilltriage/internal/skill"
+)
+
+// Send gives a server the team's skills, labels and runs through its API, and waits until all of it shows in the verdicts.
+func (t *Team) Send(ctx context.Context, server *client.Client) error {
+	if err := t.SendSkills(ctx, server); err != nil {
+		return err
+	}
+	if err := server.Call(ctx, http.MethodPost, client.Path("labels"), t.labels(), nil); err != nil {
+		return fmt.Errorf("send the labels: %w", err)
+	}
+	if err := t.sendRuns(ctx, server); err != nil {
+		return fmt.Errorf("send the runs: %w", err)
+	}
+	report := map[string]string{
+		"run_id": IncidentRun, "skill": MainSkill,
+		"note": "The migration ran against a replica that was eleven minutes behind. Why did the skill not stop this?",
+	}
+	if err := server.Call(ctx, http.MethodPost, client.Path("reports"), report, nil); err != nil {
+		return fmt.Errorf("report the incident: %w", err)
+	}
+	return t.Settle(ctx, server)
+}
+
+// SendSkills sends every skill's rules, and the versions of those that do not come from the registry.
+func (t *Team) SendSkills(ctx context.Context, server *client.Client) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, s := range t.scripts {
+		group.Go(func() error {
+			if err := s.send(ctx, server); err != nil {
+				return fmt.Errorf("send %s: %w", s.Name, err)
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+func (s *script) send(ctx context.Context, server *client.Client) error {
+	if s.Rules != "" {
+		rules := client.Raw{ContentType: "application/yaml", Data: []byte(s.Rules)}
+		if err := server.Call(ctx, http.MethodPut, client.Path("skills", s.Name, "rules")+"?origin=sync", rules, nil); err != nil {
+			return err
+		}
+	}
+	if s.inRegistry() {
+		return nil
+	}
+	type published struct {
+		Version     string       `json:"version"`
+		PublishedAt time.Time    `json:"published_at"`
+		Body        string       `json:"body"`
+		Origin      skill.Origin `json:"origin"`
+		Sentinel    string       `json:"sentinel,omitzero"`
+		Tokens      []int        `json:"tokens"`
+	}
+	var versions []published
+	for _, v := range s.versions {
+		versions = append(versions, published{v.label, v.published, v.body, skill.FromGit, s.Sentinel, []int{v.tokens}})
+	}
+	return server.Call(ctx, http.MethodPost, client.Path("skills", s.Name, "versions"), versions, nil)
+}
+
+func (t *Team) sendRuns(ctx context.Context, server *client.Client) error {
+	const requestBytes = 4 << 20
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(3)
+	var lines []byte
+	for runs := range t.Runs() {
+		for i := range runs {
+			lines = append(runs[i].AppendJSON(lines), '\n')
+		}
+		if ctx.Err() != nil {
+			break
+		}
+		if full := lines; len(full) >= requestBytes {
+			group.Go(func() error { return PostRuns(ctx, server, full) })
+			lines = nil
+		}
+	}
+	if len(lines) > 0 {
+		group.Go(func() error { return PostRuns(ctx, server, lines) })
+	}
+	return group.Wait()
+}
+
+// PostRuns sends JSON Lines, and fails unless every run is accepted.
+func PostRuns(ctx context.Context, server *client.Client, lines []byte) error {
+	var reply struct{ Rejected []struct{ Error string } }
+	if err := server.Call(ctx, http.MethodPost, client.Path("runs"), client.Raw{ContentType: "application/x-ndjson", Data: lines}, &reply); err != nil {
+		return err
+	}
+	if len(reply.Rejected) > 0 {
+		return fmt.Errorf("%d runs were rejected, the first with: %s", len(reply.Rejected), reply.Rejected[0].Error)
+	}
+	return nil
+}
+
+// Settle waits until the server has read the registry, which it does once it has seen runs, and has nothing left to judge again.
+func (t *Team) Settle(ctx context.Context, server *client.Client) error {
+	reading, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	for _, s := range t.scripts {
+		if !s.inRegistry() {
+			continue
+		}
+		var known struct{ Versions []struct{} }
+		err := poll(reading, server, client.Path("skills", s.Name, "versions"), &known, func() bool { return len(known.Versions) >= len(s.versions) })
+		if err != nil {
+			return fmt.Errorf("wait for the versions of %s: %w", s.Name, err)
+		}
+	}
+	return AwaitVerdicts(ctx, server)
+}
+
+// AwaitVerdicts waits until the server has nothing left to judge again.
+func AwaitVerdicts(ctx context.Context, server *client.Client) error {
+	var status struct{ Rejudging int }
+	return poll(ctx, server, client.Path("status"), &status, func() bool { return status.Rejudging == 0 })
+}
+
+func poll(ctx context.Context, server *client.Client, path string, reply any, done func() bool) error {
+	for {
+		if err := server.Call(ctx, http.MethodGet, path, nil, reply); err != nil || done() {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
+}

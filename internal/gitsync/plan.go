@@ -1,0 +1,238 @@
+// Package gitsync sends a folder's skills to the server: their versions from git history, and their rules.
+package gitsync
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skilltriage/skilltriage/internal/skill"
+	"github.com/skilltriage/skilltriage/internal/skilldir"
+)
+
+// labelDigits is fixed, whereas git's own abbreviation grows with the repository and would relabel every version.
+const labelDigits = 7
+
+// plan is what a folder says about its skills.
+type plan struct {
+	skills []history
+	// notes say what is unknown or was left out.
+	notes []string
+	// clashes are the skills that cannot be sent because they share a name.
+	clashes []error
+}
+
+// history is a skill's versions, oldest first.
+type history struct {
+	name string
+	// dirs are the folders that hold the skill. It has none if it was deleted.
+	dirs     []string
+	versions []version
+}
+
+// version is a version as the API takes it.
+type version struct {
+	Label       string       `json:"version"`
+	PublishedAt time.Time    `json:"published_at"`
+	WithdrawnAt time.Time    `json:"withdrawn_at,omitzero"`
+	Body        string       `json:"body,omitzero"`
+	Hash        string       `json:"body_sha256,omitzero"`
+	Origin      skill.Origin `json:"origin,omitzero"`
+	// undated says that the text was there at PublishedAt, and that nothing tells since when.
+	undated bool
+}
+
+// repository is the history of a working tree's skill files.
+type repository struct {
+	git
+	*lineages
+	cut string
+}
+
+type planner struct {
+	plan
+	// files holds the real path of each skill's file, by the path at which it was found.
+	files        map[string]string
+	repositories map[string]*repository
+}
+
+func newPlan(ctx context.Context, dir string) (*plan, error) {
+	skills, err := skilldir.Find(dir)
+	if err != nil {
+		return nil, err
+	}
+	p := planner{files: map[string]string{}, repositories: map[string]*repository{}}
+	for _, s := range skills {
+		if p.files[s.File], err = skilldir.RealPath(s.File); err != nil {
+			return nil, err
+		}
+	}
+	for _, copies := range skilldir.Groups(skills) {
+		if err := p.add(ctx, copies); err != nil {
+			return nil, err
+		}
+	}
+	return &p.plan, p.addDeleted(ctx, dir, skills)
+}
+
+func (p *planner) note(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(p.notes, note) {
+		p.notes = append(p.notes, note)
+	}
+}
+
+// add plans a skill from the folders of its name. Of equal copies, the one with the oldest history speaks for all.
+func (p *planner) add(ctx context.Context, copies []skilldir.Skill) error {
+	h := history{name: copies[0].Name}
+	for _, s := range copies {
+		if skilldir.Plain(s.Text) != skilldir.Plain(copies[0].Text) {
+			p.clashes = append(p.clashes, skilldir.Clash(copies[0], s))
+			return nil
+		}
+		versions, err := p.versionsOf(ctx, s)
+		if err != nil {
+			return err
+		}
+		if h.versions == nil || versions[0].PublishedAt.Before(h.versions[0].PublishedAt) {
+			h.versions = versions
+		}
+		h.dirs = append(h.dirs, s.Dir())
+	}
+	if declared := skill.ReadFrontmatter(copies[0].Text).Name; !strings.HasSuffix(h.name, declared) {
+		p.note("%s is sent under its folder's name, but its frontmatter says %s. Runs that use that name will not find its versions.",
+			skilldir.Printable(h.name), skilldir.Printable(declared))
+	}
+	p.skills = append(p.skills, h)
+	return nil
+}
+
+func (p *planner) versionsOf(ctx context.Context, s skilldir.Skill) ([]version, error) {
+	const unknown = "so earlier versions are unknown, and the present one is dated by its file."
+	file := p.files[s.File]
+	repo, err := p.repositoryOf(ctx, filepath.Dir(file))
+	switch {
+	case errors.Is(err, exec.ErrNotFound):
+		p.note("The git program is not installed, " + unknown)
+		return fromFile(s)
+	case err != nil:
+		return nil, err
+	case repo == nil:
+		p.note("A skill outside git has no history, " + unknown)
+		return fromFile(s)
+	}
+	l := repo.live[repo.relative(file)]
+	if l == nil {
+		p.note("%s was never committed, "+unknown, skilldir.Printable(s.File))
+		return fromFile(s)
+	}
+	versions, err := repo.versions(ctx, l)
+	if err == nil && skilldir.Plain(versions[len(versions)-1].Body) != skilldir.Plain(s.Text) {
+		p.note("%s has edits that are not committed. They are not sent.", skilldir.Printable(s.File))
+	}
+	return versions, err
+}
+
+func fromFile(s skilldir.Skill) ([]version, error) {
+	info, err := os.Stat(s.File)
+	if err != nil {
+		return nil, err
+	}
+	label := "file:" + skill.Sum(skilldir.Plain(s.Text))[:labelDigits]
+	return []version{{Label: label, PublishedAt: info.ModTime().UTC().Truncate(time.Millisecond), Body: s.Text, undated: true}}, nil
+}
+
+// addDeleted plans the skills that once lay under dir, and whose names are free now.
+func (p *planner) addDeleted(ctx context.Context, dir string, present []skilldir.Skill) error {
+	dir, err := skilldir.RealPath(dir)
+	if err != nil {
+		return err
+	}
+	repo, err := p.repositoryOf(ctx, dir)
+	if errors.Is(err, exec.ErrNotFound) {
+		return nil
+	} else if repo == nil {
+		return err
+	}
+	taken := map[string]bool{}
+	for _, s := range present {
+		taken[s.Name] = true
+	}
+	for _, l := range slices.Backward(repo.gone) {
+		was := filepath.Dir(filepath.Join(repo.root, l.path))
+		if !skilldir.Within(dir, was) {
+			continue
+		}
+		versions, err := repo.versions(ctx, l)
+		if err != nil {
+			return err
+		}
+		name, err := skilldir.Name(was, versions[len(versions)-1].Body)
+		if err != nil {
+			return err
+		}
+		if !taken[name] {
+			taken[name] = true
+			p.skills = append(p.skills, history{name: name, versions: versions})
+		}
+	}
+	return nil
+}
+
+// repositoryOf returns the repository that holds the real path dir, or nil. Links and submodules can lead to several.
+func (p *planner) repositoryOf(ctx context.Context, dir string) (*repository, error) {
+	root := skilldir.Repository(dir)
+	if repo := p.repositories[root]; repo != nil || root == "" {
+		return repo, nil
+	}
+	repo := &repository{git: git{root}}
+	var linked []string
+	for _, file := range p.files {
+		if skilldir.Within(root, file) && !strings.EqualFold(filepath.Base(file), skilldir.SkillFile) {
+			linked = append(linked, repo.relative(file))
+		}
+	}
+	commits, err := repo.log(ctx, linked)
+	if err != nil {
+		return nil, err
+	}
+	if repo.cut, err = repo.cutAt(ctx); err != nil {
+		return nil, err
+	}
+	if repo.cut != "" {
+		p.note("This is a shallow clone, so versions from before commit %s are unknown. Run `git fetch --unshallow` first to send them.",
+			repo.cut[:labelDigits])
+	}
+	repo.lineages = trace(commits)
+	p.repositories[root] = repo
+	return repo, nil
+}
+
+func (r *repository) relative(file string) string {
+	relative, _ := filepath.Rel(r.root, file)
+	return filepath.ToSlash(relative)
+}
+
+func (r *repository) versions(ctx context.Context, l *lineage) ([]version, error) {
+	blobs := make([]string, len(l.revisions))
+	for i, revision := range l.revisions {
+		blobs[i] = revision.blob
+	}
+	texts, err := r.texts(ctx, blobs)
+	if err != nil {
+		return nil, err
+	}
+	versions := make([]version, len(texts))
+	for i, revision := range l.revisions {
+		versions[i] = version{
+			Label: "git:" + revision.commit[:labelDigits], PublishedAt: revision.at, WithdrawnAt: revision.withdrawn,
+			Body: texts[i], Origin: skill.FromGit, undated: revision.commit == r.cut,
+		}
+	}
+	return versions, nil
+}

@@ -1,0 +1,51 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/skilltriage/skilltriage/internal/store"
+)
+
+// Backup writes all that was acknowledged before the call to dest. Ingest goes on meanwhile.
+func (w *Writer) Backup(ctx context.Context, dest io.Writer) error {
+	w.backups.RLock()
+	defer w.backups.RUnlock()
+	var checkpoint store.Seq
+	err := w.write(ctx, func(_ context.Context, seq store.Seq) error {
+		checkpoint = seq
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return w.store.Backup(ctx, dest, checkpoint)
+}
+
+// Restore loads a backup into an empty database. Other writes wait until it is done.
+func (w *Writer) Restore(ctx context.Context, src io.Reader) error {
+	// A large backup takes longer than the timeout of a write.
+	ctx = context.WithoutCancel(ctx)
+	err := w.write(ctx, func(context.Context, store.Seq) error {
+		checkpoint, err := w.store.Restore(ctx, src)
+		w.damaged = true
+		if errors.Is(err, store.ErrCannotRestore) {
+			return &Refusal{err}
+		} else if err != nil {
+			return err
+		}
+		w.seq, w.checkpoint = max(w.seq, checkpoint), checkpoint
+		w.known.forget()
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	w.Traces.book.forget()
+	w.Traces.backlog.doubt()
+	if err := w.saveCheckpoint(ctx, false); err != nil {
+		return err
+	}
+	return w.Expire(ctx)
+}

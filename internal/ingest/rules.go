@@ -1,0 +1,78 @@
+package ingest
+
+import (
+	"context"
+	"slices"
+
+	"github.com/skilltriage/skilltriage/internal/rule"
+	"github.com/skilltriage/skilltriage/internal/store"
+)
+
+// Rules is a rules document to save.
+type Rules struct {
+	Skill  string
+	Source []byte
+	// Origin is one of the store's RulesFrom values.
+	Origin string
+	Author string
+	// Force makes a sync overwrite rules that were changed on the server.
+	Force bool
+}
+
+// PutRules saves a skill's rules, and reports whether they differ from those in use. It does not wait for re-judging.
+// A document with mistakes is a Refusal that wraps rule.Parse's error, and the old rules stay.
+func (w *Writer) PutRules(ctx context.Context, r Rules) (changed bool, err error) {
+	parsed, err := rule.Parse(r.Source)
+	if err != nil {
+		return false, &Refusal{err}
+	}
+	source := rule.Text(r.Source)
+	err = w.write(ctx, func(ctx context.Context, seq store.Seq) error {
+		saved, err := w.store.RuleSets(ctx, r.Skill)
+		if err != nil {
+			return err
+		}
+		if save, err := r.worthSaving(source, saved); err != nil || !save {
+			return err
+		}
+		set := store.RuleSet{Skill: r.Skill, Seq: seq, SavedAt: w.store.Now(), Source: source, Origin: r.Origin, Author: r.Author}
+		if err := w.store.PutRuleSet(ctx, set, parsed); err != nil {
+			return err
+		}
+		changed = len(saved) == 0 || saved[0].Source != source
+		w.jobs.post(r.Skill, seq)
+		return nil
+	})
+	return changed, err
+}
+
+// worthSaving compares a synced file with the one synced last, so that a file that has not changed does not undo
+// an edit in the dashboard, and one that has does not undo it silently.
+func (r Rules) worthSaving(source string, saved []store.RuleSet) (bool, error) {
+	if len(saved) == 0 {
+		return true, nil
+	}
+	inUse := saved[0].Source
+	if r.Origin != store.RulesFromSync {
+		return source != inUse, nil
+	}
+	last := slices.IndexFunc(saved, func(s store.RuleSet) bool { return s.Origin == store.RulesFromSync })
+	switch {
+	case last >= 0 && saved[last].Source == source:
+		return r.Force && source != inUse, nil
+	case r.Force, source == inUse, last >= 0 && saved[last].Source == inUse:
+		return true, nil
+	}
+	return false, &Refusal{ErrConflict}
+}
+
+// AddLabels stores labels. The latest label of a request stands. It does not wait for re-judging.
+func (w *Writer) AddLabels(ctx context.Context, labels []store.Label) error {
+	return w.write(ctx, func(ctx context.Context, seq store.Seq) error {
+		skills, err := w.store.PutLabels(ctx, seq, labels)
+		for _, skill := range skills {
+			w.jobs.post(skill, seq)
+		}
+		return err
+	})
+}

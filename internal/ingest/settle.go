@@ -1,0 +1,65 @@
+package ingest
+
+import (
+	"context"
+
+	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/store"
+	"github.com/skilltriage/skilltriage/internal/triage"
+)
+
+// judge returns the rows that bring the cases' stored verdicts, which lie in scope, up to date.
+func (w *Writer) judge(ctx context.Context, cases []store.Case, scope store.Scope, arrived map[string]store.Body) ([]store.VerdictRow, error) {
+	stored, err := w.store.Verdicts(ctx, scope)
+	if err != nil {
+		return nil, err
+	}
+	if err := w.store.Complete(ctx, cases, stored, arrived); err != nil {
+		return nil, err
+	}
+	return appendChanges(nil, cases, stored, w.store.Catalog(), nil), nil
+}
+
+// appendChanges is the one place where verdicts are made for storing. With skills given, it leaves the others' alone.
+func appendChanges(changes []store.VerdictRow, cases []store.Case, stored store.Verdicts, catalog *triage.Catalog, skills []string) []store.VerdictRow {
+	for _, c := range cases {
+		c.Only = skills
+		changes = store.AppendChanges(changes, stored[c.Run.ID], store.VerdictRows(c.Run, triage.Judge(c.Case, catalog)))
+	}
+	return changes
+}
+
+// settle brings the verdicts of stored runs up to date. The caller holds the lock.
+func (w *Writer) settle(ctx context.Context, seq store.Seq, cases []store.Case, scope store.Scope) error {
+	changes, err := w.judge(ctx, cases, scope, nil)
+	if err != nil {
+		return err
+	}
+	w.touch(cases)
+	return w.store.PutVerdicts(ctx, seq, changes)
+}
+
+// settleThreads settles the wanted runs of the threads.
+func (w *Writer) settleThreads(ctx context.Context, seq store.Seq, threads []store.Thread, wanted func(store.Run) bool) error {
+	runs, err := w.store.Threads(ctx, threads)
+	if err != nil {
+		return err
+	}
+	cases := w.store.CasesOf(store.Sessions(runs), wanted)
+	records := make([]*run.Record, len(cases))
+	for i, c := range cases {
+		records[i] = c.Run
+	}
+	return w.settle(ctx, seq, cases, store.ScopeOf(records))
+}
+
+// touch tells a pass that is reading not to store what it made of these runs.
+func (w *Writer) touch(cases []store.Case) {
+	if w.touched != nil {
+		for _, c := range cases {
+			w.touched[c.Run.ID] = true
+		}
+	}
+}
+
+func everyRun(store.Run) bool { return true }

@@ -1,0 +1,163 @@
+package ingest
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/source/otlp"
+	"github.com/skilltriage/skilltriage/internal/store"
+)
+
+// maxTraceSpans leaves room for a model's span and one more beside each of the calls that a run may have.
+const maxTraceSpans = 3 * run.MaxCalls
+
+// Traces stages OTLP spans, and rebuilds a trace's runs whenever more of it arrives.
+type Traces struct {
+	writer  *Writer
+	book    traceBook
+	backlog traceBacklog
+}
+
+// TraceResult is what the sender of spans should be told.
+type TraceResult struct {
+	// RejectedSpans were not stored, for reasons among Rejections.
+	RejectedSpans int
+	Rejections    []Rejection
+	Warnings      []string
+}
+
+// tracePlan is the writes that a request's spans lead to.
+type tracePlan struct {
+	TraceResult
+	stage []store.StagedTrace
+	runs  []run.Record
+	// remove names the traces whose staged spans are not to be kept.
+	remove []string
+}
+
+// Add stores spans, which it redacts in place, and returns once they are on disk. Their runs are stored by the next Flush.
+// Sending the same spans again changes nothing, so a request that failed can be repeated.
+func (t *Traces) Add(ctx context.Context, traces []otlp.Trace) (TraceResult, error) {
+	if t.backlog.needsFlush() {
+		if err := t.Flush(ctx); err != nil {
+			return TraceResult{}, err
+		}
+	}
+	ids := make([]string, len(traces))
+	for i, trace := range traces {
+		ids[i] = trace.ID
+		for j := range trace.Spans {
+			trace.Spans[j].Redact()
+		}
+	}
+	if err := t.book.open(ctx, t.writer.store); err != nil {
+		return TraceResult{}, fmt.Errorf("list staged traces: %w", err)
+	}
+	release, err := t.book.claim(ctx, ids)
+	if err != nil {
+		return TraceResult{}, err
+	}
+	defer release()
+
+	staged, keys, err := t.recall(ctx, ids, t.book.mayBeStaged(ids))
+	if err != nil {
+		return TraceResult{}, err
+	}
+	var plan tracePlan
+	for _, trace := range traces {
+		t.plan(&plan, trace, staged[trace.ID], keys[trace.ID])
+	}
+	return plan.TraceResult, t.stage(ctx, plan)
+}
+
+// recall reads the spans of the traces that may be staged, and the keys of the traces' first runs. New traces cost no read.
+func (t *Traces) recall(ctx context.Context, ids, mayBeStaged []string) (staged map[string][]otlp.Span, keys map[string]store.Key, err error) {
+	var reads errgroup.Group
+	reads.Go(func() (err error) {
+		staged, err = t.writer.store.Spans(ctx, mayBeStaged)
+		return err
+	})
+	keys = map[string]store.Key{}
+	reads.Go(func() error {
+		known := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !t.writer.known.mayHaveRun(id) })
+		found, err := t.writer.store.Keys(ctx, known)
+		for _, key := range found {
+			keys[key.ID] = key
+		}
+		return err
+	})
+	err = reads.Wait()
+	return staged, keys, err
+}
+
+// plan decides what becomes of the spans sent for one trace. The key is zero if the trace has no run yet.
+func (t *Traces) plan(p *tracePlan, sent otlp.Trace, staged []otlp.Span, key store.Key) {
+	received := t.writer.store.Now()
+	if key.ID != "" {
+		received = key.Received
+	}
+	// Sending a trace again must not bring back a deleted run's text, or text that has expired.
+	if key.Deleted || received.Before(t.writer.store.TextCutoff()) || t.book.wasDropped(sent.ID) {
+		return
+	}
+	fresh := unseen(sent.Spans, staged)
+	whole := otlp.Trace{ID: sent.ID, Spans: slices.Concat(staged, fresh)}
+	runs, warnings, err := build(whole)
+	if err != nil {
+		p.RejectedSpans += len(sent.Spans)
+		p.Rejections = append(p.Rejections, Rejection{sent.Spans[0].Runtime, err.Error()})
+		return
+	}
+	if root := (otlp.Trace{Spans: fresh}).Root(); root != nil && len(runs) == 0 && !root.WrapsAgent() {
+		p.Rejections = append(p.Rejections, Rejection{root.Runtime, otlp.NoRun})
+	}
+	switch {
+	case len(runs) == 0 || t.writer.config.Sample == 1:
+	case runs[0].SessionID == "" && runs[0].Source != run.Eval && whole.Root() == nil:
+		// Sampling goes by session, and a span that names this one may yet come.
+		runs = nil
+	case !slices.ContainsFunc(runs, func(r run.Record) bool { return t.writer.Samples(&r) }):
+		if t.book.drop(sent.ID); len(staged) > 0 {
+			p.remove = append(p.remove, sent.ID)
+		}
+		return
+	}
+	if len(fresh) > 0 {
+		p.stage = append(p.stage, store.StagedTrace{Trace: otlp.Trace{ID: sent.ID, Spans: fresh}, Received: received})
+	}
+	p.runs, p.Warnings = append(p.runs, runs...), append(p.Warnings, warnings...)
+}
+
+// unseen returns the spans that are not among those staged.
+func unseen(sent, staged []otlp.Span) []otlp.Span {
+	if len(staged) == 0 {
+		return sent
+	}
+	seen := make(map[uint64]bool, len(staged))
+	for i := range staged {
+		seen[staged[i].ID] = true
+	}
+	return slices.DeleteFunc(slices.Clone(sent), func(s otlp.Span) bool { return seen[s.ID] })
+}
+
+func build(trace otlp.Trace) (runs []run.Record, warnings []string, err error) {
+	if len(trace.Spans) > maxTraceSpans {
+		return nil, nil, fmt.Errorf("a trace has more than %d spans", maxTraceSpans)
+	}
+	for _, r := range otlp.Assemble(trace) {
+		unredacted := r.RequestKey
+		more, err := r.Normalize()
+		if err != nil {
+			return nil, nil, err
+		}
+		if unredacted != 0 {
+			r.RequestKey = unredacted
+		}
+		runs, warnings = append(runs, *r), append(warnings, more...)
+	}
+	return runs, warnings, nil
+}

@@ -1,0 +1,101 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/skilltriage/skilltriage/internal/redact"
+	"github.com/skilltriage/skilltriage/internal/skill"
+	"github.com/skilltriage/skilltriage/internal/store"
+)
+
+// AddVersions stores versions, whose hashes are already set. One that is known keeps what the new record leaves out, so
+// the order of arrival does not matter; only a registry can take a withdrawal back. It does not wait for re-judging.
+func (w *Writer) AddVersions(ctx context.Context, versions ...skill.Version) error {
+	bySkill := map[string][]skill.Version{}
+	for _, v := range versions {
+		v.Body = redact.Text(v.Body)
+		v.PublishedAt, v.WithdrawnAt = v.PublishedAt.UTC().Truncate(time.Millisecond), v.WithdrawnAt.UTC().Truncate(time.Millisecond)
+		bySkill[v.Skill] = append(bySkill[v.Skill], v)
+	}
+	for name, sent := range bySkill {
+		err := w.write(ctx, func(ctx context.Context, seq store.Seq) error {
+			news, err := newsAmong(sent, w.store.Catalog().Skill(name).History.Versions())
+			if err != nil || len(news) == 0 {
+				return err
+			}
+			if err := w.store.PutVersions(ctx, seq, name, news); err != nil {
+				return err
+			}
+			w.jobs.post(name, seq)
+			return w.markFilledBodies(ctx, seq, name)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// newsAmong returns the versions that sent changes, each merged with what was known of it.
+func newsAmong(sent, known []skill.Version) ([]skill.Version, error) {
+	var news []skill.Version
+	for _, v := range sent {
+		isV := func(other skill.Version) bool { return store.SameVersion(v, other) }
+		var old skill.Version
+		if i := slices.IndexFunc(news, isV); i >= 0 {
+			old, news = news[i], slices.Concat(news[:i], news[i+1:])
+			v = merge(old, v)
+			old = skill.Version{}
+		} else if i := slices.IndexFunc(known, isV); i >= 0 {
+			old = known[i]
+			v = merge(old, v)
+		}
+		switch {
+		case v.PublishedAt.IsZero():
+			return nil, refuse("version %q: published_at is missing", v.Label)
+		case v.FileHash == "" && v.CanonicalHash == "" && v.Origin != skill.FromRegistry:
+			return nil, refuse("version %q: give body, body_sha256 or both", v.Label)
+		case !reflect.DeepEqual(v, old):
+			news = append(news, v)
+		}
+	}
+	return news, nil
+}
+
+func merge(old, v skill.Version) skill.Version {
+	if v.PublishedAt.IsZero() {
+		v.PublishedAt = old.PublishedAt
+	}
+	if v.WithdrawnAt.IsZero() && v.Origin != skill.FromRegistry {
+		v.WithdrawnAt = old.WithdrawnAt
+	}
+	if v.Body == "" && slices.Contains([]string{"", old.FileHash, old.CanonicalHash}, v.FileHash) {
+		v.Body, v.FileHash, v.CanonicalHash = old.Body, old.FileHash, old.CanonicalHash
+	}
+	if v.FileHash == old.FileHash {
+		v.Sentinel = cmp.Or(v.Sentinel, old.Sentinel)
+		v.Tokens = slices.Compact(slices.Sorted(slices.Values(slices.Concat(old.Tokens, v.Tokens))))
+	}
+	return v
+}
+
+// markFilledBodies sets to expire the stored bodies that the skill's versions now show to hold a user's arguments.
+func (w *Writer) markFilledBodies(ctx context.Context, seq store.Seq, name string) error {
+	bodies, err := w.store.LastingBodies(ctx, name)
+	if err != nil {
+		return err
+	}
+	catalog := w.store.Catalog()
+	var filled []store.Body
+	for _, body := range bodies {
+		published := slices.ContainsFunc(catalog.Skill(name).History.Versions(), func(v skill.Version) bool { return v.FileHash == body.Hash })
+		if body.Personal = !published && catalog.FilledIn(name, body.Text); body.Personal {
+			filled = append(filled, body)
+		}
+	}
+	return w.store.PutBodies(ctx, seq, filled)
+}

@@ -1,0 +1,166 @@
+// Package ingest is the one way in. It redacts, judges, batches and stores, and judges again when what is known changes.
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/skilltriage/skilltriage/internal/store"
+)
+
+// Config holds the writer's choices.
+type Config struct {
+	// Sample is the share of production sessions to keep, above 0 and up to 1.
+	Sample float64
+	Log    *slog.Logger
+}
+
+const (
+	writeTimeout = 5 * time.Minute
+	// tendInterval bounds how long a failed write stays unrepaired, and how much a crash leaves to check.
+	tendInterval   = 2 * time.Second
+	expiryInterval = time.Hour
+)
+
+// Writer is a database's one writer. Its methods are safe to call side by side, and return once the change is on disk.
+type Writer struct {
+	// Accepted and Rejected count records since the writer opened.
+	Accepted, Rejected atomic.Int64
+	// Traces is the way in for OTLP spans.
+	Traces *Traces
+
+	store  *store.Store
+	config Config
+	known  knownRuns
+	queue  queue
+	jobs   jobBoard
+	// backups is read-locked by each backup under way, which could not tell that runs had expired beneath it.
+	backups sync.RWMutex
+
+	// mu orders all writes, and guards the fields below it.
+	mu sync.Mutex
+	// seq is that of the latest write, and checkpoint that of the latest one recorded as whole.
+	seq, checkpoint store.Seq
+	// damaged says that a write after the checkpoint may have been cut short.
+	damaged bool
+	// touched collects the runs judged since a re-judging pass last read, and is nil when none is reading.
+	touched map[string]bool
+
+	stop    context.CancelFunc
+	workers sync.WaitGroup
+}
+
+// Open repairs what a crash may have left, and starts the writer. Jobs that were cut short start again.
+func Open(ctx context.Context, s *store.Store, config Config) (*Writer, error) {
+	w := &Writer{store: s, config: config, queue: newQueue(), jobs: newJobBoard()}
+	var err error
+	if w.Traces, err = newTraces(w); err != nil {
+		return nil, err
+	}
+	last, err := s.LastCheckpoint(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read the checkpoint: %w", err)
+	}
+	w.seq, w.checkpoint, w.damaged = last.Seq, last.Seq, !last.Clean
+	if err := w.saveCheckpoint(ctx, false); err != nil {
+		return nil, err
+	}
+	if err := w.loadJobs(ctx); err != nil {
+		return nil, err
+	}
+
+	ctx, w.stop = context.WithCancel(context.WithoutCancel(ctx))
+	w.workers.Go(func() { w.storeBatches(ctx) })
+	w.workers.Go(func() { w.rejudge(ctx) })
+	w.workers.Go(func() { w.every(ctx, tendInterval, "checkpoint", w.tend) })
+	w.workers.Go(func() { w.every(ctx, tendInterval, "index run ids", w.refreshKnown) })
+	w.workers.Go(func() { w.every(ctx, flushInterval, "store the runs of spans", w.Traces.Flush) })
+	w.workers.Go(func() { w.every(ctx, expiryInterval, "expire", w.Expire) })
+	return w, nil
+}
+
+// Close stops the writer. Call it after the last call to its other methods has returned.
+func (w *Writer) Close() error {
+	err := w.Traces.Flush(context.Background())
+	w.stop()
+	w.workers.Wait()
+	return errors.Join(err, w.saveCheckpoint(context.Background(), true))
+}
+
+// write runs one change, alone and under a new seq. A caller that goes away does not cut it short.
+// If it fails, the next write begins with a repair.
+func (w *Writer) write(ctx context.Context, change func(context.Context, store.Seq) error) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
+	defer cancel()
+	if w.damaged {
+		if err := w.repair(ctx); err != nil {
+			return fmt.Errorf("repair after a failed write: %w", err)
+		}
+		w.damaged = false
+	}
+	w.seq++
+	err := change(ctx, w.seq)
+	if _, refused := errors.AsType[*Refusal](err); err != nil && !refused {
+		w.damaged = true
+	}
+	return err
+}
+
+func (w *Writer) saveCheckpoint(ctx context.Context, clean bool) error {
+	return w.write(ctx, func(ctx context.Context, seq store.Seq) error {
+		if err := w.store.PutCheckpoint(ctx, store.Checkpoint{Seq: seq, Clean: clean}); err != nil {
+			return err
+		}
+		w.checkpoint = seq
+		return nil
+	})
+}
+
+// tend records progress if there was any. Like every write, it first repairs.
+func (w *Writer) tend(ctx context.Context) error {
+	w.mu.Lock()
+	idle := w.seq == w.checkpoint && !w.damaged
+	w.mu.Unlock()
+	if idle {
+		return nil
+	}
+	return w.saveCheckpoint(ctx, false)
+}
+
+// Expire removes what has outlived its retention. The writer calls it when it opens and then every hour.
+func (w *Writer) Expire(ctx context.Context) error {
+	if !w.backups.TryLock() {
+		return nil
+	}
+	defer w.backups.Unlock()
+	return w.write(ctx, func(ctx context.Context, _ store.Seq) error {
+		expired, err := w.store.Expire(ctx)
+		if expired {
+			w.jobs.interrupt()
+		}
+		return err
+	})
+}
+
+func (w *Writer) every(ctx context.Context, interval time.Duration, name string, task func(context.Context) error) {
+	for {
+		if err := task(ctx); err != nil && ctx.Err() == nil {
+			w.config.Log.Warn("a background task failed, and will run again", "task", name, "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(interval):
+		}
+	}
+}

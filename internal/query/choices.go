@@ -1,0 +1,103 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/triage"
+)
+
+const (
+	maxAttributeChoices = 30
+	maxValueChoices     = 8
+	maxVersionChoices   = 200
+)
+
+// Choices are the values that the filter bar offers.
+type Choices struct {
+	Skills []string
+	// Versions are those of the filter's skill, newest first.
+	Versions   []string
+	Causes     []triage.Cause
+	Attributes []AttributeChoice
+}
+
+// AttributeChoice is an attribute with its most common values.
+type AttributeChoice struct {
+	Name   string
+	Values []string
+	// More is set when it has other values too.
+	More bool
+}
+
+// Choices returns the values that occur in about f's period, whatever else f asks. It reads only the rollups.
+func (s *Service) Choices(ctx context.Context, f Filter) (Choices, error) {
+	period := f.roughPeriod()
+	var c Choices
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return s.addVerdictChoices(ctx, &c, f) })
+	group.Go(func() (err error) { c.Attributes, err = s.attributeChoices(ctx, period); return err })
+	if err := group.Wait(); err != nil {
+		return Choices{}, fmt.Errorf("read the filter's choices: %w", err)
+	}
+	return c, nil
+}
+
+// roughPeriod returns f's source and range, widened to whole days in UTC.
+func (f Filter) roughPeriod() Filter {
+	period := Filter{Source: f.Source, From: f.From.Truncate(oneDay)}
+	if !f.To.IsZero() {
+		period.To = f.To.Add(oneDay - 1).Truncate(oneDay)
+	}
+	return period
+}
+
+func (s *Service) addVerdictChoices(ctx context.Context, c *Choices, f Filter) error {
+	kinds, err := s.verdictKinds(ctx, f.roughPeriod())
+	skills, causes, seen := s.knownSkills(Filter{}), map[triage.Cause]bool{}, map[string]time.Time{}
+	for _, k := range kinds {
+		skills = append(skills, k.skill)
+		if first, ok := seen[k.version]; k.skill == f.Skill && k.version != "" && (!ok || k.first.Before(first)) {
+			seen[k.version] = k.first
+		}
+		inBucket := f.Bucket == "" || f.Bucket == k.bucket || f.Bucket == AnyFailure && k.bucket.Failed()
+		if inBucket && (f.Skill == "" || f.Skill == k.skill) {
+			causes[k.cause] = true
+		}
+	}
+	slices.Sort(skills)
+	versions := s.oldestFirst(f.Skill, seen)
+	slices.Reverse(versions)
+	c.Skills, c.Versions = slices.Compact(skills), versions[:min(len(versions), maxVersionChoices)]
+	c.Causes = slices.DeleteFunc(triage.Causes(), func(cause triage.Cause) bool { return !causes[cause] })
+	return err
+}
+
+func (s *Service) attributeChoices(ctx context.Context, period Filter) ([]AttributeChoice, error) {
+	sc := s.runRows(period)
+	sc.table = "facet_hours"
+	sc.params["values"], sc.params["rows"] = maxValueChoices+1, maxAttributeChoices*(maxValueChoices+1)
+	sql := `SELECT name, value` + sc.from() + `AND kind = 'attr' AND value != '' GROUP BY name, value HAVING sum(n) > 0
+		ORDER BY name, sum(n) DESC, value LIMIT {values:UInt32} BY name LIMIT {rows:UInt32}`
+	var choices []AttributeChoice
+	err := s.db.Each(ctx, sql, sc.params, func(scan clickhouse.Scan) error {
+		var name, value string
+		if err := scan(&name, &value); err != nil {
+			return err
+		}
+		if len(choices) == 0 || choices[len(choices)-1].Name != name {
+			choices = append(choices, AttributeChoice{Name: name})
+		}
+		a := &choices[len(choices)-1]
+		if a.More = len(a.Values) == maxValueChoices; !a.More {
+			a.Values = append(a.Values, value)
+		}
+		return nil
+	})
+	return choices, err
+}

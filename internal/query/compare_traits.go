@@ -1,0 +1,116 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/stats"
+	"github.com/skilltriage/skilltriage/internal/triage"
+)
+
+// Contrast is what sets a group of runs apart from the followed ones.
+type Contrast struct {
+	Runs     int64 `json:"runs"`
+	Followed int64 `json:"followed"`
+	// Traits are the group's most common ones. Those that set it apart come first, by the low end of their interval.
+	Traits []TraitShare `json:"traits"`
+}
+
+// TraitShare is how common a trait is in a group of runs and among the followed ones.
+type TraitShare struct {
+	Trait
+	InGroup    stats.Rate       `json:"in_group"`
+	InFollowed stats.Rate       `json:"in_followed"`
+	Difference stats.Difference `json:"difference"`
+	// SetsApart is set if the group has it more often than chance explains, given how many traits were tried.
+	SetsApart bool `json:"sets_apart"`
+}
+
+// ContrastGroups returns the two groups that Contrast compares: f, which means any failure unless it picks an outcome
+// itself, and the followed runs.
+func (f Filter) ContrastGroups() (group, followed Filter) {
+	followed = f.AnyOutcome().WithBucket(triage.Followed)
+	if f.Bucket == "" && f.Cause == "" && f.Activation == "" && f.Compliance == "" {
+		f.Bucket = AnyFailure
+	}
+	return f, followed
+}
+
+// Contrast ranks the attribute values, co-loaded skills and versions of f's runs by how they set them apart from the
+// followed ones. Where f has no skill, skills take the place of versions.
+func (s *Service) Contrast(ctx context.Context, f Filter) (Contrast, error) {
+	group, followed := f.ContrastGroups()
+	// A value outside the 20 most common of its kind is in less than 5% of the runs, which cannot set them apart.
+	inGroup, tried, err := s.traitCounts(ctx, group, "ORDER BY runs DESC, kind, value LIMIT 20 BY kind LIMIT 1000", nil)
+	if err != nil {
+		return Contrast{}, fmt.Errorf("count the traits of the runs: %w", err)
+	}
+	wanted := clickhouse.Set[string]{"\x00"}
+	for t := range inGroup {
+		wanted = append(wanted, t.Kind+"\x00"+t.Value)
+	}
+	inFollowed, _, err := s.traitCounts(ctx, followed, `HAVING concat(kind, char(0), value) IN wanted`, wanted)
+	if err != nil {
+		return Contrast{}, fmt.Errorf("count the traits of the followed runs: %w", err)
+	}
+	return newContrast(inGroup, inFollowed, tried), nil
+}
+
+func newContrast(inGroup, inFollowed map[Trait]int64, tried int) Contrast {
+	c := Contrast{Runs: inGroup[Trait{}], Followed: inFollowed[Trait{}], Traits: []TraitShare{}}
+	for t, runs := range inGroup {
+		if t.Value == "" {
+			continue
+		}
+		in, out := stats.Rate{K: runs, N: c.Runs}, stats.Rate{K: inFollowed[t], N: c.Followed}
+		c.Traits = append(c.Traits, TraitShare{t, in, out, stats.Subtract(in, out), stats.SetsApart(in, out, tried)})
+	}
+	slices.SortFunc(c.Traits, func(a, b TraitShare) int {
+		switch {
+		case a.SetsApart && !b.SetsApart:
+			return -1
+		case b.SetsApart && !a.SetsApart:
+			return 1
+		}
+		return cmp.Or(cmp.Compare(b.Difference.Low, a.Difference.Low), cmp.Compare(b.InGroup.K, a.InGroup.K),
+			cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Value, b.Value))
+	})
+	return c
+}
+
+// traitCounts counts f's verdicts by trait, with all of them under the zero Trait. The SQL in pick chooses among the
+// traits and may use the set wanted. The second result is the number of traits before any LIMIT.
+func (s *Service) traitCounts(ctx context.Context, f Filter, pick string, wanted clickhouse.Set[string]) (map[Trait]int64, int, error) {
+	sc := s.verdictRows(f)
+	sc.params["own"] = KindVersion
+	if f.Skill == "" {
+		sc.params["own"] = KindSkill
+	}
+	if wanted != nil {
+		sc.params["wanted"] = wanted
+	}
+	sql := `
+		SELECT trait.1 AS kind, trait.2 AS value, sum(verdicts) AS runs, toInt64(count() OVER ())
+		FROM (
+			SELECT attrs, {own:Identifier} AS own, loaded_with, sum(n) AS verdicts ` + sc.from() + `GROUP BY ALL HAVING verdicts > 0
+		)
+		ARRAY JOIN arrayConcat(
+			[('', ''), ({own:String}, CAST(own AS String))],
+			arrayMap(name -> ('with', name), CAST(loaded_with AS Array(String))),
+			arrayMap(a -> (concat('attr.', a.1), a.2), JSONExtractKeysAndValues(CAST(attrs AS String), 'String'))
+		) AS trait
+		GROUP BY kind, value ` + pick
+	counts := map[Trait]int64{}
+	var traits int64
+	err := s.db.Each(ctx, sql, sc.params, func(scan clickhouse.Scan) error {
+		var t Trait
+		var runs int64
+		err := scan(&t.Kind, &t.Value, &runs, &traits)
+		counts[t] = runs
+		return err
+	})
+	return counts, int(traits), err
+}

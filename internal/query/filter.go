@@ -1,0 +1,152 @@
+package query
+
+import (
+	"maps"
+	"time"
+
+	"github.com/skilltriage/skilltriage/internal/rule"
+	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/triage"
+)
+
+// Values that only a filter can have.
+const (
+	// AnyFailure stands for the four failure buckets together.
+	AnyFailure triage.Bucket = "failed"
+	// Counted stands for hits and misses together: the runs that a rate is taken over.
+	Counted triage.Tally = "counted"
+	// AllSources mixes production and eval runs.
+	AllSources run.Source = "all"
+)
+
+// Filter picks runs and verdicts. The zero Filter is all production runs of all time.
+//
+// A Filter is a value: change a copy to narrow it. Copies share Attrs, so change that through WithAttr, and change the
+// time range through Between or Last.
+type Filter struct {
+	// These fields describe one verdict. A run matches if one of its verdicts meets them all.
+	Skill, Version string
+	Bucket         triage.Bucket
+	Cause          triage.Cause
+	Rival          string
+	// Rule alone picks the verdicts that the rule decided. With Result it picks those in which it ended that way.
+	Rule                    string
+	Result                  rule.Result
+	Reported, Stale, Loaded bool
+	Via                     run.Via
+	Activation, Compliance  triage.Tally
+	// With is another skill that the run loaded.
+	With string
+
+	// Listed and NameOnly each name a skill that was a candidate in the run, whether or not it has a verdict there.
+	Listed, NameOnly string
+	// Source is empty for production.
+	Source run.Source
+	// Attrs must all match. An empty value matches the runs that lack the attribute.
+	Attrs map[string]string
+	// Search is looked for in the request and the commands, in any letter case.
+	Search string
+	Audit  AuditFilter
+
+	// From is inclusive and To exclusive. Either is zero where there is no bound.
+	From, To time.Time
+	// Range is set when the bounds are relative to the newest run. Service.Resolve then fills From and To.
+	Range Range
+	// Zone is nil for UTC. Read it with Location.
+	Zone *time.Location
+}
+
+// Location returns the time zone in which times are shown and days begin.
+func (f Filter) Location() *time.Location {
+	if f.Zone == nil {
+		return time.UTC
+	}
+	return f.Zone
+}
+
+// WithAttr returns f narrowed to the runs whose attribute has the value.
+func (f Filter) WithAttr(name, value string) Filter {
+	attrs := map[string]string{}
+	maps.Copy(attrs, f.Attrs)
+	attrs[name] = value
+	f.Attrs = attrs
+	return f
+}
+
+// WithSkill returns f for the named skill.
+func (f Filter) WithSkill(name string) Filter {
+	f.Skill = name
+	return f
+}
+
+// WithVersion returns f for the version with the label.
+func (f Filter) WithVersion(label string) Filter {
+	f.Version = label
+	return f
+}
+
+// WithBucket returns f for the bucket.
+func (f Filter) WithBucket(b triage.Bucket) Filter {
+	f.Bucket = b
+	return f
+}
+
+// WithCause returns f for the cause.
+func (f Filter) WithCause(c triage.Cause) Filter {
+	f.Cause = c
+	return f
+}
+
+// WithRival returns f for the runs in which the named skill was selected instead.
+func (f Filter) WithRival(name string) Filter {
+	f.Rival = name
+	return f
+}
+
+// WithActivation returns f for the verdicts that count towards activation as t.
+func (f Filter) WithActivation(t triage.Tally) Filter {
+	f.Activation = t
+	return f
+}
+
+// WithCompliance returns f for the verdicts that count towards compliance as t.
+func (f Filter) WithCompliance(t triage.Tally) Filter {
+	f.Compliance = t
+	return f
+}
+
+// Between returns f for the absolute range [from, to).
+func (f Filter) Between(from, to time.Time) Filter {
+	f.From, f.To, f.Range = from, to, ""
+	return f
+}
+
+// Within returns f for the part of [from, to) that lies inside its own range, such as one bar of a chart.
+func (f Filter) Within(from, to time.Time) Filter {
+	if f.From.After(from) {
+		from = f.From
+	}
+	if !f.To.IsZero() && f.To.Before(to) {
+		to = f.To
+	}
+	return f.Between(from, to)
+}
+
+// Last returns f for a relative range, not yet resolved.
+func (f Filter) Last(r Range) Filter {
+	f.From, f.To, f.Range = time.Time{}, time.Time{}, r
+	return f
+}
+
+// Absolute returns a resolved filter with its bounds fixed, so that a link to it shows the same period tomorrow.
+func (f Filter) Absolute() Filter {
+	if f.From.IsZero() && f.To.IsZero() {
+		return f
+	}
+	return f.Between(f.From, f.To)
+}
+
+// Period returns only the time range, time zone and source of f: what a link to another page carries along.
+func (f Filter) Period() Filter {
+	return Filter{Source: f.Source, From: f.From, To: f.To, Range: f.Range, Zone: f.Zone}
+}

@@ -1,0 +1,227 @@
+package query
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/store"
+	"github.com/skilltriage/skilltriage/internal/triage"
+)
+
+const (
+	// The run list looks first in a short window of time, and then in ever longer ones before it.
+	firstWindow  = 12 * time.Hour
+	windowGrowth = 12
+	windows      = 3
+	// excerptRunes is how much of a request a list carries.
+	excerptRunes = 300
+)
+
+// RunList is a page of runs, newest first.
+type RunList struct {
+	Runs []RunSummary `json:"runs"`
+	// Next is the cursor of the following page, and empty on the last.
+	Next string `json:"next"`
+}
+
+// RunSummary is a run as a list shows it.
+type RunSummary struct {
+	ID     string     `json:"run_id"`
+	Time   time.Time  `json:"ts"`
+	Source run.Source `json:"source"`
+	// Request is the start of the request on one line, and empty once that has expired.
+	Request    string            `json:"request,omitempty"`
+	Attributes map[string]string `json:"attributes,omitempty"`
+	// Calls is nil if the record does not say.
+	Calls    *uint32          `json:"tool_call_count,omitempty"`
+	Verdicts []VerdictSummary `json:"verdicts"`
+}
+
+// VerdictSummary is a stored verdict. A run's come in the order of their skills.
+type VerdictSummary struct {
+	Skill    string        `json:"skill"`
+	Bucket   triage.Bucket `json:"bucket"`
+	Cause    triage.Cause  `json:"cause"`
+	Rival    string        `json:"rival,omitempty"`
+	Rule     string        `json:"rule,omitempty"`
+	Version  string        `json:"version"`
+	Stale    bool          `json:"stale"`
+	Reported bool          `json:"reported"`
+}
+
+// runKey is a run's place in the list. The id orders runs of the same millisecond.
+type runKey struct {
+	Time time.Time `ch:"ts"`
+	ID   string    `ch:"run_id"`
+}
+
+func (k runKey) cursor() string {
+	return base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, "%d:%s", k.Time.UnixMilli(), k.ID))
+}
+
+func parseCursor(cursor string) (runKey, error) {
+	text, decodeErr := base64.RawURLEncoding.DecodeString(cursor)
+	millis, id, found := strings.Cut(string(text), ":")
+	n, parseErr := strconv.ParseUint(millis, 10, 43)
+	if decodeErr != nil || parseErr != nil || !found || checkText("cursor", id) != nil {
+		return runKey{}, &ParamError{"cursor", errors.New(`not the "next" of an earlier page`)}
+	}
+	return runKey{time.UnixMilli(int64(n)).UTC(), id}, nil
+}
+
+// Runs returns up to limit of f's runs, each with all its verdicts. The cursor is empty, or an earlier page's Next.
+func (s *Service) Runs(ctx context.Context, f Filter, cursor string, limit int) (RunList, error) {
+	var after *runKey
+	if cursor != "" {
+		key, err := parseCursor(cursor)
+		if err != nil {
+			return RunList{}, err
+		}
+		after, f = &key, f.Within(time.Time{}, key.Time.Add(time.Millisecond))
+	}
+	keys, err := s.runKeys(ctx, f, after, limit+1)
+	if err != nil {
+		return RunList{}, fmt.Errorf("list runs: %w", err)
+	}
+	var list RunList
+	if len(keys) > limit {
+		keys = keys[:limit]
+		list.Next = keys[limit-1].cursor()
+	}
+	if list.Runs, err = s.summaries(ctx, keys); err != nil {
+		return RunList{}, fmt.Errorf("read the listed runs: %w", err)
+	}
+	return list, nil
+}
+
+// runKeys finds the newest n runs without reading the whole of f's range.
+func (s *Service) runKeys(ctx context.Context, f Filter, after *runKey, n int) ([]runKey, error) {
+	parts, err := s.windows(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	var keys []runKey
+	for _, part := range parts {
+		sc := s.runRows(part)
+		if part.narrowsVerdicts() {
+			sc = s.verdictRows(part)
+		}
+		if after != nil {
+			sc.params["after_ts"], sc.params["after_id"] = after.Time, after.ID
+			sc.conditions = append(sc.conditions, `(ts < {after_ts:DateTime64(3, 'UTC')} OR run_id < {after_id:String})`)
+		}
+		sc.params["limit"] = n - len(keys)
+		sql := `SELECT ts, run_id` + sc.from() + `GROUP BY ts, run_id HAVING sum(n) > 0 ORDER BY ts DESC, run_id DESC LIMIT {limit:UInt32}`
+		var found []runKey
+		if err := s.db.Select(ctx, &found, sql, sc.params); err != nil {
+			return nil, err
+		}
+		if keys = append(keys, found...); len(keys) == n {
+			break
+		}
+	}
+	return keys, nil
+}
+
+// windows splits f's range into parts, newest first. A search costs the same in any window, so it gets only one.
+func (s *Service) windows(ctx context.Context, f Filter) ([]Filter, error) {
+	if f.Search != "" {
+		return []Filter{f}, nil
+	}
+	end := f.To
+	if end.IsZero() {
+		latest, err := s.Resolve(ctx, f.Last(DefaultRange))
+		if err != nil {
+			return nil, err
+		}
+		end = latest.To
+	}
+	var parts []Filter
+	for length := firstWindow; len(parts) < windows && end.Add(-length).After(f.From); length *= windowGrowth {
+		parts = append(parts, f.Between(end.Add(-length), f.To))
+		f = f.Between(f.From, end.Add(-length))
+	}
+	return append(parts, f), nil
+}
+
+// listedRows picks the rows of some runs. Their times let the primary key skip the rest of the table.
+const listedRows = ` WHERE ts IN (SELECT fromUnixTimestamp64Milli(toInt64(value), 'UTC') FROM times) AND run_id IN ids `
+
+func (s *Service) summaries(ctx context.Context, keys []runKey) ([]RunSummary, error) {
+	runs := make([]RunSummary, len(keys))
+	if len(keys) == 0 {
+		return runs, nil
+	}
+	byID := map[string]*RunSummary{}
+	var ids clickhouse.Set[string]
+	var times clickhouse.Set[uint64]
+	for i, k := range keys {
+		runs[i] = RunSummary{ID: k.ID, Time: k.Time.UTC(), Verdicts: []VerdictSummary{}}
+		byID[k.ID], ids, times = &runs[i], append(ids, k.ID), append(times, uint64(k.Time.UnixMilli()))
+	}
+	params := clickhouse.Params{"ids": ids, "times": times}
+	// Each of the two writes to fields of its own.
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return s.addVerdicts(ctx, byID, params) })
+	group.Go(func() error {
+		threads, err := s.addIndexFields(ctx, byID, params)
+		if err != nil {
+			return err
+		}
+		requests, err := s.store.Requests(ctx, threads, ids)
+		for id, request := range requests {
+			byID[id].Request = oneLine(request)
+		}
+		return err
+	})
+	return runs, group.Wait()
+}
+
+// addIndexFields returns the runs' threads.
+func (s *Service) addIndexFields(ctx context.Context, runs map[string]*RunSummary, params clickhouse.Params) (threads []store.Thread, err error) {
+	sql := `SELECT run_id, thread, source, attrs, if(has_calls, call_count, NULL) FROM run_index` + listedRows + `GROUP BY ALL HAVING sum(n) > 0`
+	err = s.db.Each(ctx, sql, params, func(scan clickhouse.Scan) error {
+		var id, source, attrs string
+		var thread store.Thread
+		var calls *uint32
+		if err := scan(&id, &thread, &source, &attrs, &calls); err != nil {
+			return err
+		}
+		r := runs[id]
+		r.Source, r.Calls, threads = run.Source(source), calls, append(threads, thread)
+		return json.Unmarshal([]byte(attrs), &r.Attributes)
+	})
+	return threads, err
+}
+
+func (s *Service) addVerdicts(ctx context.Context, runs map[string]*RunSummary, params clickhouse.Params) error {
+	sql := `SELECT run_id, skill, bucket, cause, rival, rule, version, stale, reported FROM verdicts` + listedRows +
+		`GROUP BY ALL HAVING sum(n) > 0 ORDER BY skill`
+	return s.db.Each(ctx, sql, params, func(scan clickhouse.Scan) error {
+		var id string
+		var v VerdictSummary
+		if err := scan(&id, &v.Skill, (*string)(&v.Bucket), (*string)(&v.Cause), &v.Rival, &v.Rule, &v.Version, &v.Stale, &v.Reported); err != nil {
+			return err
+		}
+		runs[id].Verdicts = append(runs[id].Verdicts, v)
+		return nil
+	})
+}
+
+func oneLine(text string) string {
+	start := fmt.Sprintf("%.*s", excerptRunes, text)
+	if len(start) < len(text) {
+		start += "…"
+	}
+	return strings.Join(strings.Fields(start), " ")
+}

@@ -1,0 +1,109 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/similar"
+	"github.com/skilltriage/skilltriage/internal/triage"
+)
+
+// The search for a similar run takes the nearest in time, and reads in full those whose attributes fit best.
+const (
+	similarNearest = 500
+	similarRead    = 60
+	similarShown   = 5
+	similarReach   = 14 * 24 * time.Hour
+)
+
+// Match is a run in which a skill did its job, with how much it resembles one in which it did not.
+type Match struct {
+	JudgedRun
+	Score similar.Score
+	// SameRule says that it kept the rule on which the other run's verdict rests.
+	SameRule bool
+}
+
+// Similar returns a few runs in which v's skill did its job, those most like r first. A run that kept the rule in
+// question comes before one to which the rule did not apply.
+func (s *Service) Similar(ctx context.Context, r JudgedRun, v *triage.Verdict) ([]Match, error) {
+	ids, err := s.goodRuns(ctx, r, v.Skill)
+	if err != nil {
+		return nil, fmt.Errorf("find runs like %q: %w", r.Run.ID, err)
+	}
+	others, err := s.JudgedRuns(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	profile := similar.ProfileOf(r.Run)
+	var matches []Match
+	for _, other := range others {
+		// The stored verdict may be waiting to be judged again.
+		if good := other.Verdict(v.Skill); good != nil && WentRight(good) {
+			matches = append(matches, Match{other, profile.Compare(similar.ProfileOf(other.Run)), kept(good, v.Rule)})
+		}
+	}
+	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Compare(b.rank(), a.rank()) })
+	return matches[:min(len(matches), similarShown)], nil
+}
+
+// WentRight reports whether the skill loaded, broke no rule and was not complained about.
+func WentRight(v *triage.Verdict) bool {
+	return v.Bucket == triage.Followed || v.Bucket == triage.Unchecked
+}
+
+func (m Match) rank() float64 {
+	if m.SameRule {
+		return 1 + m.Score.Total()
+	}
+	return m.Score.Total()
+}
+
+func kept(v *triage.Verdict, ruleID string) bool {
+	for _, o := range v.Outcomes {
+		if o.Rule == ruleID {
+			return o.Result.Kept()
+		}
+	}
+	return false
+}
+
+type goodRun struct {
+	ID     string `ch:"run_id"`
+	Bucket string `ch:"bucket"`
+	Attrs  string `ch:"attrs"`
+}
+
+// goodRuns returns followed runs or, for a skill that has none, runs in which it loaded and nobody complained.
+func (s *Service) goodRuns(ctx context.Context, r JudgedRun, skill string) ([]string, error) {
+	always := Filter{Skill: skill, Source: r.Run.Source}
+	rows, err := s.nearestGood(ctx, r, always.Between(r.Run.Time.Add(-similarReach), r.Run.Time.Add(similarReach)))
+	if err == nil && len(rows) == 0 {
+		rows, err = s.nearestGood(ctx, r, always)
+	}
+	var ids []string
+	fit := map[string]float64{}
+	for _, row := range rows {
+		var attributes map[string]string
+		if row.Bucket == rows[0].Bucket && json.Unmarshal([]byte(cmp.Or(row.Attrs, "{}")), &attributes) == nil {
+			ids, fit[row.ID] = append(ids, row.ID), similar.Attributes(r.Run.Attributes, attributes)
+		}
+	}
+	slices.SortStableFunc(ids, func(a, b string) int { return cmp.Compare(fit[b], fit[a]) })
+	return ids[:min(len(ids), similarRead)], err
+}
+
+func (s *Service) nearestGood(ctx context.Context, r JudgedRun, f Filter) ([]goodRun, error) {
+	sc := s.verdictRows(f)
+	sc.params["id"], sc.params["at"], sc.params["limit"] = r.Run.ID, r.Run.Time.UnixMilli(), similarNearest
+	var rows []goodRun
+	err := s.db.Select(ctx, &rows, "SELECT "+clickhouse.Columns[goodRun]()+sc.fromFinal()+`
+		AND bucket IN ('followed', 'unchecked') AND NOT reported AND run_id != {id:String}
+		ORDER BY bucket != 'followed', abs(toUnixTimestamp64Milli(ts) - {at:Int64}), run_id LIMIT {limit:UInt32}`, sc.params)
+	return rows, err
+}

@@ -1,0 +1,161 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skilltriage/skilltriage/internal/run"
+)
+
+// Field is something that a run may or may not say.
+type Field string
+
+// The three fields of a record, each followed by the detail that makes it useful.
+const (
+	FieldSelection  Field = "skill_selection"
+	FieldCandidates Field = "candidates"
+	FieldInjected   Field = "skills_injected"
+	FieldIdentity   Field = "body_or_version"
+	FieldCalls      Field = "tool_calls"
+	FieldExits      Field = "exit_codes"
+)
+
+// Runtime is what one runtime has sent, over all the runs that are kept.
+type Runtime struct {
+	// Name is the runtime attribute, and empty for the runs that lack it.
+	Name string `json:"runtime"`
+	// Runs includes EvalRuns.
+	Runs     int64 `json:"runs"`
+	EvalRuns int64 `json:"eval_runs"`
+	// LastSeen is the start of the hour in which a new run last arrived.
+	LastSeen time.Time `json:"last_seen,omitzero"`
+	// With counts the runs that have each field.
+	With     map[Field]int64 `json:"with"`
+	Gaps     []Gap           `json:"gaps"`
+	Rejected int64           `json:"rejected"`
+	// Rejections are the latest reasons, and so may add up to less than Rejected.
+	Rejections []Rejection `json:"rejections"`
+}
+
+// Gap is a field that some of a runtime's runs lack. A run that lacks a field is not counted again for its detail.
+type Gap struct {
+	Field Field `json:"field"`
+	Runs  int64 `json:"runs"`
+	// LastSeen is the start of the hour in which such a run last arrived.
+	LastSeen time.Time `json:"last_seen"`
+	// Fix says what to turn on, with code between backticks.
+	Fix string `json:"fix"`
+}
+
+// Rejection counts what was turned away for one reason.
+type Rejection struct {
+	Reason string    `json:"reason" ch:"reason"`
+	Count  int64     `json:"count" ch:"times"`
+	Last   time.Time `json:"last_seen" ch:"latest"`
+}
+
+type coverageRow struct {
+	Runtime    string    `ch:"runtime"`
+	Source     string    `ch:"source"`
+	Selection  bool      `ch:"has_selection"`
+	Candidates bool      `ch:"has_candidates"`
+	Injected   bool      `ch:"has_injected"`
+	Identity   bool      `ch:"has_identity"`
+	Calls      bool      `ch:"has_calls"`
+	Exits      bool      `ch:"has_exits"`
+	Runs       int64     `ch:"total"`
+	Last       time.Time `ch:"latest"`
+}
+
+type rejectionRow struct {
+	Rejection
+	Runtime string `ch:"runtime"`
+	Total   int64  `ch:"total"`
+}
+
+// An hour whose runs were all replaced or deleted sums to nothing, and must not pass for the last one seen.
+const coverageSQL = `
+SELECT runtime, source, has_selection, has_candidates, has_injected, has_identity, has_calls, has_exits,
+    sum(runs) AS total, max(received) AS latest
+FROM (
+    SELECT runtime, source, has_selection, has_candidates, has_injected, has_identity, has_calls, has_exits, received, sum(n) AS runs
+    FROM run_hours GROUP BY ALL HAVING runs > 0
+)
+GROUP BY ALL`
+
+const rejectionsSQL = `
+SELECT runtime, reason, times, latest, sum(times) OVER (PARTITION BY runtime) AS total
+FROM (SELECT runtime, reason, toInt64(sum(n)) AS times, max(received) AS latest FROM rejections GROUP BY runtime, reason)
+ORDER BY latest DESC, times DESC, runtime, reason
+LIMIT 10 BY runtime`
+
+// Runtimes returns every runtime that has sent something, those with the most runs first.
+func (s *Service) Runtimes(ctx context.Context) ([]*Runtime, error) {
+	var coverage []coverageRow
+	var rejections []rejectionRow
+	var reads errgroup.Group
+	reads.Go(func() error { return s.db.Select(ctx, &coverage, coverageSQL, nil) })
+	reads.Go(func() error { return s.db.Select(ctx, &rejections, rejectionsSQL, nil) })
+	if err := reads.Wait(); err != nil {
+		return nil, fmt.Errorf("count runs by runtime: %w", err)
+	}
+
+	byName := map[string]*Runtime{}
+	named := func(name string) *Runtime {
+		if byName[name] == nil {
+			byName[name] = newRuntime(name)
+		}
+		return byName[name]
+	}
+	for _, row := range coverage {
+		named(row.Runtime).add(row)
+	}
+	for _, row := range rejections {
+		r := named(row.Runtime)
+		r.Rejected, r.Rejections = row.Total, append(r.Rejections, row.Rejection)
+	}
+	runtimes := slices.AppendSeq([]*Runtime{}, maps.Values(byName))
+	for _, r := range runtimes {
+		r.Gaps = slices.DeleteFunc(r.Gaps, func(g Gap) bool { return g.Runs == 0 })
+	}
+	slices.SortFunc(runtimes, func(a, b *Runtime) int { return cmp.Or(cmp.Compare(b.Runs, a.Runs), cmp.Compare(a.Name, b.Name)) })
+	return runtimes, nil
+}
+
+// newRuntime starts with a gap for every field, in the order in which add counts them.
+func newRuntime(name string) *Runtime {
+	r := &Runtime{Name: name, With: map[Field]int64{}, Rejections: []Rejection{}}
+	for _, field := range []Field{FieldSelection, FieldCandidates, FieldInjected, FieldIdentity, FieldCalls, FieldExits} {
+		r.With[field], r.Gaps = 0, append(r.Gaps, Gap{Field: field, Fix: fixFor(name, field)})
+	}
+	return r
+}
+
+func (r *Runtime) add(row coverageRow) {
+	r.Runs, r.LastSeen = r.Runs+row.Runs, laterOf(r.LastSeen, row.Last)
+	if run.Source(row.Source) == run.Eval {
+		r.EvalRuns += row.Runs
+	}
+	has := [...]bool{row.Selection, row.Candidates, row.Injected, row.Identity, row.Calls, row.Exits}
+	for i := range r.Gaps {
+		switch gap, isDetail := &r.Gaps[i], i%2 == 1; {
+		case has[i]:
+			r.With[gap.Field] += row.Runs
+		case !isDetail || has[i-1]:
+			gap.Runs, gap.LastSeen = gap.Runs+row.Runs, laterOf(gap.LastSeen, row.Last)
+		}
+	}
+}
+
+func laterOf(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,176 @@
+package query
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/stats"
+)
+
+// maxSuspects is the most suspects that a change lists.
+const maxSuspects = 8
+
+// Suspect is something that goes with a change. That does not make it the cause.
+type Suspect struct {
+	Trait
+	Clue stats.Clue `json:"clue"`
+	// Score is how well the suspect tells hits from misses, where 1 is as well as the date does.
+	Score float64 `json:"score"`
+	// For a version or attribute, With is the metric in its runs over [At, NearTo). Without is that of the other runs:
+	// over the same days for the clue "contrast", and over [NearFrom, At) for "timing".
+	With    stats.Rate `json:"with,omitzero"`
+	Without stats.Rate `json:"without,omitzero"`
+	// For a rival or cause, these are its share of the misses at the old level and at the new one.
+	MissesBefore stats.Rate `json:"misses_before,omitzero"`
+	MissesAfter  stats.Rate `json:"misses_after,omitzero"`
+}
+
+func (s *Service) suspects(ctx context.Context, f Filter, d detected) ([]Suspect, error) {
+	near, err := s.changeRows(ctx, d.Change, s.verdictCounts(d.Runs(f, d.NearFrom, d.NearTo)), byHour)
+	if err != nil {
+		return nil, err
+	}
+	levels, err := s.changeRows(ctx, d.Change, s.verdictDays(d.Runs(f, d.From, d.To)), bySide)
+	if err != nil {
+		return nil, err
+	}
+	attributes, err := s.attributeFactors(ctx, f, d.Change)
+	if err != nil {
+		return nil, err
+	}
+	if d.Metric == Activation {
+		useCurrentVersions(near)
+	}
+	scene, whole := sceneOf(near, d.At), sceneOf(levels, d.At)
+	scene.Dispersion, scene.Factors = d.dispersion, append(scene.Factors, attributes...)
+	suspects := []Suspect{}
+	for _, found := range scene.Suspects() {
+		suspects = append(suspects, newSuspect(found, scene, whole))
+	}
+	return suspects[:min(maxSuspects, len(suspects))], nil
+}
+
+func newSuspect(found stats.Suspect, near, whole stats.Scene) Suspect {
+	s := Suspect{Trait: Trait{found.Kind, found.Value}, Clue: found.Clue, Score: found.Score}
+	switch found.Clue {
+	case stats.Contrast:
+		s.With, s.Without = found.After, near.After.Sub(found.After)
+	case stats.Timing:
+		s.With, s.Without = found.After, near.Before.Sub(found.Before)
+	case stats.Misses:
+		f := whole.Factors[slices.IndexFunc(whole.Factors, func(f stats.Factor) bool { return s.Trait == Trait{f.Kind, f.Value} })]
+		s.MissesBefore = stats.Rate{K: f.Before.N, N: whole.Before.Misses()}
+		s.MissesAfter = stats.Rate{K: f.After.N, N: whole.After.Misses()}
+	}
+	return s
+}
+
+// changeHour counts like verdicts of one hour, or of one side of a change.
+type changeHour struct {
+	Hour    time.Time `ch:"hour"`
+	Version string    `ch:"version"`
+	Stale   bool      `ch:"stale"`
+	Rival   string    `ch:"rival"`
+	Cause   string    `ch:"cause"`
+	Hits    int64     `ch:"hits"`
+	Runs    int64     `ch:"runs"`
+}
+
+// The times under which changeRows files verdicts.
+const (
+	byHour = `toInt64(toStartOfHour(ts, {zone:String}))`
+	bySide = `if(toInt64(ts) >= {at:Int64}, {at:Int64}, 0)`
+)
+
+// changeRows reads the verdicts in sc, in the order of time.
+func (s *Service) changeRows(ctx context.Context, c Change, sc scope, by string) ([]changeHour, error) {
+	sc.params["zone"], sc.params["at"] = c.At.Location().String(), c.At.Unix()
+	var rows []changeHour
+	err := s.db.Select(ctx, &rows, `
+		SELECT toDateTime(`+by+`, 'UTC') AS hour, version, stale, rival, cause, sumIf(n, `+string(c.Metric)+` = 'hit') AS hits, sum(n) AS runs
+		`+sc.from()+`GROUP BY ALL HAVING runs > 0 ORDER BY hour, runs DESC, version, stale, rival, cause`, sc.params)
+	return rows, err
+}
+
+// useCurrentVersions files each hour's runs under the version that was current then. A miss has no loaded version and
+// bears the current one's label, so while workers lag behind any release, all misses would seem to be the release's.
+func useCurrentVersions(rows []changeHour) {
+	var current string
+	var seen time.Time
+	currentIn := map[time.Time]string{}
+	for _, r := range rows {
+		// An hour's largest count comes first.
+		if !r.Stale && r.Version != "" && !r.Hour.Equal(seen) {
+			current, seen = r.Version, r.Hour
+		}
+		currentIn[r.Hour] = current
+	}
+	for i, r := range rows {
+		rows[i].Version, rows[i].Stale = currentIn[r.Hour], false
+	}
+}
+
+// sceneOf totals rows on each side of at: all of them, by version, and the misses by rival and by cause.
+func sceneOf(rows []changeHour, at time.Time) stats.Scene {
+	factors := map[Trait]*stats.Factor{}
+	var all stats.Factor
+	for _, r := range rows {
+		add := func(f *stats.Factor, runs stats.Rate) {
+			if r.Hour.Before(at) {
+				f.Before = f.Before.Add(runs)
+			} else {
+				f.After = f.After.Add(runs)
+			}
+		}
+		note := func(role stats.Role, t Trait, runs stats.Rate) {
+			if t.Value == "" || runs.N == 0 {
+				return
+			}
+			if factors[t] == nil {
+				factors[t] = &stats.Factor{Role: role, Kind: t.Kind, Value: t.Value}
+				// A version that is stale when first seen is older than all the others.
+				if !r.Stale {
+					factors[t].First = r.Hour
+				}
+			}
+			add(factors[t], runs)
+		}
+		runs := stats.Rate{K: r.Hits, N: r.Runs}
+		add(&all, runs)
+		note(stats.Release, Trait{KindVersion, r.Version}, runs)
+		note(stats.Rival, Trait{KindRival, r.Rival}, stats.Rate{N: runs.Misses()})
+		note(stats.Symptom, Trait{KindCause, r.Cause}, stats.Rate{N: runs.Misses()})
+	}
+	scene := stats.Scene{Before: all.Before, After: all.After}
+	for _, f := range factors {
+		scene.Factors = append(scene.Factors, *f)
+	}
+	return scene
+}
+
+// attributeFactors reads the raw verdicts near c. A value outside its attribute's 30 most common ones after the change
+// has too few runs to account for it.
+func (s *Service) attributeFactors(ctx context.Context, f Filter, c Change) ([]stats.Factor, error) {
+	sc := s.verdictRows(c.Runs(f, c.NearFrom, c.NearTo))
+	sc.params["at"] = c.At.Unix()
+	sql := `
+		SELECT attr.1 AS name, attr.2 AS value, min(since) AS first,
+			sumIf(hits, NOT after), sumIf(runs, NOT after), sumIf(hits, after), sumIf(runs, after) AS after_runs
+		FROM (
+			SELECT attrs, toInt64(ts) >= {at:Int64} AS after, min(ts) AS since, sumIf(n, ` + string(c.Metric) + ` = 'hit') AS hits, sum(n) AS runs
+			` + sc.from() + `GROUP BY attrs, after HAVING runs > 0
+		)
+		ARRAY JOIN JSONExtractKeysAndValues(CAST(attrs AS String), 'String') AS attr
+		GROUP BY name, value ORDER BY after_runs DESC, name, value LIMIT 30 BY name LIMIT 2000`
+	var factors []stats.Factor
+	err := s.db.Each(ctx, sql, sc.params, func(scan clickhouse.Scan) error {
+		f := stats.Factor{Role: stats.Trait}
+		err := scan(&f.Kind, &f.Value, &f.First, &f.Before.K, &f.Before.N, &f.After.K, &f.After.N)
+		f.Kind = attrPrefix + f.Kind
+		factors = append(factors, f)
+		return err
+	})
+	return factors, err
+}

@@ -1,0 +1,125 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/skilltriage/skilltriage/internal/clickhouse"
+)
+
+// Timeline is counts of verdicts over time, split by one of their columns.
+type Timeline struct {
+	Step Step `json:"step"`
+	// Keys are the values that the column took.
+	Keys []string `json:"keys"`
+	// Periods follow each other without a gap. The first and the last are cut to the filter's range.
+	Periods []PeriodCounts `json:"periods"`
+}
+
+// PeriodCounts holds the counts of [From, To) by key.
+type PeriodCounts struct {
+	From   time.Time        `json:"from"`
+	To     time.Time        `json:"to"`
+	Counts map[string]int64 `json:"counts,omitempty"`
+}
+
+// Failing returns f for its failures or, if it names a bucket, as it is.
+func (f Filter) Failing() Filter {
+	if f.Bucket == "" {
+		f.Bucket = AnyFailure
+	}
+	return f
+}
+
+// BucketsOverTime counts f's verdicts by bucket.
+func (s *Service) BucketsOverTime(ctx context.Context, f Filter) (Timeline, error) {
+	return s.timeline(ctx, f, "bucket")
+}
+
+// VersionsOverTime counts f's loads by version. The keys are oldest first.
+func (s *Service) VersionsOverTime(ctx context.Context, f Filter) (Timeline, error) {
+	f.Loaded = true
+	t, err := s.timeline(ctx, f, "version")
+	seen := map[string]time.Time{}
+	for _, p := range slices.Backward(t.Periods) {
+		for label := range p.Counts {
+			seen[label] = p.From
+		}
+	}
+	t.Keys = s.oldestFirst(f.Skill, seen)
+	return t, err
+}
+
+func (s *Service) timeline(ctx context.Context, f Filter, column string) (Timeline, error) {
+	t, err := s.emptyTimeline(ctx, f)
+	if err != nil || len(t.Periods) == 0 {
+		return t, err
+	}
+	starts := make([]int64, len(t.Periods))
+	for i, p := range t.Periods {
+		starts[i] = p.From.Unix()
+	}
+	sc := s.verdictDays(f)
+	if t.Step == Hour {
+		sc = s.verdictCounts(f)
+	}
+	sc.params["starts"] = starts
+	sql := `SELECT roundDown(toInt64(ts), {starts:Array(Int64)}) AS start, ` + column + `, sum(n) AS total` + sc.from() +
+		`GROUP BY ALL HAVING total > 0 ORDER BY start, total DESC, ` + column
+	err = s.db.Each(ctx, sql, sc.params, func(scan clickhouse.Scan) error {
+		var start, count int64
+		var key string
+		if err := scan(&start, &key, &count); err != nil {
+			return err
+		}
+		i, _ := slices.BinarySearch(starts, start)
+		t.Periods[i].Counts[key] = count
+		if !slices.Contains(t.Keys, key) {
+			t.Keys = append(t.Keys, key)
+		}
+		return nil
+	})
+	if err != nil {
+		return Timeline{}, fmt.Errorf("count verdicts over time by %s: %w", column, err)
+	}
+	return t, nil
+}
+
+// emptyTimeline lays out the periods of f's range. Where that is open, the verdicts of its skill bound it, whatever
+// their outcome, so that a page's charts share one axis.
+func (s *Service) emptyTimeline(ctx context.Context, f Filter) (Timeline, error) {
+	first, last := f.From, f.To.Add(-time.Millisecond)
+	if f.From.IsZero() || f.To.IsZero() {
+		oldest, newest, err := s.span(ctx, s.verdictCounts(f.Period().WithSkill(f.Skill)))
+		if err != nil || oldest.IsZero() {
+			return Timeline{}, err
+		}
+		if f.From.IsZero() {
+			first = oldest
+		}
+		if f.To.IsZero() {
+			last = newest
+		}
+	}
+	t := Timeline{Step: StepFor(last.Sub(first))}
+	for start := t.Step.Start(first.In(f.Location())); !start.After(last); start = t.Step.Next(start) {
+		period := f.Within(start, t.Step.Next(start))
+		t.Periods = append(t.Periods, PeriodCounts{period.From, period.To, map[string]int64{}})
+	}
+	return t, nil
+}
+
+// span returns the times of the first and the last row in sc, or zero times if it has none.
+func (s *Service) span(ctx context.Context, sc scope) (oldest, newest time.Time, err error) {
+	var rows uint64
+	sql := `SELECT min(ts), max(ts), count() FROM (SELECT ts` + sc.from() + `GROUP BY ts HAVING sum(n) > 0)`
+	if err := s.db.Get(ctx, sql, sc.params, &oldest, &newest, &rows); err != nil {
+		return time.Time{}, time.Time{}, fmt.Errorf("find the first and the last run: %w", err)
+	}
+	if rows == 0 {
+		return time.Time{}, time.Time{}, nil
+	}
+	return oldest, newest, nil
+}

@@ -1,0 +1,132 @@
+package redact
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// kind is what a name says about its value.
+type kind int
+
+const (
+	ordinary kind = iota
+	// doubtful names, such as STRIPE_KEY, hold a secret only if the value looks random.
+	doubtful
+	secretName
+	authorization
+	cookie
+)
+
+// classify goes by the end of a name, so that max_tokens and PASSWORD_FILE are ordinary.
+func classify(name string) kind {
+	lower := strings.ReplaceAll(strings.ToLower(name), "-", "_")
+	endsIn := func(suffixes ...string) bool {
+		return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(lower, suffix) })
+	}
+	switch {
+	case endsIn("authorization"):
+		return authorization
+	case endsIn("cookie"):
+		return cookie
+	case endsIn("page_token", "pagetoken", "per_token", "public_key", "cache_key", "oldpwd"):
+		return ordinary
+	case endsIn("password", "passwd", "passphrase", "_pass", "pwd", "secret", "token", "secret_key_base",
+		"apikey", "api_key", "accesskey", "access_key", "secretkey", "secret_key", "privatekey", "private_key",
+		"accountkey", "signing_key", "encryption_key", "master_key", "license_key"):
+		return secretName
+	case strings.HasSuffix(name, "_KEY") || endsIn("auth", "credential", "credentials", "signature", "_key_data") || lower == "sig":
+		return doubtful
+	}
+	return ordinary
+}
+
+func (k kind) admits(value string) bool {
+	return k != ordinary && !isPlaceholder(value) && (k != doubtful || looksRandom(value))
+}
+
+var (
+	separator = regexp.MustCompile(`\A(?:\\?["'])?\]?[ \t]*(?::=|=>|=|:)[ \t]*|\A is:? +|\A +`)
+	scheme    = regexp.MustCompile(`\A(?:\\?["'])?(?i:bearer|basic|token|apikey|digest|negotiate|bot) +`)
+	cookies   = regexp.MustCompile("\\A(?:\\\\?[\"'])?([\\w.-]+=[\\w.%+/=:~-]+(?:; ?[\\w.-]+=[\\w.%+/=:~-]+)*)")
+	// aSwitch is a flag that takes no value, however its name ends.
+	aSwitch = regexp.MustCompile(`\A--?(?:no|with|without|use|skip|ask|show|print|prompt|reset|rotate)-`)
+)
+
+const maxNameBytes = 80
+
+// named finds the value of a variable, flag, field, parameter or header whose name covers s[at].
+func named(s string, at int) span {
+	start, end := at, at
+	for start > 0 && at-start < maxNameBytes && isNameByte(s[start-1]) {
+		start--
+	}
+	for end < len(s) && end-at < maxNameBytes && isNameByte(s[end]) {
+		end++
+	}
+	name, before := s[start:end], s[:start]
+	if end == len(s) || !strings.ContainsRune(`=: "'\`, rune(s[end])) || strings.HasSuffix(before, "$") || strings.HasSuffix(before, "${") {
+		return span{}
+	}
+	k := classify(name)
+	if name == "key" && (strings.HasSuffix(before, "?") || strings.HasSuffix(before, "&")) {
+		k = doubtful
+	}
+	if k == ordinary {
+		return span{}
+	}
+	gap := separator.FindString(window(s, end))
+	if gap == "" || gap[0] == ' ' && strings.TrimSpace(gap) == "" && (name[0] != '-' || aSwitch.MatchString(name)) {
+		return span{}
+	}
+	return assignment{text: s, name: span{start, end}, gap: gap, kind: k}.secret()
+}
+
+// assignment is a name that suggests a secret, and the gap between it and its value.
+type assignment struct {
+	text string
+	name span
+	gap  string
+	kind kind
+}
+
+func (a assignment) secret() span {
+	s, at := a.text, a.name.end+len(a.gap)
+	if a.kind == cookie {
+		if match := cookies.FindStringSubmatchIndex(s[at:]); match != nil {
+			return span{at + match[2], at + match[3]}
+		}
+	}
+	if prefix := scheme.FindString(window(s, at)); prefix != "" {
+		if secret := bareValue(s, at+len(prefix)); a.kind == authorization && secretName.admits(secret.of(s)) {
+			return secret
+		}
+		return randomValue(s, at+len(prefix))
+	}
+	secret, quoted := value(s, at)
+	if a.kind.admits(secret.of(s)) && (quoted || a.assigns(secret)) {
+		return secret
+	}
+	return span{}
+}
+
+// assigns tells a value without quotes from prose ("bad token: expired") and code ("token = next()").
+func (a assignment) assigns(value span) bool {
+	text, rest := value.of(a.text), a.text[value.end:]
+	switch {
+	case strings.HasPrefix(rest, "(") || text[0] == '=' || text[0] == ':':
+		return false
+	case a.gap == "=":
+		return true
+	case strings.TrimSpace(a.gap) == "":
+		return text[0] != '-'
+	}
+	return strings.ContainsAny(text, "0123456789!@#%^+") || len(text) >= 20 && !strings.Contains(text, ".") || a.fillsLine(rest)
+}
+
+// fillsLine holds for a line of YAML or of an INI file.
+func (a assignment) fillsLine(rest string) bool {
+	before := strings.TrimRight(a.text[max(0, a.name.start-maxNameBytes):a.name.start], " \t-")
+	return (before == "" || strings.HasSuffix(before, "\n")) && (rest == "" || rest[0] == '\n' || rest[0] == '\r') &&
+		!strings.Contains(a.gap, "is")
+}

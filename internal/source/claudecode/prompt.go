@@ -1,0 +1,131 @@
+package claudecode
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skilltriage/skilltriage/internal/run"
+)
+
+// user sorts out the many things that are written as the user's lines. Few of them are prompts.
+func (s *session) user(l *line) {
+	blocks := l.blocks()
+	if slices.ContainsFunc(blocks, func(b block) bool { return b.kind == "tool_result" }) {
+		for _, b := range blocks {
+			if b.kind == "tool_result" {
+				s.answer(l, b)
+			}
+		}
+		return
+	}
+	texts := l.content.texts()
+	if l.injected && s.takeBody(l, texts) {
+		return
+	}
+	text := unwrap(texts)
+	switch {
+	case strings.HasPrefix(text, "<task-notification>"):
+		s.notified(l, text)
+	case l.agent != "":
+		s.instruct(l, strings.Join(texts, "\n"))
+	case !l.injected && !l.machine && !isNotice(text):
+		s.prompt(l, text)
+	}
+}
+
+// isNotice reports whether text is an interruption, a built-in command or the user's own shell command.
+func isNotice(text string) bool {
+	return hasAnyPrefix(text, "[Request interrupted by user", "<command-name>",
+		"<local-command-stdout>", "<local-command-stderr>", "<local-command-caveat>",
+		"<bash-input>", "<bash-stdout>", "<bash-stderr>")
+}
+
+// unwrap joins a message's texts without the context that editors and hosts put before what a person typed.
+// A message that has nothing else is returned whole.
+func unwrap(texts []string) string {
+	var typed []string
+	for _, text := range texts {
+		if text = dropWrappers(text); text != "" {
+			typed = append(typed, text)
+		}
+	}
+	if typed == nil {
+		typed = texts
+	}
+	return strings.Join(typed, "\n")
+}
+
+func dropWrappers(text string) string {
+	for {
+		text = strings.TrimSpace(text)
+		if !hasAnyPrefix(text, "<ide_opened_file>", "<ide_selection>", "<system-reminder>", "<system_instruction>") {
+			return text
+		}
+		_, rest, closed := strings.Cut(text, "</"+text[1:strings.IndexByte(text, '>')+1])
+		if !closed {
+			return text
+		}
+		text = rest
+	}
+}
+
+func (s *session) prompt(l *line, text string) {
+	names, args := parseCommand(text)
+	if names != nil {
+		text = strings.TrimSpace("/" + strings.Join(names, " /") + " " + args)
+	}
+	switch t := s.turn; {
+	case s.dialect == stream && t.isRun() && !t.answered:
+		t.record.Request, t.loads = text, slices.DeleteFunc(t.loads, (*load).isTyped)
+	case names != nil && t.stacks(l):
+		t.record.Request += " " + text
+	default:
+		s.endTurn(l.time)
+		s.beginTurn(s.runID(l), l)
+		s.turn.record.Request = text
+	}
+	s.turn.progress++
+	s.turn.size += len(text)
+	for _, name := range names {
+		s.turn.add(&load{Injection: run.Injection{Name: name, Via: run.ViaUser}, args: args, after: l.ownUUID, selected: true})
+	}
+}
+
+// runID leaves out the session's id if it can, so that a copy of a run in a later session is the same run.
+func (s *session) runID(l *line) string {
+	return cmp.Or(l.uuid, fmt.Sprintf("%s-%d", cmp.Or(s.id, "claude-code"), l.number))
+}
+
+// parseCommand returns the skills that a prompt invokes with a slash, and their arguments.
+// The arguments are not escaped, so they may hold tags themselves.
+func parseCommand(text string) (names []string, args string) {
+	if !strings.HasPrefix(text, "<command-message>") {
+		return nil, ""
+	}
+	head, args, _ := strings.Cut(text, "<command-args>")
+	if end := strings.LastIndex(args, "</command-args>"); end >= 0 {
+		args = args[:end]
+	}
+	for _, part := range strings.SplitAfter(head, "</command-name>") {
+		if name := skillName(element(part, "command-name")); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names, args
+}
+
+// element returns what stands between the first <tag> in text and the next </tag>.
+func element(text, tag string) string {
+	_, rest, _ := strings.Cut(text, "<"+tag+">")
+	inner, _, closed := strings.Cut(rest, "</"+tag+">")
+	if !closed {
+		return ""
+	}
+	return inner
+}
+
+func hasAnyPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}

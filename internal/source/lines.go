@@ -1,0 +1,71 @@
+package source
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// MaxLine is the length of the longest line that is read. A longer one is skipped without being held in memory.
+const MaxLine = 64 << 20
+
+// ErrMalformed is what the callback of EachLine returns for a line that it cannot parse.
+var ErrMalformed = errors.New("malformed line")
+
+// EachLine calls visit with every line of r that is not blank, trimmed, and its number from 1. The bytes are
+// valid only during the call. When visit returns ErrMalformed the line is tallied in out, as half-written if the
+// input ends in it, and reading goes on. Any other error stops it.
+func EachLine(ctx context.Context, r io.Reader, out *Output, visit func(line []byte, number int) error) error {
+	lines := lineReader{in: bufio.NewReaderSize(r, 64<<10)}
+	for number := 1; ctx.Err() == nil; number++ {
+		line, tooLong, err := lines.next()
+		last := errors.Is(err, io.EOF)
+		if err != nil && !last {
+			return fmt.Errorf("line %d: %w", number, err)
+		}
+		// Files joined with cat keep each one's byte order mark.
+		line, err = bytes.TrimPrefix(line, []byte("\ufeff")), nil
+		if tooLong {
+			out.Skip(fmt.Sprintf("lines longer than %d MB", MaxLine>>20), number)
+		} else if line = bytes.TrimSpace(line); len(line) > 0 {
+			err = visit(line, number)
+		}
+		switch {
+		case errors.Is(err, ErrMalformed) && last:
+			out.Skip("half-written last lines", number)
+		case errors.Is(err, ErrMalformed):
+			out.Skip("lines that cannot be parsed", number)
+		case err != nil:
+			return err
+		}
+		if last {
+			return nil
+		}
+	}
+	return ctx.Err()
+}
+
+type lineReader struct {
+	in *bufio.Reader
+	// long is reused for lines that do not fit in the buffer of in.
+	long []byte
+}
+
+// next returns a line with its line end, or with io.EOF if it has none.
+func (l *lineReader) next() (line []byte, tooLong bool, err error) {
+	line, err = l.in.ReadSlice('\n')
+	if !errors.Is(err, bufio.ErrBufferFull) {
+		return line, false, err
+	}
+	l.long = append(l.long[:0], line...)
+	for errors.Is(err, bufio.ErrBufferFull) {
+		line, err = l.in.ReadSlice('\n')
+		if tooLong = tooLong || len(l.long)+len(line) > MaxLine; !tooLong {
+			l.long = append(l.long, line...)
+		}
+	}
+	return l.long, tooLong, err
+}

@@ -1,0 +1,150 @@
+package otlp
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sort"
+
+	"github.com/skilltriage/skilltriage/internal/run"
+)
+
+// NoRun is why a whole trace gives no run.
+const NoRun = "a trace has no invoke_agent or execute_tool span (attribute gen_ai.operation.name)"
+
+// Assemble builds the runs of a trace, not yet normalized. They are the same for any order or repetition of the spans.
+//
+// The first run has the trace's id, and later ones have "-2", "-3" and so on after it. More spans never give fewer
+// runs, and always give a higher revision, so the runs of a part of a trace are all replaced by those of the whole.
+func Assemble(trace Trace) []*run.Record {
+	t := newTree(trace.Spans)
+	if !slices.ContainsFunc(t.nodes, makesRun) {
+		return nil
+	}
+	turns := t.turns()
+	records := make([]*run.Record, len(turns))
+	for i, turn := range turns {
+		r := turn.record()
+		r.ID, r.TraceID, r.Revision = trace.ID, trace.ID, int64(len(t.nodes))
+		if i > 0 {
+			r.ID = fmt.Sprintf("%s-%d", trace.ID, i+1)
+		}
+		if len(turns) > 1 {
+			r.SessionID = cmp.Or(r.SessionID, trace.ID)
+		}
+		records[i] = r
+	}
+	return records
+}
+
+// Root returns the span with no parent, which is sent last, or nil if it is not among the spans.
+func (t Trace) Root() *Span {
+	if i := slices.IndexFunc(t.Spans, func(s Span) bool { return s.Parent == 0 }); i >= 0 {
+		return &t.Spans[i]
+	}
+	return nil
+}
+
+// WrapsAgent reports whether the span is of a sort that has an agent below it, arrived or not.
+func (s *Span) WrapsAgent() bool { return s.Kind == Workflow || s.Runtime == adkRuntime }
+
+func makesRun(n *node) bool { return n.Kind == Agent || n.Kind == Tool || n.Candidates != nil }
+
+// node is a span in its place.
+type node struct {
+	*Span
+	// agent is the nearest agent at or above the span, and top the outermost agent or workflow.
+	agent, top *node
+	depth      int
+	// rooted says that all of the span's ancestors have arrived.
+	rooted, visited bool
+}
+
+// tree holds each span once, in the order of their starts with parents first.
+type tree struct{ nodes []*node }
+
+func newTree(spans []Span) tree {
+	byID := make(map[uint64]*node, len(spans))
+	var t tree
+	for i := range spans {
+		if s := &spans[i]; byID[s.ID] == nil {
+			byID[s.ID] = &node{Span: s}
+			t.nodes = append(t.nodes, byID[s.ID])
+		}
+	}
+	// Where parents form a loop, the place at which it is entered decides how it is cut.
+	slices.SortFunc(t.nodes, func(a, b *node) int { return cmp.Compare(a.ID, b.ID) })
+	var path []*node
+	for _, n := range t.nodes {
+		for path = path[:0]; n != nil && !n.visited; n = byID[n.Parent] {
+			n.visited = true
+			path = append(path, n)
+		}
+		for _, child := range slices.Backward(path) {
+			child.descend(n)
+			n = child
+		}
+	}
+	slices.SortStableFunc(t.nodes, func(a, b *node) int { return cmp.Or(cmp.Compare(a.Start, b.Start), a.depth-b.depth) })
+	return t
+}
+
+// descend places n below parent, which is nil if n has none or it has not arrived.
+func (n *node) descend(parent *node) {
+	if parent == nil {
+		n.rooted = n.Parent == 0
+	} else {
+		n.agent, n.top, n.depth, n.rooted = parent.agent, parent.top, parent.depth+1, parent.rooted
+	}
+	if n.Kind == Agent {
+		n.agent = n
+	}
+	if n.top == nil && (n.Kind == Agent || n.Kind == Workflow) {
+		n.top = n
+	}
+}
+
+// turns divides the spans among the runs. A span goes with its outermost agent, or else by its time.
+func (t tree) turns() []turn {
+	starts := t.laterStarts()
+	turns := make([]turn, len(starts)+1)
+	places := make(map[*node]int, len(starts))
+	for i, start := range starts {
+		places[start] = i + 1
+	}
+	begun := 0
+	for _, n := range t.nodes {
+		if n.top == n && n.rooted {
+			begun = max(begun, places[n])
+			places[n] = begun
+		}
+	}
+	for _, n := range t.nodes {
+		place, placed := places[n.top]
+		if !placed {
+			place = sort.Search(len(starts), func(i int) bool { return starts[i].Start >= n.Start })
+		}
+		turns[place] = append(turns[place], n)
+	}
+	return turns
+}
+
+// laterStarts returns the spans that begin a second or later run: the outermost agents, except one that takes over
+// the request of the agent before it. An agent whose ancestors are missing may yet prove to be a subagent.
+func (t tree) laterStarts() []*node {
+	type task struct{ request, agent string }
+	var starts []*node
+	var previous *node
+	seen := map[task]bool{}
+	for _, n := range t.nodes {
+		if n.top != n || !n.rooted {
+			continue
+		}
+		key := task{n.Request, n.AgentName}
+		if previous != nil && (n.Request != previous.Request || seen[key]) {
+			starts = append(starts, n)
+		}
+		previous, seen[key] = n, true
+	}
+	return starts
+}

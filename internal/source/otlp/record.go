@@ -1,0 +1,165 @@
+package otlp
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/skilltriage/skilltriage/internal/run"
+)
+
+// turn is the spans of one run, in the order of their starts. It is never empty.
+type turn []*node
+
+func (t turn) record() *run.Record {
+	main := t.mainAgent()
+	r := &run.Record{CarriesLoads: true}
+	t.tag(r)
+	t.converse(r, main)
+	t.act(r, main)
+	return r
+}
+
+func (t turn) mainAgent() *node {
+	if i := slices.IndexFunc(t, func(n *node) bool { return n.Kind == Agent }); i >= 0 {
+		return t[i]
+	}
+	return nil
+}
+
+// agentName names the agent in which n took place, and is empty for the main one.
+func (n *node) agentName(main *node) string {
+	a := n.agent
+	if a == nil || a == main || (a.AgentName == main.AgentName && a.depth <= main.depth) {
+		return ""
+	}
+	return cmp.Or(a.AgentName, fmt.Sprintf("%016x", a.ID))
+}
+
+// tag fills in the fields that describe the run as a whole. The earliest span that has one decides.
+func (t turn) tag(r *run.Record) {
+	first := t[max(0, slices.IndexFunc(t, func(n *node) bool { return n.Kind != "" }))]
+	tags := Tags{Attributes: map[string]string{}}
+	var model string
+	for _, n := range t {
+		tags.fill(n.Tags)
+		r.SessionID, model = cmp.Or(r.SessionID, n.Session), cmp.Or(model, n.ModelName)
+	}
+	r.Time = time.Unix(0, first.Start).UTC()
+	r.Attributes = map[string]string{"runtime": first.Runtime}
+	if model != "" {
+		r.Attributes["model"] = model
+	}
+	maps.Copy(r.Attributes, tags.Attributes)
+	r.Source, r.Registry = tags.Source, tags.Registry
+	r.Expected, r.Unwanted = slices.Clone(tags.Expected), slices.Clone(tags.Unwanted)
+}
+
+// converse takes the request from the first span that has one, and the reply from the outermost agent or else from
+// the last call of a model.
+func (t turn) converse(r *run.Record, main *node) {
+	var outer, inner string
+	for _, n := range t {
+		if r.Request == "" && n.agentName(main) == "" {
+			r.Request, r.RequestKey = n.Request, n.RequestKey
+		}
+		switch {
+		case n.top == n:
+			outer = cmp.Or(n.Response, outer)
+		case n.Kind != Workflow:
+			inner = cmp.Or(n.Response, inner)
+		}
+	}
+	if reply := cmp.Or(outer, inner); reply != "" {
+		r.Response = &reply
+	}
+}
+
+// act fills in the calls and the skills.
+func (t turn) act(r *run.Record, main *node) {
+	var (
+		lists  [][]run.Candidate
+		starts []int64
+		known  bool
+	)
+	selected, loads := []string{}, newLoadList()
+	if main != nil {
+		r.Calls = []run.Call{}
+	}
+	for _, n := range t {
+		if n.Candidates != nil {
+			lists = append(lists, n.Candidates)
+		}
+		known = known || n.TellsLoads || n.Candidates != nil
+		if n.Call == nil {
+			continue
+		}
+		call := *n.Call
+		call.I, call.Agent = len(r.Calls)+1, n.agentName(main)
+		r.Calls, starts = append(r.Calls, call), append(starts, n.Start)
+		if call.Skill != "" {
+			selected = append(selected, call.Skill)
+		}
+		if n.Load != nil {
+			load := *n.Load
+			load.At, load.Agent = new(call.I), call.Agent
+			loads.add(load, n.Start)
+		}
+	}
+	for _, n := range t {
+		for _, m := range n.Mentions {
+			loads.mention(m, n.agentName(main), starts, selected)
+		}
+	}
+	for _, load := range loads.all {
+		selected = append(selected, load.Name)
+	}
+	if known || len(selected) > 0 {
+		r.Selection = &run.Selection{Candidates: union(lists...), Selected: distinct(selected)}
+		r.Injected = loads.all
+	}
+}
+
+// loadList is a run's loads with the times at which they began.
+type loadList struct {
+	all    []run.Injection
+	times  []int64
+	byName map[string][]int
+}
+
+func newLoadList() *loadList { return &loadList{all: []run.Injection{}, byName: map[string][]int{}} }
+
+func (l *loadList) add(load run.Injection, at int64) {
+	l.byName[load.Name] = append(l.byName[load.Name], len(l.all))
+	l.all, l.times = append(l.all, load), append(l.times, at)
+}
+
+// mention adds what m says to the skill's latest load by then, or else to its first. With no such load it may be one:
+// starts are those of the run's calls, and asked are the skills that a call tried to load.
+func (l *loadList) mention(m Mention, agent string, starts []int64, asked []string) {
+	if places := l.byName[m.Name]; len(places) > 0 {
+		after := sort.Search(len(places), func(i int) bool { return l.times[places[i]] > m.Time })
+		describe(&l.all[places[max(0, after-1)]], m.Injection)
+		return
+	}
+	if m.Via == "" || (m.Via == run.ViaPreload && slices.Contains(asked, m.Name)) {
+		return
+	}
+	m.Agent = agent
+	if before, _ := slices.BinarySearch(starts, m.Time); before > 0 {
+		m.At = new(before)
+	}
+	l.add(m.Injection, m.Time)
+}
+
+func distinct(names []string) []string {
+	seen := make(map[string]bool, len(names))
+	return slices.DeleteFunc(names, func(name string) bool {
+		repeated := seen[name]
+		seen[name] = true
+		return repeated
+	})
+}

@@ -1,0 +1,82 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"github.com/skilltriage/skilltriage/internal/clickhouse"
+)
+
+// Checkpoint says that every write up to Seq is whole. Clean adds that there was none after it.
+type Checkpoint struct {
+	Seq   Seq  `ch:"seq"`
+	Clean bool `ch:"clean"`
+}
+
+// LastCheckpoint returns the latest checkpoint. A new database has a clean one.
+func (s *Store) LastCheckpoint(ctx context.Context) (Checkpoint, error) {
+	var last Checkpoint
+	err := s.db.Get(ctx, `SELECT seq, clean FROM checkpoints ORDER BY seq DESC LIMIT 1`, nil, &last.Seq, &last.Clean)
+	if errors.Is(err, sql.ErrNoRows) {
+		return Checkpoint{Clean: true}, nil
+	}
+	return last, err
+}
+
+// PutCheckpoint stores a checkpoint.
+func (s *Store) PutCheckpoint(ctx context.Context, c Checkpoint) error {
+	return clickhouse.Insert(ctx, s.db, "checkpoints", []Checkpoint{c})
+}
+
+// Unsettled is what was written after a checkpoint, and may lack some of the rows that derive from it.
+type Unsettled struct {
+	// Last is the highest seq in the database.
+	Last Seq
+	// Threads hold the runs that were written, moved or marked.
+	Threads []Thread
+	// Deleted are the keys of the runs that were to be deleted.
+	Deleted []Key
+}
+
+// UnsettledSince finds the writes after seq. Each write begins in runs or marks or, to delete, in run_keys.
+func (s *Store) UnsettledSince(ctx context.Context, seq Seq) (Unsettled, error) {
+	params := clickhouse.Params{"seq": seq}
+	var u Unsettled
+	err := s.db.Get(ctx, `SELECT max(last) FROM (SELECT max(seq) AS last FROM runs UNION ALL SELECT max(seq) FROM run_keys
+		UNION ALL SELECT max(seq) FROM verdicts UNION ALL SELECT max(seq) FROM marks UNION ALL SELECT max(seq) FROM versions
+		UNION ALL SELECT max(seq) FROM rule_sets UNION ALL SELECT max(seq) FROM labels UNION ALL SELECT max(seq) FROM token_counts
+		UNION ALL SELECT max(seq) FROM run_index UNION ALL SELECT max(seq) FROM texts UNION ALL SELECT max(seq) FROM bodies)`, nil, &u.Last)
+	if err == nil {
+		u.Threads, err = clickhouse.Column[Thread](ctx, s.db, `SELECT DISTINCT thread FROM (
+			SELECT thread FROM runs WHERE seq > {seq:UInt64}
+			UNION ALL SELECT thread FROM run_keys
+			WHERE (deleted AND seq > {seq:UInt64}) OR run_id IN (SELECT run_id FROM marks WHERE seq > {seq:UInt64}))`, params)
+	}
+	if err == nil {
+		err = s.db.Select(ctx, &u.Deleted, `SELECT `+clickhouse.Columns[Key]()+` FROM run_keys WHERE deleted AND seq > {seq:UInt64}`, params)
+	}
+	if err != nil {
+		return Unsettled{}, fmt.Errorf("find unfinished writes: %w", err)
+	}
+	return u, nil
+}
+
+// ReconcileRollups adds to each rollup whatever it lacks of its source. A table and the views that it feeds are not
+// written in one step, so a crash can leave them apart.
+func (s *Store) ReconcileRollups(ctx context.Context) error {
+	feeds, err := s.db.Feeds(ctx)
+	if err != nil {
+		return err
+	}
+	for _, feed := range feeds {
+		err := s.db.ExecLocal(ctx, fmt.Sprintf(`INSERT INTO %[1]s
+			SELECT * EXCEPT n, sum(n) AS lacking FROM (SELECT * FROM (%[2]s) UNION ALL SELECT * REPLACE (-n AS n) FROM %[1]s)
+			GROUP BY ALL HAVING lacking != 0`, feed.Rollup, feed.Select), nil)
+		if err != nil {
+			return fmt.Errorf("reconcile %s: %w", feed.Rollup, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,117 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/rule"
+	"github.com/skilltriage/skilltriage/internal/run"
+)
+
+type indexRow struct {
+	Time          time.Time `ch:"ts"`
+	ID            string    `ch:"run_id"`
+	Seq           Seq       `ch:"seq"`
+	N             int8      `ch:"n"`
+	Thread        Thread    `ch:"thread"`
+	Received      time.Time `ch:"received"`
+	Source        string    `ch:"source"`
+	Attrs         string    `ch:"attrs"`
+	Runtime       string    `ch:"runtime"`
+	CallCount     uint32    `ch:"call_count"`
+	Listed        string    `ch:"listed"`
+	NameOnly      string    `ch:"name_only"`
+	HasSelection  bool      `ch:"has_selection"`
+	HasCandidates bool      `ch:"has_candidates"`
+	HasInjected   bool      `ch:"has_injected"`
+	HasIdentity   bool      `ch:"has_identity"`
+	HasCalls      bool      `ch:"has_calls"`
+	HasExits      bool      `ch:"has_exits"`
+	Pins          []string  `ch:"pins"`
+}
+
+// Pin is the registry fields of one skill in a run. Its JSON is an element of run_index.pins.
+type Pin struct {
+	Skill string `json:"skill"`
+	run.Registry
+}
+
+func newIndexRow(r Run, seq Seq) (indexRow, error) {
+	row := indexRow{
+		Time: r.Time, ID: r.ID, Seq: seq, N: 1, Thread: ThreadOf(r.Record), Received: r.Received, Source: string(r.Source),
+		Attrs: attrsJSON(r.Attributes), Runtime: r.Attributes["runtime"], CallCount: uint32(len(r.Calls)),
+		HasInjected: r.Injected != nil, HasIdentity: r.Injected != nil, HasCalls: r.Calls != nil && !rule.Blind(r.Calls),
+	}
+	row.HasExits = slices.ContainsFunc(r.Calls, func(c run.Call) bool { return c.Command != "" && c.Exit != nil }) ||
+		row.HasCalls && !slices.ContainsFunc(r.Calls, func(c run.Call) bool { return c.Command != "" && c.Status == "" })
+	if r.Selection != nil {
+		row.HasSelection, row.HasCandidates = r.Selection.Selected != nil, r.Selection.Candidates != nil
+		listed := make([]string, len(r.Selection.Candidates))
+		var nameOnly []string
+		for i, candidate := range r.Selection.Candidates {
+			if listed[i] = candidate.Name; candidate.Listing == run.ListedNameOnly {
+				nameOnly = append(nameOnly, candidate.Name)
+			}
+		}
+		row.Listed, row.NameOnly = NameList(listed...), NameList(nameOnly...)
+	}
+	for i := range r.Injected {
+		in := &r.Injected[i]
+		row.HasIdentity = row.HasIdentity && (in.BodySHA256 != "" || in.Version != "" || in.VersionID != "")
+		pin := Pin{in.Name, in.Registry}
+		if pin.TraceID = ""; pin.Registry == (run.Registry{}) {
+			continue
+		}
+		text, err := json.Marshal(pin)
+		if err != nil {
+			return indexRow{}, err
+		}
+		row.Pins = append(row.Pins, string(text))
+	}
+	// The rollup counts runs, so a run names each thing once.
+	slices.Sort(row.Pins)
+	row.Pins = slices.Compact(row.Pins)
+	return row, nil
+}
+
+// PutDerived makes stored runs findable by id and by time, and takes back the entries of the runs in replaced.
+func (s *Store) PutDerived(ctx context.Context, seq Seq, runs []Run, replaced Scope) error {
+	var group errgroup.Group
+	group.Go(func() error {
+		keys := make([]Key, len(runs))
+		for i, r := range runs {
+			keys[i] = Key{ID: r.ID, Seq: seq, Thread: ThreadOf(r.Record), Received: r.Received}
+		}
+		return clickhouse.Insert(ctx, s.db, "run_keys", keys)
+	})
+	group.Go(func() error { return s.putIndex(ctx, seq, runs, replaced) })
+	return group.Wait()
+}
+
+func (s *Store) putIndex(ctx context.Context, seq Seq, runs []Run, replaced Scope) error {
+	var rows []indexRow
+	if len(replaced.IDs) > 0 {
+		prewhere, params := replaced.prewhere()
+		if err := s.db.Select(ctx, &rows, `SELECT `+clickhouse.Columns[indexRow]()+` FROM run_index FINAL`+prewhere, params); err != nil {
+			return fmt.Errorf("read the run index: %w", err)
+		}
+		for i := range rows {
+			rows[i].N = -rows[i].N
+		}
+	}
+	rows = slices.Grow(rows, len(runs))
+	for _, r := range runs {
+		row, err := newIndexRow(r, seq)
+		if err != nil {
+			return err
+		}
+		rows = append(rows, row)
+	}
+	return clickhouse.Insert(ctx, s.db, "run_index", rows)
+}

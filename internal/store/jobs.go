@@ -1,0 +1,101 @@
+package store
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/triage"
+)
+
+// Jobs holds, for each skill whose verdicts may be out of date, the seq of its latest change.
+type Jobs map[string]Seq
+
+// HintsJob is the key of the job that concerns no one skill, and only HintedRuns.
+const HintsJob = ""
+
+type jobRow struct {
+	Skill string `ch:"skill"`
+	Seq   Seq    `ch:"seq"`
+}
+
+// Jobs returns the skills that have changed since they were last judged.
+func (s *Store) Jobs(ctx context.Context) (Jobs, error) {
+	var rows []jobRow
+	err := s.db.Select(ctx, &rows, `
+		SELECT skill, max(changed) AS seq FROM (
+			SELECT skill, seq AS changed, 0 AS done FROM versions
+			UNION ALL SELECT skill, seq, 0 FROM rule_sets
+			UNION ALL SELECT skill, seq, 0 FROM labels
+			UNION ALL SELECT '', seq, 0 FROM token_counts
+			UNION ALL SELECT skill, 0, seq FROM judged)
+		GROUP BY skill HAVING max(changed) > max(done)`, nil)
+	if err != nil {
+		return nil, fmt.Errorf("read jobs: %w", err)
+	}
+	jobs := Jobs{}
+	for _, row := range rows {
+		jobs[row.Skill] = row.Seq
+	}
+	return jobs, nil
+}
+
+// FinishJobs records that the verdicts show the jobs' changes.
+func (s *Store) FinishJobs(ctx context.Context, jobs Jobs) error {
+	var rows []jobRow
+	for skill, seq := range jobs {
+		rows = append(rows, jobRow{skill, seq})
+	}
+	return clickhouse.Insert(ctx, s.db, "judged", rows)
+}
+
+// Candidate is a run to judge again.
+type Candidate struct {
+	Thread Thread
+	ID     string
+}
+
+// Candidates returns, by thread, the runs that have or could have a verdict for one of the skills: those that name it,
+// have a verdict, mark or label for it, or hold a literal of one of its guarded actions, and the other turns of their
+// sessions, into which a load can be carried. It leaves out HintedRuns.
+func (s *Store) Candidates(ctx context.Context, skills []triage.Skill) ([]Candidate, error) {
+	if len(skills) == 0 {
+		return nil, nil
+	}
+	var names, literals []string
+	everyRun := false
+	for _, k := range skills {
+		own, ok := k.Rules.Literals()
+		names, literals, everyRun = append(names, k.Name), append(literals, own...), everyRun || !ok
+	}
+	where := `hasAny(skills, {skills:Array(String)})
+		OR request_key IN (SELECT request_key FROM labels WHERE skill IN {skills:Array(String)})
+		OR run_id GLOBAL IN (
+			SELECT run_id FROM verdicts WHERE skill IN {skills:Array(String)} AND NOT selected AND NOT loaded
+			UNION ALL SELECT run_id FROM marks WHERE skill IN {skills:Array(String)})`
+	params := clickhouse.Params{"skills": names}
+	where += ` OR ` + MayHoldAction(literals, !everyRun, params)
+	return s.candidates(ctx, `NOT has_hints AND thread IN (SELECT thread FROM runs WHERE `+where+`)`, params)
+}
+
+// HintedRuns returns, by thread, the runs whose loads are recovered from token counts or sentinels. One skill's new
+// version can make a count ambiguous for another, so any change may alter any of their verdicts.
+func (s *Store) HintedRuns(ctx context.Context) ([]Candidate, error) {
+	return s.candidates(ctx, `has_hints`, nil)
+}
+
+func (s *Store) candidates(ctx context.Context, where string, params clickhouse.Params) ([]Candidate, error) {
+	var found []Candidate
+	var c Candidate
+	err := s.db.Each(ctx, `SELECT thread, run_id FROM runs WHERE `+where+` ORDER BY thread, run_id`, params, func(scan clickhouse.Scan) error {
+		err := scan(&c.Thread, &c.ID)
+		if len(found) == 0 || found[len(found)-1] != c {
+			found = append(found, c)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("find runs to judge again: %w", err)
+	}
+	return found, nil
+}

@@ -1,0 +1,48 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/rule"
+	"github.com/skilltriage/skilltriage/internal/triage"
+)
+
+// Where a rule set was saved from.
+const (
+	RulesFromAPI       = "api"
+	RulesFromSync      = "sync"
+	RulesFromDashboard = "dashboard"
+)
+
+// RuleSet is one saved rules document.
+type RuleSet struct {
+	Skill   string    `ch:"skill"`
+	Seq     Seq       `ch:"seq"`
+	SavedAt time.Time `ch:"saved_at"`
+	Source  string    `ch:"source"`
+	Origin  string    `ch:"origin"`
+	Author  string    `ch:"author"`
+}
+
+// RuleSets returns every rules document that was saved for the skill, the one in use first.
+func (s *Store) RuleSets(ctx context.Context, skill string) ([]RuleSet, error) {
+	var sets []RuleSet
+	err := s.db.Select(ctx, &sets, `SELECT `+clickhouse.Columns[RuleSet]()+` FROM rule_sets FINAL
+		WHERE skill = {skill:String} ORDER BY seq DESC`, clickhouse.Params{"skill": skill})
+	if err != nil {
+		return nil, fmt.Errorf("read the rules of %q: %w", skill, err)
+	}
+	return sets, nil
+}
+
+// PutRuleSet stores set, whose source parses to rules, and puts it in use.
+func (s *Store) PutRuleSet(ctx context.Context, set RuleSet, rules *rule.Set) error {
+	if err := clickhouse.Insert(ctx, s.db, "rule_sets", []RuleSet{set}); err != nil {
+		return err
+	}
+	s.editSkill(set.Skill, func(k *triage.Skill) { k.Rules = rules })
+	return nil
+}

@@ -1,0 +1,175 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/run"
+)
+
+// Replacement is a run to store, and the stored one that it replaces, if any.
+type Replacement struct {
+	Run
+	Old *run.Record
+}
+
+// PutRuns stores runs with their text. They cannot be found by id until PutDerived has stored their keys.
+func (s *Store) PutRuns(ctx context.Context, seq Seq, runs []Replacement) error {
+	rows, texts := make([]runRow, 0, len(runs)), make([]textRow, 0, len(runs))
+	cutoff := s.TextCutoff()
+	var w fieldWriter
+	for _, r := range runs {
+		rows = append(rows, newRunRow(r.Run, seq, &w))
+		moved := r.Old != nil && ThreadOf(r.Old) != ThreadOf(r.Record)
+		if moved {
+			rows = append(rows, runRow{Thread: ThreadOf(r.Old), ID: r.ID, Seq: seq, Moved: true, Received: r.Received})
+		}
+		if r.Received.Before(cutoff) {
+			continue
+		}
+		texts = append(texts, newTextRow(r.Run, seq, &w))
+		if moved {
+			texts = append(texts, textRow{Thread: ThreadOf(r.Old), ID: r.ID, Seq: seq, Received: r.Received})
+		}
+	}
+	var group errgroup.Group
+	group.Go(func() error { return clickhouse.Insert(ctx, s.db, "runs", rows) })
+	group.Go(func() error { return clickhouse.Insert(ctx, s.db, "texts", texts) })
+	return group.Wait()
+}
+
+// Keys returns the keys of those ids that were ever stored, deleted runs included.
+func (s *Store) Keys(ctx context.Context, ids []string) ([]Key, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	var keys []Key
+	err := s.db.Select(ctx, &keys, `SELECT `+clickhouse.Columns[Key]()+` FROM run_keys FINAL WHERE run_id IN ids`,
+		clickhouse.Params{"ids": clickhouse.Set[string](ids)})
+	if err != nil {
+		return nil, fmt.Errorf("look up runs: %w", err)
+	}
+	return keys, nil
+}
+
+// EachKey calls visit with the id and thread of every run that was ever stored, perhaps more than once.
+func (s *Store) EachKey(ctx context.Context, visit func(id string, thread Thread)) error {
+	var id string
+	var thread Thread
+	return s.db.Each(ctx, `SELECT run_id, thread FROM run_keys`, nil, func(scan clickhouse.Scan) error {
+		err := scan(&id, &thread)
+		visit(id, thread)
+		return err
+	})
+}
+
+// CountRuns returns how many runs are stored.
+func (s *Store) CountRuns(ctx context.Context) (int64, error) {
+	var n int64
+	err := s.db.Get(ctx, `SELECT sum(n) FROM run_hours`, nil, &n)
+	return n, err
+}
+
+// Threads returns every run of the given threads, with its text unless that has expired.
+func (s *Store) Threads(ctx context.Context, threads []Thread) ([]Run, error) {
+	if len(threads) == 0 {
+		return nil, nil
+	}
+	cutoff := s.TextCutoff()
+	params := clickhouse.Params{"threads": clickhouse.Set[Thread](threads), "cutoff": cutoff}
+	var rows []runRow
+	var texts []textRow
+	var group errgroup.Group
+	group.Go(func() error {
+		return s.db.Select(ctx, &rows, `SELECT `+clickhouse.Columns[runRow]()+` FROM runs FINAL
+			PREWHERE thread IN threads WHERE NOT moved`, params)
+	})
+	group.Go(func() error {
+		return s.db.Select(ctx, &texts, `SELECT `+clickhouse.Columns[textRow]()+` FROM texts FINAL
+			PREWHERE thread IN threads WHERE received >= {cutoff:DateTime('UTC')}`, params)
+	})
+	if err := group.Wait(); err != nil {
+		return nil, fmt.Errorf("read runs: %w", err)
+	}
+
+	runs := make([]Run, len(rows))
+	byID := make(map[string]*run.Record, len(rows))
+	for i := range rows {
+		r, err := rows[i].run()
+		if err != nil {
+			return nil, err
+		}
+		r.TextExpired = r.Received.Before(cutoff)
+		runs[i], byID[r.ID] = r, r.Record
+	}
+	for i := range texts {
+		if r := byID[texts[i].ID]; r != nil && ThreadOf(r) == texts[i].Thread {
+			texts[i].fill(r)
+		}
+	}
+	return runs, nil
+}
+
+// Requests returns, by run id, the requests of those runs whose text has not expired, given their threads.
+func (s *Store) Requests(ctx context.Context, threads []Thread, ids []string) (map[string]string, error) {
+	if len(threads) == 0 {
+		return nil, nil
+	}
+	requests := make(map[string]string, len(ids))
+	err := s.db.Each(ctx, `SELECT run_id, request FROM texts FINAL PREWHERE thread IN threads
+		WHERE run_id IN ids AND request != '' AND received >= {cutoff:DateTime('UTC')}`,
+		clickhouse.Params{"threads": clickhouse.Set[Thread](threads), "ids": clickhouse.Set[string](ids), "cutoff": s.TextCutoff()},
+		func(scan clickhouse.Scan) error {
+			var id, request string
+			err := scan(&id, &request)
+			requests[id] = request
+			return err
+		})
+	return requests, err
+}
+
+// ThreadsOf returns the threads of the keys whose runs are not deleted.
+func ThreadsOf(keys []Key) []Thread {
+	var threads []Thread
+	for _, key := range keys {
+		if !key.Deleted {
+			threads = append(threads, key.Thread)
+		}
+	}
+	return threads
+}
+
+// Session is the turns of one conversation, oldest first, or one run that has no session.
+type Session []Run
+
+// Sessions groups runs into sessions.
+func Sessions(runs []Run) []Session {
+	runs = slices.Clone(runs)
+	slices.SortFunc(runs, func(a, b Run) int {
+		if c := cmp.Compare(a.SessionID, b.SessionID); c != 0 {
+			return c
+		}
+		return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.ID, b.ID))
+	})
+	var sessions []Session
+	for start, end := 0, 1; start < len(runs); end++ {
+		if end == len(runs) || runs[end].SessionID != runs[start].SessionID || runs[end].SessionID == "" {
+			sessions, start = append(sessions, runs[start:end]), end
+		}
+	}
+	return sessions
+}
+
+// Records returns the session's records.
+func (s Session) Records() []*run.Record {
+	records := make([]*run.Record, len(s))
+	for i, r := range s {
+		records[i] = r.Record
+	}
+	return records
+}

@@ -1,0 +1,93 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/skill"
+	"github.com/skilltriage/skilltriage/internal/triage"
+)
+
+// maxTokenCounts bounds what is learned of one skill from a runtime whose counts differ in every run.
+const maxTokenCounts = 500
+
+// tokenCount is the length that a run reported for a skill's text. It has the text's hash or, failing that, its label.
+type tokenCount struct {
+	Skill  string `ch:"skill"`
+	Hash   string `ch:"hash"`
+	Label  string `ch:"label"`
+	Tokens int64  `ch:"tokens"`
+}
+
+type tokenCountRow struct {
+	tokenCount
+	Seq Seq `ch:"seq"`
+}
+
+func tokenCountOf(in *run.Injection) (tokenCount, bool) {
+	count := tokenCount{Skill: in.Name, Tokens: int64(in.Tokens)}
+	if hash, whole := skill.ParseHash(in.BodySHA256); whole {
+		count.Hash = hash
+	} else {
+		count.Label = in.Version
+	}
+	return count, in.Tokens > 0 && !in.Partial && !in.HasArguments && count.Hash+count.Label != ""
+}
+
+func (s *Store) loadTokenCounts(ctx context.Context) error {
+	var counts []tokenCount
+	if err := s.db.Select(ctx, &counts, `SELECT `+clickhouse.Columns[tokenCount]()+` FROM token_counts FINAL`, nil); err != nil {
+		return fmt.Errorf("read token counts: %w", err)
+	}
+	s.tokenCounts = map[string][]tokenCount{}
+	for _, count := range counts {
+		s.tokenCounts[count.Skill] = append(s.tokenCounts[count.Skill], count)
+	}
+	return nil
+}
+
+// LearnTokenCounts adds to the catalog the lengths that runs report for what they loaded, and says if any was news.
+func (s *Store) LearnTokenCounts(ctx context.Context, seq Seq, runs []Run) (bool, error) {
+	var rows []tokenCountRow
+	taught := map[string]bool{}
+	for _, r := range runs {
+		for i := range r.Injected {
+			if r.Injected[i].Tokens == 0 {
+				continue
+			}
+			count, ok := tokenCountOf(&r.Injected[i])
+			if known := s.tokenCounts[count.Skill]; ok && len(known) < maxTokenCounts && !slices.Contains(known, count) {
+				s.tokenCounts[count.Skill], taught[count.Skill] = append(known, count), true
+				rows = append(rows, tokenCountRow{count, seq})
+			}
+		}
+	}
+	if err := clickhouse.Insert(ctx, s.db, "token_counts", rows); err != nil {
+		return false, err
+	}
+	for name := range taught {
+		if versions := s.Catalog().Skill(name).History.Versions(); len(versions) > 0 {
+			s.editSkill(name, func(k *triage.Skill) { k.History = s.history(name, slices.Clone(versions)) })
+		}
+	}
+	return len(rows) > 0, nil
+}
+
+// history returns the history of versions, which it changes: each gains the lengths that runs have reported for it.
+func (s *Store) history(name string, versions []skill.Version) skill.History {
+	for i := range versions {
+		v := &versions[i]
+		tokens := slices.Clone(v.Tokens)
+		for _, count := range s.tokenCounts[name] {
+			if count.Hash != "" && v.HasHash(count.Hash) || count.Label == v.Label {
+				tokens = append(tokens, int(count.Tokens))
+			}
+		}
+		slices.Sort(tokens)
+		v.Tokens = slices.Compact(tokens)
+	}
+	return skill.NewHistory(versions)
+}

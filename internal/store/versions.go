@@ -1,0 +1,108 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/skill"
+	"github.com/skilltriage/skilltriage/internal/triage"
+)
+
+type versionRow struct {
+	Skill         string     `ch:"skill"`
+	Label         string     `ch:"label"`
+	Registry      string     `ch:"registry"`
+	RegistryID    string     `ch:"registry_id"`
+	Seq           Seq        `ch:"seq"`
+	PublishedAt   time.Time  `ch:"published_at"`
+	WithdrawnAt   *time.Time `ch:"withdrawn_at"`
+	FileHash      string     `ch:"file_hash"`
+	CanonicalHash string     `ch:"canonical_hash"`
+	HasBody       bool       `ch:"has_body"`
+	Origin        string     `ch:"origin"`
+	Sentinel      string     `ch:"sentinel"`
+	Tokens        []int64    `ch:"tokens"`
+}
+
+func newVersionRow(v skill.Version, seq Seq) versionRow {
+	row := versionRow{
+		Skill: v.Skill, Label: v.Label, Registry: v.Registry, RegistryID: v.RegistryID, Seq: seq, PublishedAt: v.PublishedAt,
+		FileHash: v.FileHash, CanonicalHash: v.CanonicalHash, HasBody: v.Body != "", Origin: string(v.Origin), Sentinel: v.Sentinel,
+	}
+	if !v.WithdrawnAt.IsZero() {
+		row.WithdrawnAt = &v.WithdrawnAt
+	}
+	for _, n := range v.Tokens {
+		row.Tokens = append(row.Tokens, int64(n))
+	}
+	return row
+}
+
+func (row versionRow) version(body string) skill.Version {
+	v := skill.Version{
+		Skill: row.Skill, Label: row.Label, Registry: row.Registry, RegistryID: row.RegistryID, PublishedAt: row.PublishedAt,
+		FileHash: row.FileHash, CanonicalHash: row.CanonicalHash, Origin: skill.Origin(row.Origin), Sentinel: row.Sentinel,
+	}
+	if row.HasBody {
+		v.Body = body
+	}
+	if row.WithdrawnAt != nil {
+		v.WithdrawnAt = *row.WithdrawnAt
+	}
+	for _, n := range row.Tokens {
+		v.Tokens = append(v.Tokens, int(n))
+	}
+	return v
+}
+
+func (s *Store) versions(ctx context.Context) (map[string][]skill.Version, error) {
+	var rows []versionRow
+	if err := s.db.Select(ctx, &rows, `SELECT `+clickhouse.Columns[versionRow]()+` FROM versions FINAL`, nil); err != nil {
+		return nil, err
+	}
+	hashes := make([]string, len(rows))
+	for i, row := range rows {
+		hashes[i] = row.FileHash
+	}
+	bodies, err := s.Bodies(ctx, hashes)
+	if err != nil {
+		return nil, err
+	}
+	versions := map[string][]skill.Version{}
+	for _, row := range rows {
+		versions[row.Skill] = append(versions[row.Skill], row.version(bodies[row.FileHash]))
+	}
+	return versions, nil
+}
+
+// SameVersion reports whether a and b are records of one version.
+func SameVersion(a, b skill.Version) bool {
+	return a.Skill == b.Skill && a.Label == b.Label && a.Registry == b.Registry && a.RegistryID == b.RegistryID
+}
+
+// PutVersions stores versions of one skill, each in place of any earlier record of it.
+func (s *Store) PutVersions(ctx context.Context, seq Seq, name string, versions []skill.Version) error {
+	var rows []versionRow
+	var bodies []Body
+	for _, v := range versions {
+		rows = append(rows, newVersionRow(v, seq))
+		if v.Body != "" {
+			bodies = append(bodies, Body{Hash: v.FileHash, Skill: name, Text: v.Body, Received: s.Now()})
+		}
+	}
+	if err := s.PutBodies(ctx, seq, bodies); err != nil {
+		return err
+	}
+	if err := clickhouse.Insert(ctx, s.db, "versions", rows); err != nil {
+		return err
+	}
+	s.editSkill(name, func(k *triage.Skill) {
+		kept := slices.DeleteFunc(slices.Clone(k.History.Versions()), func(old skill.Version) bool {
+			return slices.ContainsFunc(versions, func(v skill.Version) bool { return SameVersion(old, v) })
+		})
+		k.History = s.history(name, append(kept, versions...))
+	})
+	return nil
+}

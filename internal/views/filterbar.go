@@ -1,0 +1,252 @@
+package views
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/triage"
+)
+
+// filterBar builds the links of a page's filter bar. Each is the page's own address with some parameters changed.
+type filterBar struct {
+	page   Page
+	filter query.Filter
+}
+
+// option is one entry of a menu.
+type option struct {
+	Link
+	current bool
+	tone    Tone
+}
+
+// values returns the parameters that show f on this page, with those that are the page's own.
+func (b filterBar) values(f query.Filter) url.Values {
+	q := b.page.URL.Query()
+	for _, name := range []string{"from", "to", "range", "source", "tz", "reported", "cursor"} {
+		q.Del(name)
+	}
+	for name := range b.filter.Values() {
+		q.Del(name)
+	}
+	maps.DeleteFunc(q, func(_ string, v []string) bool { return v[0] == "" })
+	maps.Copy(q, f.Values())
+	if b.onSkillPage() && !b.page.URL.Query().Has("skill") {
+		q.Del("skill")
+	}
+	return q
+}
+
+func (b filterBar) onSkillPage() bool { return strings.HasPrefix(b.page.URL.Path, "/skills/") }
+
+func (b filterBar) path() string { return b.page.URL.EscapedPath() }
+
+func (b filterBar) url(f query.Filter) string { return pageURL(b.path(), b.values(f)) }
+
+// without returns the page's parameters less the named ones.
+func (b filterBar) without(names ...string) url.Values {
+	q := b.values(b.filter)
+	for _, name := range names {
+		q.Del(name)
+	}
+	return q
+}
+
+// permalink shows the same runs tomorrow.
+func (b filterBar) permalink() string {
+	q := b.values(b.filter.Absolute())
+	if cursor := b.page.URL.Query().Get("cursor"); cursor != "" {
+		q.Set("cursor", cursor)
+	}
+	return pageURL(b.path(), q)
+}
+
+func (b filterBar) saveURL() string {
+	return pageURL("/postmortems/new", url.Values{"view": {b.url(b.filter.Absolute())}})
+}
+
+// skills leads from the overview to a skill's page and back. A version or a rule belongs to one skill, so it stays behind.
+func (b filterBar) skills(names []string) []option {
+	f := b.filter
+	f.Version, f.Rule, f.Result = "", "", ""
+	link := func(name string) string {
+		switch {
+		case !b.onSkillPage() && b.path() != "/":
+			return b.url(f.WithSkill(name))
+		case name == "":
+			return OverviewURL(f.WithSkill(""))
+		}
+		return SkillURL(name, f)
+	}
+	return options("All skills", names, f.Skill, link)
+}
+
+func (b filterBar) versions(labels []string) []option {
+	return options("All versions", labels, b.filter.Version, func(v string) string { return b.url(b.filter.WithVersion(v)) })
+}
+
+func options(all string, values []string, current string, link func(string) string) []option {
+	var out []option
+	for _, v := range append([]string{""}, values...) {
+		out = append(out, option{Link: Link{cmp.Or(v, all), link(v)}, current: v == current})
+	}
+	return out
+}
+
+func (b filterBar) ranges() []option {
+	var out []option
+	for _, r := range []query.Range{"24h", "7d", query.DefaultRange, "90d", "365d", query.AllTime} {
+		out = append(out, option{Link: Link{rangeTitle(r), b.url(b.filter.Last(r))}, current: r == b.filter.Range})
+	}
+	return out
+}
+
+func rangeTitle(r query.Range) string {
+	switch d := r.Duration(); {
+	case d == 0:
+		return "All time"
+	case strings.HasSuffix(string(r), "h"):
+		return "Last " + formatCountOf(d/time.Hour, "hour")
+	default:
+		return "Last " + formatCountOf(d/(24*time.Hour), "day")
+	}
+}
+
+func (b filterBar) timeTitle() string {
+	f := b.filter
+	if f.Range != "" {
+		return rangeTitle(f.Range) + " · " + f.Location().String()
+	}
+	return formatPeriod(f.From, f.To, f.Location()) + " · " + f.Location().String()
+}
+
+// localField writes a bound as the value of a datetime-local input.
+func (b filterBar) localField(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.In(b.filter.Location()).Format("2006-01-02T15:04")
+}
+
+func commonZones() []string {
+	return []string{
+		"UTC", "America/Los_Angeles", "America/Denver", "America/Chicago", "America/New_York", "America/Sao_Paulo",
+		"Europe/London", "Europe/Berlin", "Europe/Kyiv", "Africa/Lagos", "Asia/Dubai", "Asia/Kolkata", "Asia/Singapore",
+		"Asia/Shanghai", "Asia/Tokyo", "Australia/Sydney", "Pacific/Auckland",
+	}
+}
+
+func sourceTitle(s run.Source) string {
+	switch s {
+	case run.Eval:
+		return "Evals"
+	case query.AllSources:
+		return "Production and evals"
+	}
+	return "Production"
+}
+
+func (b filterBar) sources() []option {
+	var out []option
+	for _, s := range []run.Source{"", run.Eval, query.AllSources} {
+		out = append(out, option{Link: Link{sourceTitle(s), b.sourceURL(s)}, current: s == b.filter.Source})
+	}
+	return out
+}
+
+func (b filterBar) sourceURL(s run.Source) string {
+	f := b.filter
+	f.Source = s
+	return b.url(f)
+}
+
+func bucketTitle(b triage.Bucket) string {
+	switch b {
+	case "":
+		return "All buckets"
+	case query.AnyFailure:
+		return "Any failure"
+	}
+	return b.Title()
+}
+
+func (b filterBar) buckets() []option {
+	var out []option
+	for _, bucket := range append([]triage.Bucket{"", query.AnyFailure}, triage.Buckets()...) {
+		link := Link{bucketTitle(bucket), b.url(b.filter.WithBucket(bucket).WithCause(""))}
+		out = append(out, option{link, bucket == b.filter.Bucket, bucketTone(bucket)})
+	}
+	return out
+}
+
+func (b filterBar) causes(causes []triage.Cause) []option {
+	out := []option{{Link: Link{"All causes", b.url(b.filter.WithCause(""))}, current: b.filter.Cause == ""}}
+	for _, c := range causes {
+		out = append(out, option{Link: Link{c.Title(), b.url(b.filter.WithCause(c))}, current: c == b.filter.Cause})
+	}
+	return out
+}
+
+func (b filterBar) attribute(a query.AttributeChoice) []option {
+	var out []option
+	for _, v := range a.Values {
+		out = append(out, option{Link: Link{v, b.url(b.filter.WithAttr(a.Name, v))}, current: v == b.filter.Attrs[a.Name]})
+	}
+	return out
+}
+
+func (b filterBar) toggleReported() string {
+	f := b.filter
+	f.Reported = !f.Reported
+	return b.url(f)
+}
+
+// chip is a filter in force, with the link that removes it.
+type chip struct{ name, value, href string }
+
+// chips returns the filters that the bar's buttons do not already spell out.
+func (b filterBar) chips() []chip {
+	var out []chip
+	q := b.filter.Values()
+	for _, name := range slices.Sorted(maps.Keys(q)) {
+		if !slices.Contains([]string{"skill", "version", "from", "to", "range", "tz", "source", "reported"}, name) {
+			label, value := chipText(name, q.Get(name))
+			out = append(out, chip{label, value, pageURL(b.path(), b.without(name))})
+		}
+	}
+	return out
+}
+
+func chipText(name, value string) (label, text string) {
+	if attr, ok := strings.CutPrefix(name, "attr."); ok {
+		return attr, cmp.Or(value, "not set")
+	}
+	switch name {
+	case "bucket":
+		return name, bucketTitle(triage.Bucket(value))
+	case "cause":
+		return name, triage.Cause(value).Title()
+	case "rival":
+		return "outranked by", value
+	case "with":
+		return "loaded with", value
+	case "name_only":
+		return "listed by name only", value
+	case "q":
+		return "search", value
+	case "stale":
+		return "version", "stale"
+	case "loaded":
+		return "skill", "loaded"
+	}
+	return strings.ReplaceAll(name, "_", " "), value
+}
+
+// clearURL keeps the skill and the period.
+func (b filterBar) clearURL() string { return b.url(b.filter.Period().WithSkill(b.filter.Skill)) }

@@ -1,0 +1,86 @@
+// Package views draws the dashboard's pages and charts: typed values in, HTML out. A view never fetches.
+package views
+
+import (
+	"net/url"
+	"strings"
+
+	"github.com/skilltriage/skilltriage/internal/query"
+)
+
+// Page is what the layout needs to know about the request.
+type Page struct {
+	Title string
+	// URL holds the path and query that were asked for.
+	URL url.URL
+	// Origin is the scheme and host by which the browser reached the server, for commands to copy.
+	Origin string
+	// User is who is signed in, and empty when the server asks nobody to.
+	User string
+	// CanSignOut is set when the user signed in with a token, and not through a proxy.
+	CanSignOut bool
+	CanWrite   bool
+	// Rejudging is the number of changes that the verdicts do not show yet.
+	Rejudging int
+}
+
+// Link is a text that leads somewhere.
+type Link struct{ Text, Href string }
+
+// tab is a link in a row of which one is the page being shown.
+type tab struct {
+	Link
+	current bool
+}
+
+// nav carries the page's period, time zone and source along to the pages that have a filter bar.
+func (p Page) nav() []tab {
+	// A filter with a mistake in it has already been answered with an error page, whose links carry nothing.
+	f, _ := query.ParseFilter(p.URL.Query())
+	f = f.Period()
+	section, _, _ := strings.Cut(strings.TrimPrefix(p.URL.Path, "/"), "/")
+	return []tab{
+		{Link{"Overview", OverviewURL(f)}, section == "" || section == "skills"},
+		{Link{"Runs", RunsURL(f)}, section == "runs"},
+		{Link{"Rates", RatesURL(f)}, section == "rates"},
+		{Link{"Changes", ChangesURL(f)}, section == "changes"},
+		{Link{"Compare", CompareURL(f)}, section == "compare"},
+		{Link{"Postmortems", "/postmortems"}, section == "postmortems"},
+		{Link{"Audit", pageURL("/audit", f.Values())}, section == "audit"},
+		{Link{"Sources", "/sources"}, section == "sources"},
+	}
+}
+
+// SkillTab names one of a skill's pages.
+type SkillTab string
+
+// The tabs of a skill.
+const (
+	TabSummary  SkillTab = "Summary"
+	TabRuns     SkillTab = "Runs"
+	TabRates    SkillTab = "Rates"
+	TabRules    SkillTab = "Rules"
+	TabVersions SkillTab = "Versions"
+	TabChanges  SkillTab = "Changes"
+	TabCompare  SkillTab = "Compare"
+)
+
+func skillTabs(name string, f query.Filter, current SkillTab) []tab {
+	at := func(t SkillTab, href string) tab { return tab{Link{string(t), href}, t == current} }
+	period := f.Period().WithSkill(name)
+	return []tab{
+		at(TabSummary, SkillURL(name, f)),
+		at(TabRuns, RunsURL(f.WithSkill(name))),
+		at(TabRates, RatesURL(period)),
+		at(TabChanges, ChangesURL(period)),
+		at(TabCompare, CompareURL(period)),
+		at(TabRules, RulesURL(name, period)),
+		at(TabVersions, VersionsURL(name, period)),
+	}
+}
+
+// Fetched is the answer to one of a page's queries, or why there is none.
+type Fetched[T any] struct {
+	Value T
+	Err   error
+}

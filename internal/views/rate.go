@@ -1,0 +1,82 @@
+package views
+
+import (
+	"fmt"
+
+	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/stats"
+	"github.com/skilltriage/skilltriage/internal/triage"
+)
+
+// rateDetail writes "412/675, 57–65%".
+func rateDetail(r stats.Rate) string {
+	return fmt.Sprintf("%s/%s, %s", formatCount(r.K), formatCount(r.N), formatInterval(r.Interval()))
+}
+
+// rateURL links to the runs that a rate is taken over.
+func rateURL(f query.Filter, m query.Metric) string {
+	return RunsURL(f.AnyOutcome().WithTally(m, query.Counted))
+}
+
+// ratePoints lays a metric out over the whole range of s, which was read under f. One empty point fills each gap.
+func ratePoints(f query.Filter, m query.Metric, s query.Series) []LinePoint {
+	var points []LinePoint
+	edge := s.From
+	for _, p := range s.Points {
+		from, to := p.T, p.End
+		if from.Before(s.From) {
+			from = s.From
+		}
+		if to.After(s.To) {
+			to = s.To
+		}
+		if from.After(edge) {
+			points = append(points, LinePoint{From: edge, To: from})
+		}
+		r := p.Of(m)
+		low, high := r.Interval()
+		points, edge = append(points, LinePoint{from, to, r.K, r.N, low, high, rateURL(f.Between(from, to), m)}), to
+	}
+	if s.To.After(edge) {
+		points = append(points, LinePoint{From: edge, To: s.To})
+	}
+	return points
+}
+
+func metricMeaning(m query.Metric) string {
+	if m == query.Activation {
+		return "Loaded in time, of the runs that needed it"
+	}
+	return "No rule broken, of the runs that loaded it in time"
+}
+
+// missBars has a bar for each cause of a metric's misses, and for each rival that outranked the skill.
+func missBars(f query.Filter, m query.Metric, misses []query.Miss) []Bar {
+	most := 8
+	if len(misses) == most+1 {
+		most++
+	}
+	all := f.AnyOutcome().WithTally(m, triage.Miss)
+	var bars []Bar
+	for _, miss := range misses[:min(most, len(misses))] {
+		label := miss.Bucket.Title()
+		switch {
+		case miss.Rival != "":
+			label = "outranked by " + miss.Rival
+		case miss.Cause != "" && m == query.Activation:
+			label = miss.Cause.Title()
+		case miss.Cause != "":
+			label += ": " + miss.Cause.Title()
+		}
+		href := RunsURL(all.WithBucket(miss.Bucket).WithCause(miss.Cause).WithRival(miss.Rival))
+		bars = append(bars, Bar{Label: label, Href: href, Count: miss.Runs, Tone: bucketTone(miss.Bucket)})
+	}
+	if len(misses) > most {
+		rest := Bar{Label: "in " + formatCountOf(len(misses)-most, "other way"), Tone: ToneNeutral}
+		for _, miss := range misses[most:] {
+			rest.Count += miss.Runs
+		}
+		bars = append(bars, rest)
+	}
+	return bars
+}

@@ -1,0 +1,87 @@
+package views
+
+import (
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/skill"
+	"github.com/skilltriage/skilltriage/internal/skillhub"
+)
+
+// AuditURL links to the registry versions and runs that f picks.
+func AuditURL(f query.Filter) string { return pageURL("/audit", f.Values()) }
+
+// SnapshotURL links to the page of a registry's version.
+func SnapshotURL(registry, id string, zone *time.Location) string {
+	q := query.Filter{Zone: zone}.Values()
+	q.Set("registry", registry)
+	return pageURL("/audit/versions/"+url.PathEscape(id), q)
+}
+
+// auditOfAllRuns links to what the terms find among the runs of all time and sources.
+func auditOfAllRuns(terms query.AuditTerms, zone *time.Location) string {
+	return AuditURL(query.Filter{Source: query.AllSources, Range: query.AllTime, Zone: zone}.WithAudit(terms))
+}
+
+// runsOfVersion narrows f to the runs that executed a registry's version.
+func runsOfVersion(f query.Filter, registry, id string) query.Filter {
+	terms := f.Audit.AuditTerms
+	terms.Registry, terms.VersionID = registry, id
+	return f.WithAudit(terms)
+}
+
+// mismatching narrows f to the runs that differ from their registry.
+func mismatching(f query.Filter) query.Filter {
+	terms := f.Audit.AuditTerms
+	terms.Mismatch = true
+	return f.WithAudit(terms)
+}
+
+type namedFinding struct {
+	name string
+	skillhub.Finding
+}
+
+func findingsOf(c skillhub.Comparison) []namedFinding {
+	return []namedFinding{{"Version id", c.VersionID}, {"Compliance digest", c.ComplianceDigest}, {"Package digest", c.PackageDigest}}
+}
+
+func (f namedFinding) badge() (Tone, string) {
+	switch f.Result {
+	case skillhub.Matches:
+		return ToneGood, "✓ Matches"
+	case skillhub.Differs:
+		return ToneBad, "≠ Differs"
+	}
+	return ToneNeutral, "Cannot be checked"
+}
+
+// formatAge writes how long before now something happened, such as "3 minutes ago".
+func formatAge(t, now time.Time) string {
+	if now.Sub(t) < time.Minute {
+		return "less than a minute ago"
+	}
+	return humanize.RelTime(t, now, "ago", "")
+}
+
+// shortDigest keeps enough of a digest to search for it.
+func shortDigest(digest string) string {
+	hash, _ := skill.ParseHash(digest)
+	return shortHash(hash)
+}
+
+// registryName is a registry's address without its scheme.
+func registryName(base string) string {
+	_, name, _ := strings.Cut(base, "://")
+	return name
+}
+
+// isWebAddress reports whether an author's evidence may be made a link.
+func isWebAddress(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
+}

@@ -1,0 +1,199 @@
+package views
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/skilltriage/skilltriage/internal/backtest"
+	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/rule"
+	"github.com/skilltriage/skilltriage/internal/store"
+)
+
+// BacktestFragment names the parts of the rules page that follow the editor's text.
+const BacktestFragment = "backtest"
+
+const (
+	// maxDraftURL keeps an address with a draft in it under the 8 KB that proxies allow by default.
+	maxDraftURL = 6000
+
+	firstRule = `rules:
+  - id: test-before-push
+    quote: run the tests   # the skill's words
+    require: {command: make test}
+    before: {command: git push}`
+)
+
+// RulesEditor is the state of a skill's rules page.
+type RulesEditor struct {
+	Filter  query.Filter
+	Choices query.Choices
+	// Sets are the saved rule sets, the one in use first.
+	Sets []store.RuleSet
+	// Base names the set that was in use when editing began.
+	Base string
+
+	// Draft is the editor's text, which has either Rules or Mistakes.
+	Draft    string
+	Rules    *rule.Set
+	Mistakes rule.Mistakes
+	Backtest Fetched[query.Backtest]
+
+	// Saved, Refused and Overtaken say how saving just went: well, stopped by mistakes, or stopped by another's change.
+	Saved, Refused, Overtaken bool
+	// Progress is nil unless the skill's runs are being judged again.
+	Progress *Rejudging
+	// Partial is set when only the BacktestFragment is sent.
+	Partial bool
+}
+
+// Rejudging is how many runs have been judged again. Total is 0 while they are being found.
+type Rejudging struct{ Done, Total int }
+
+// InUse returns the rule set in use, which is zero if none was ever saved.
+func (e *RulesEditor) InUse() store.RuleSet {
+	if len(e.Sets) == 0 {
+		return store.RuleSet{}
+	}
+	return e.Sets[0]
+}
+
+// SetDraft puts text in the editor.
+func (e *RulesEditor) SetDraft(text string) {
+	rules, err := rule.Parse([]byte(text))
+	e.Draft, e.Rules = text, rules
+	e.Mistakes, _ = errors.AsType[rule.Mistakes](err)
+}
+
+// Edited reports whether the draft differs from the rules in use.
+func (e *RulesEditor) Edited() bool { return e.Draft != e.InUse().Source }
+
+// URL returns the page's address, and whether the draft fits in it.
+func (e *RulesEditor) URL() (href string, fits bool) {
+	plain := RulesURL(e.Filter.Skill, e.Filter)
+	if !e.Edited() {
+		return plain, true
+	}
+	q := e.Filter.Values()
+	// The filter bar drops an empty parameter, and an emptied editor must stay empty.
+	q.Set("draft", cmp.Or(e.Draft, "\n"))
+	q.Set("base", e.Base)
+	if href = skillSubURL(e.Filter.Skill, "/rules", q); len(href) > maxDraftURL {
+		return plain, false
+	}
+	return href, true
+}
+
+// SavedURL is where saving leads.
+func (e *RulesEditor) SavedURL() string { return e.urlWith("saved", "true") }
+
+func (e *RulesEditor) urlWith(name, value string) string {
+	q := e.Filter.Values()
+	q.Set(name, value)
+	return skillSubURL(e.Filter.Skill, "/rules", q)
+}
+
+func (e *RulesEditor) backtestURL() string {
+	return skillSubURL(e.Filter.Skill, "/rules/backtest", e.Filter.Values())
+}
+
+func (e *RulesEditor) rows() int { return min(max(strings.Count(e.Draft, "\n")+3, 14), 40) }
+
+// pointAt returns the draft's line with a caret under the mistake.
+func (e *RulesEditor) pointAt(m rule.Mistake) string {
+	lines := strings.Split(e.Draft, "\n")
+	line := []rune(lines[min(m.Line, len(lines))-1])
+	column := min(m.Column-1, len(line))
+	from := max(0, column-40)
+	return string(line[from:min(len(line), column+40)]) + "\n" + strings.Repeat(" ", column-from) + "^"
+}
+
+// tested returns the filter for the runs that the backtest judged.
+func (e *RulesEditor) tested() query.Filter {
+	if b := e.Backtest.Value; b.Cut && b.Runs > 0 {
+		return e.Filter.Between(b.Oldest, b.Newest.Add(time.Millisecond))
+	}
+	return e.Filter
+}
+
+// testedNote says which runs the backtest judged.
+func (e *RulesEditor) testedNote() string {
+	b, zone := e.Backtest.Value, e.Filter.Location()
+	if b.Report == nil || b.Runs == 0 || e.Mistakes != nil {
+		return ""
+	}
+	note := formatCountOf(b.Runs, "run")
+	if b.Cut {
+		note = "the latest " + note + " only"
+	}
+	first, last := formatDate(b.Oldest, zone), formatDate(b.Newest, zone)
+	if first != last {
+		first += " – " + last
+	}
+	return "On " + note + ", " + first
+}
+
+func (e *RulesEditor) headline() string {
+	b := e.Backtest.Value
+	switch changed := b.Changed(); {
+	case !e.Edited() && len(e.Rules.All()) == 0:
+		return "No rules yet. Type one, or start from a command."
+	case !e.Edited():
+		return "These are the rules in use. Edit them to see what would change."
+	case changed == 0:
+		return "No verdict would change."
+	default:
+		return fmt.Sprintf("%s of %s would change.", formatCount(changed), formatCountOf(b.Runs, "verdict"))
+	}
+}
+
+func bucketShift(c backtest.BucketCount) (text, class string) {
+	switch shift := c.After - c.Before; {
+	case shift > 0:
+		return "+" + formatCount(shift), ""
+	case shift < 0:
+		return "−" + formatCount(-shift), ""
+	}
+	return "–", "muted"
+}
+
+func talliesNote(rules []query.RuleTally) string {
+	if len(rules) == 0 {
+		return ""
+	}
+	return "How each ended, also in runs where the skill did not load"
+}
+
+func ruleResultURL(f query.Filter, r *rule.Rule, result rule.Result) string {
+	f.Rule, f.Result = r.ID, result
+	return RunsURL(f)
+}
+
+func sentencePhrases(s rule.Sentence) []phrase {
+	list := make([]phrase, len(s))
+	for i, p := range s {
+		list[i].Phrase = p
+	}
+	return list
+}
+
+func ruleOrigin(set store.RuleSet) string {
+	origin := map[string]string{store.RulesFromAPI: "API", store.RulesFromSync: "skilltriage sync", store.RulesFromDashboard: "Dashboard"}[set.Origin]
+	if set.Author == "" {
+		return origin
+	}
+	return origin + ", by " + set.Author
+}
+
+// ruleIDs lists the rules of a saved set.
+func ruleIDs(set store.RuleSet) string {
+	rules, _ := rule.Parse([]byte(set.Source))
+	var ids []string
+	for _, r := range rules.All() {
+		ids = append(ids, r.ID)
+	}
+	return cmp.Or(strings.Join(ids, ", "), "No rules")
+}

@@ -1,0 +1,261 @@
+package views
+
+import (
+	"cmp"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/rule"
+	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/skillhub"
+	"github.com/skilltriage/skilltriage/internal/triage"
+)
+
+// RunView is a run as seen for one of its verdicts.
+type RunView struct {
+	query.JudgedRun
+	// Lead is the verdict that the page explains, and nil for a run that has none.
+	Lead *triage.Verdict
+	Zone *time.Location
+	// FirstCall is the place in the list from which the timeline is drawn in full.
+	FirstCall int
+
+	Alike    query.Alike
+	Texts    query.Texts
+	Registry []skillhub.Check
+	// A query that failed costs only its own panel.
+	TextsErr, RegistryErr error
+}
+
+// link leads to a page or action under the run, and keeps the verdict and the time zone. The rest is pairs of name and value.
+func (r RunView) link(suffix string, pairs ...string) string {
+	q := query.Filter{Zone: r.Zone, Skill: r.skill()}.Values()
+	for pair := range slices.Chunk(pairs, 2) {
+		q.Set(pair[0], pair[1])
+	}
+	return runSubURL(r.Run.ID, suffix, q)
+}
+
+// VerdictURL links to a run's page, led by the verdict of f's skill and in f's time zone.
+func VerdictURL(id string, f query.Filter) string {
+	return runSubURL(id, "", query.Filter{Zone: f.Zone, Skill: f.Skill}.Values())
+}
+
+func (r RunView) skill() string {
+	if r.Lead == nil {
+		return ""
+	}
+	return r.Lead.Skill
+}
+
+// period is what a link to another page carries along: the run's source and a range that holds it.
+func (r RunView) period() query.Filter {
+	f := r.Alike.Filter.Period()
+	f.Source, f.Zone = r.Run.Source, r.Zone
+	return f
+}
+
+func (r RunView) alikeLink() Link {
+	f := r.Alike.Filter
+	f.Zone = r.Zone
+	when := "in the last 30 days"
+	if f.Range == "" {
+		when = "in the 30 days around it"
+	}
+	return Link{formatCountOf(r.Alike.Runs, "run") + " like this " + when, RunsURL(f)}
+}
+
+func (r RunView) saveURL() string {
+	return pageURL("/postmortems/new", url.Values{"view": {r.link("")}})
+}
+
+func (r RunView) jsonURL() string { return "/api/v1" + RunURL(r.Run.ID, nil) }
+
+// wentWrong reports whether there is any point in setting the run beside one that went right.
+func (r RunView) wentWrong() bool {
+	return r.Lead != nil && (r.Lead.Bucket.Failed() || r.Lead.Bucket == triage.Unexplained)
+}
+
+func callAnchor(number int) string { return "call-" + strconv.Itoa(number) }
+
+// phrase is a piece of a sentence: words, code, or a link.
+type phrase struct {
+	rule.Phrase
+	href string
+}
+
+var callMention = regexp.MustCompile(`^call (\d+)\b`)
+
+// phrases sets apart the commands that the outcomes name in text, and links each call that it mentions on the page at base.
+func phrases(text, base string, outcomes []rule.Outcome) []phrase {
+	codes := codeIn(outcomes)
+	var out []phrase
+	plain := 0
+	for i := 0; i < len(text); i++ {
+		if i > 0 && text[i-1] != ' ' {
+			continue
+		}
+		if p, ok := phraseAt(text[i:], base, codes); ok {
+			out = append(out, phrase{Phrase: rule.Phrase{Text: text[plain:i]}}, p)
+			plain = i + len(p.Text)
+			i = plain - 1
+		}
+	}
+	return append(out, phrase{Phrase: rule.Phrase{Text: text[plain:]}})
+}
+
+// accountOf tells in a sentence how a rule ended. A command at its start keeps its letter case.
+func accountOf(o rule.Outcome) []phrase {
+	list := phrases(triage.Account(&o)+".", "", []rule.Outcome{o})
+	list[0].Text = capitalized(list[0].Text)
+	return list
+}
+
+func capitalized(s string) string {
+	_, size := utf8.DecodeRuneInString(s)
+	return strings.ToUpper(s[:size]) + s[size:]
+}
+
+func phraseAt(text, base string, codes []string) (phrase, bool) {
+	for _, code := range codes {
+		if rest, ok := strings.CutPrefix(text, code); ok && (rest == "" || strings.ContainsAny(rest[:1], " ,;.")) {
+			return phrase{Phrase: rule.Phrase{Text: code, Code: true}}, true
+		}
+	}
+	if m := callMention.FindStringSubmatch(text); m != nil {
+		return phrase{rule.Phrase{Text: m[0]}, base + "#call-" + m[1]}, true
+	}
+	return phrase{}, false
+}
+
+// codeIn returns the commands and paths that an account of the outcomes can hold, longest first.
+func codeIn(outcomes []rule.Outcome) []string {
+	var codes []string
+	for _, o := range outcomes {
+		for _, p := range slices.Concat(o.Of.Require, o.Of.Before, o.Of.Since, o.Of.Forbid).Describe() {
+			if code := rule.Clip(p.Text); p.Code && code != "" {
+				codes = append(codes, code)
+			}
+		}
+		for _, e := range []rule.Event{o.Evidence.Attempt, o.Evidence.Action, o.Evidence.Since} {
+			if what := e.What(); what != "" && strings.Contains(e.Call.Command, what) {
+				codes = append(codes, what)
+			}
+		}
+	}
+	slices.SortFunc(codes, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	return codes
+}
+
+// stepLook is how a step of the diagnosis shows its answer.
+type stepLook struct {
+	class, sign, word string
+}
+
+func lookOf(a triage.Answer) stepLook {
+	switch a {
+	case triage.Yes:
+		return stepLook{"yes", "M2.5 6.5 5 9l4.5-5.5", "yes"}
+	case triage.No:
+		return stepLook{"no", "M3 3l6 6M9 3 3 9", "went wrong"}
+	}
+	return stepLook{"open", "M3.5 6h5", "not known, or does not apply"}
+}
+
+// stepAnchor leads from the i-th step of the diagnosis to its evidence.
+func stepAnchor(i int) string { return []string{"#selection", "#injected", "#calls", "#calls"}[i] }
+
+func resultTone(result rule.Result) Tone {
+	switch {
+	case result.Kept():
+		return ToneGood
+	case result.Broken():
+		return ToneBad
+	case result.Undecided():
+		return ToneWarn
+	}
+	return ToneNeutral
+}
+
+// saysNothingOfSkills reports whether the record leaves open what was selected and what was loaded.
+func saysNothingOfSkills(r *run.Record) bool {
+	return r.Injected == nil && (r.Selection == nil || r.Selection.Selected == nil)
+}
+
+// carried returns the skills that stayed loaded from an earlier turn.
+func carried(r *run.Record) []string {
+	var names []string
+	for _, in := range r.Injected {
+		if in.Via == run.ViaCarried && !slices.Contains(names, in.Name) {
+			names = append(names, in.Name)
+		}
+	}
+	return names
+}
+
+// mark returns the mark of a kind that names the skill, or nil.
+func (r RunView) mark(kind triage.MarkKind, skill string) *triage.Mark {
+	if i := slices.IndexFunc(r.Marks, func(m triage.Mark) bool { return m.Kind == kind && m.Skill == skill }); i >= 0 {
+		return &r.Marks[i]
+	}
+	return nil
+}
+
+func markTitle(m triage.Mark) string {
+	switch {
+	case m.Kind == triage.MarkUnwanted:
+		return m.Skill + " should not have loaded"
+	case m.Kind == triage.MarkNote:
+		return "Note"
+	case m.Skill == "":
+		return "Run reported"
+	}
+	return m.Skill + " reported"
+}
+
+// sentMarks returns what the record itself says of the kind that people say with marks. Only a new record can undo it.
+func sentMarks(r *run.Record) []string {
+	var said []string
+	if r.Reported.All {
+		said = append(said, "Run reported")
+	}
+	for _, name := range r.Reported.Skills {
+		said = append(said, name+" reported")
+	}
+	for _, name := range r.Expected {
+		said = append(said, name+" should load")
+	}
+	for _, name := range r.Unwanted {
+		said = append(said, name+" should not load")
+	}
+	return said
+}
+
+// absentSkills returns the candidates and known skills that did not load and that nobody has reported yet.
+func (r RunView) absentSkills() []string {
+	var names []string
+	for _, s := range r.Catalog.Skills() {
+		names = append(names, s.Name)
+	}
+	for _, c := range r.candidates() {
+		names = append(names, c.Name)
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return !r.canMiss(name) })
+}
+
+// canMiss reports whether a person can still say that the skill should have loaded.
+func (r RunView) canMiss(name string) bool {
+	v := r.Verdict(name)
+	return (v == nil || !v.Loaded) && r.mark(triage.MarkReport, name) == nil &&
+		!slices.ContainsFunc(r.Run.Injected, func(in run.Injection) bool { return in.Name == name })
+}
+
+// turnTitle names another turn of the session by its request or, without one, by its id.
+func turnTitle(r *run.Record) string { return rule.Clip(cmp.Or(r.Request, r.ID)) }

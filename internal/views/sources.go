@@ -1,0 +1,66 @@
+package views
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/run"
+)
+
+// sourceColumn is one of the record's three fields, with the detail shown under it.
+type sourceColumn struct{ field, detail query.Field }
+
+func sourceColumns() []sourceColumn {
+	return []sourceColumn{
+		{query.FieldSelection, query.FieldCandidates},
+		{query.FieldInjected, query.FieldIdentity},
+		{query.FieldCalls, query.FieldExits},
+	}
+}
+
+// fieldWords are a field's name as a heading and within a sentence, and what it costs to lack it.
+type fieldWords struct{ title, noun, effect string }
+
+func wordsFor(field query.Field) fieldWords {
+	return map[query.Field]fieldWords{
+		query.FieldSelection:  {"Selection", "selection", "Unless the run says what was injected, its verdicts are unknown."},
+		query.FieldCandidates: {"Candidates", "candidates", "A skill that was never offered looks like one that was passed over."},
+		query.FieldInjected:   {"Injected skills", "injected skills", "A selected skill is taken to have loaded, so failed loads go unseen."},
+		query.FieldIdentity:   {"Body or version", "body or version", "An old version of a skill cannot be told from the current one."},
+		query.FieldCalls:      {"Tool calls", "tool calls", "Rules cannot be checked, so their verdicts are unknown."},
+		query.FieldExits:      {"Exit codes", "exit codes", "A check that ran cannot be told from one that passed."},
+	}[field]
+}
+
+func runtimeName(r *query.Runtime) string { return cmp.Or(r.Name, "Unnamed") }
+
+func runtimeRunsURL(r *query.Runtime, source run.Source) string {
+	return RunsURL(query.Filter{Source: source}.WithAttr("runtime", r.Name).Last(query.AllTime))
+}
+
+func (c sourceColumn) tone(r *query.Runtime) Tone {
+	if r.With[c.field] == r.Runs && r.With[c.detail] == r.Runs {
+		return ToneGood
+	}
+	return ToneWarn
+}
+
+func formatHour(start time.Time) string {
+	return formatDate(start, time.UTC) + start.UTC().Format(", 15:04–15:") + "59"
+}
+
+func hasGaps(runtimes []*query.Runtime) bool {
+	return slices.ContainsFunc(runtimes, func(r *query.Runtime) bool { return len(r.Gaps) > 0 })
+}
+
+func hasRejections(runtimes []*query.Runtime) bool {
+	return slices.ContainsFunc(runtimes, func(r *query.Runtime) bool { return r.Rejected > 0 })
+}
+
+// onlyEvalRuns reports whether there are runs, and yet none that the other pages show unasked.
+func onlyEvalRuns(runtimes []*query.Runtime) bool {
+	return len(runtimes) > 0 && runtimes[0].Runs > 0 &&
+		!slices.ContainsFunc(runtimes, func(r *query.Runtime) bool { return r.Runs > r.EvalRuns })
+}

@@ -1,0 +1,130 @@
+package web
+
+import (
+	"crypto/subtle"
+	"errors"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/gofiber/fiber/v2"
+)
+
+// Access says who may do what. With nothing set, everyone who can reach the server may do everything.
+type Access struct {
+	Token        string         `help:"Token that allows everything. With it, every route but /healthz and static files needs a token."`
+	ReadToken    string         `help:"Token that only reads, for colleagues."`
+	IngestToken  string         `help:"Token that only sends runs, for workers."`
+	UserHeader   string         `help:"Header in which a single sign-on proxy names the user, such as X-Forwarded-User." placeholder:"NAME"`
+	TrustedProxy []netip.Prefix `help:"Addresses of the proxy, such as 10.0.0.5/32. Its headers count from nowhere else." placeholder:"CIDR"`
+}
+
+// AsksToSignIn reports whether sign-in is configured.
+func (a Access) AsksToSignIn() bool { return a.Token != "" || a.UserHeader != "" }
+
+// Check finds settings that would give less protection than they seem to.
+func (a Access) Check() error {
+	switch {
+	case !a.AsksToSignIn() && (a.ReadToken != "" || a.IngestToken != ""):
+		return errors.New("--read-token and --ingest-token need --token or --user-header: without one, everyone may do everything")
+	case a.UserHeader != "" && len(a.TrustedProxy) == 0:
+		return errors.New("--user-header needs --trusted-proxy: anyone can send a header")
+	case a.ReadToken != "" && (a.ReadToken == a.Token || a.ReadToken == a.IngestToken), a.IngestToken != "" && a.IngestToken == a.Token:
+		return errors.New("--token, --read-token and --ingest-token must differ")
+	}
+	return nil
+}
+
+func (a Access) trustedRanges() []string {
+	var ranges []string
+	for _, prefix := range a.TrustedProxy {
+		ranges = append(ranges, prefix.String())
+	}
+	return ranges
+}
+
+type role string
+
+const (
+	roleNone   role = ""
+	roleAdmin  role = "admin"
+	roleReader role = "reader"
+	roleWorker role = "worker"
+)
+
+func (a Access) tokenOf(r role) string {
+	return map[role]string{roleAdmin: a.Token, roleReader: a.ReadToken, roleWorker: a.IngestToken}[r]
+}
+
+func (a Access) roleOf(token string) role {
+	for _, r := range []role{roleAdmin, roleReader, roleWorker} {
+		if token != "" && subtle.ConstantTimeCompare([]byte(token), []byte(a.tokenOf(r))) == 1 {
+			return r
+		}
+	}
+	return roleNone
+}
+
+// visitor is who sent a request.
+type visitor struct {
+	role role
+	// name is empty when the server asks nobody to sign in.
+	name      string
+	hasCookie bool
+}
+
+type visitorKey struct{}
+
+func visitorOf(c *fiber.Ctx) visitor {
+	who, _ := c.Locals(visitorKey{}).(visitor)
+	return who
+}
+
+func (s *Server) identify(c *fiber.Ctx) visitor {
+	if !s.access.AsksToSignIn() {
+		return visitor{role: roleAdmin}
+	}
+	scheme, token, _ := strings.Cut(c.Get(fiber.HeaderAuthorization), " ")
+	if r := s.access.roleOf(strings.TrimSpace(token)); r != roleNone && strings.EqualFold(scheme, "Bearer") {
+		return visitor{role: r, name: string(r)}
+	}
+	fromProxy := slices.ContainsFunc(s.access.TrustedProxy, func(p netip.Prefix) bool { return p.Contains(remoteAddr(c)) })
+	if fromProxy && s.access.UserHeader != "" && c.Get(s.access.UserHeader) != "" {
+		return visitor{role: roleAdmin, name: strings.ToValidUTF8(c.Get(s.access.UserHeader), "")}
+	}
+	if r := s.roleOfCookie(c.Cookies(sessionCookie)); r != roleNone {
+		return visitor{role: r, name: string(r), hasCookie: true}
+	}
+	return visitor{}
+}
+
+func (s *Server) authorize(c *fiber.Ctx) error {
+	who := s.identify(c)
+	c.Locals(visitorKey{}, who)
+	path := strings.TrimSuffix(c.Path(), "/")
+	sendsRuns := c.Method() == http.MethodPost && (isOTLP(c) || path == apiPrefix+"/runs" || path == apiPrefix+"/rejections")
+	switch {
+	case who.role == roleNone && isPage(c) && isRead(c):
+		return redirectToSignIn(c, c.OriginalURL())
+	case who.role == roleNone:
+		c.Set(fiber.HeaderWWWAuthenticate, "Bearer")
+		return fiber.NewError(http.StatusUnauthorized, "This server needs a valid token: sign in, or send Authorization: Bearer TOKEN.")
+	case who.role == roleReader && !isRead(c):
+		return fiber.NewError(http.StatusForbidden, "This token can only read.")
+	case who.role == roleWorker && !sendsRuns:
+		return fiber.NewError(http.StatusForbidden, "This token can only send runs.")
+	}
+	return c.Next()
+}
+
+func redirectToSignIn(c *fiber.Ctx, next string) error {
+	target := "/login?" + url.Values{"next": {next}}.Encode()
+	if c.Get("HX-Request") != "" {
+		// A plain redirect would put the form inside a panel.
+		c.Set("HX-Redirect", target)
+		return c.SendStatus(http.StatusUnauthorized)
+	}
+	return c.Redirect(target, http.StatusSeeOther)
+}

@@ -1,0 +1,89 @@
+package web
+
+import (
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/skillhub"
+	"github.com/skilltriage/skilltriage/internal/views"
+)
+
+func (s *Server) mountAudit(pages, api fiber.Router) {
+	pages.Get("/audit", s.auditPage)
+	pages.Get("/audit/versions/:id", s.snapshotPage)
+	api.Get("/audit", s.getAudit)
+	api.Get("/audit/versions/:id", s.getSnapshot)
+	api.Get("/runs/:id/registry", s.getRegistryChecks)
+}
+
+func (s *Server) auditPage(c *fiber.Ctx) error {
+	f, err := s.pageFilter(c)
+	if err != nil {
+		return err
+	}
+	var choices query.Choices
+	p := s.panels(c)
+	p.Go(func() { choices = s.choices(c, f) })
+	audit, err := s.query.Audit(p.ctx, f)
+	if p.Wait(); err != nil {
+		return err
+	}
+	return render(c, views.AuditPage(s.page(c, "Audit"), f, choices, audit))
+}
+
+func (s *Server) getAudit(c *fiber.Ctx) error {
+	f, err := s.apiFilter(c)
+	if err != nil {
+		return err
+	}
+	audit, err := s.query.Audit(c.UserContext(), f)
+	if err != nil {
+		return err
+	}
+	return c.JSON(audit)
+}
+
+func (s *Server) snapshotPage(c *fiber.Ctx) error {
+	snapshot, f, err := s.snapshot(c)
+	if err != nil {
+		return err
+	}
+	return render(c, views.SnapshotPage(s.page(c, snapshot.Skill()+" "+snapshot.Record.Label), snapshot, f.Location()))
+}
+
+func (s *Server) getSnapshot(c *fiber.Ctx) error {
+	snapshot, _, err := s.snapshot(c)
+	if err != nil {
+		return err
+	}
+	return c.JSON(snapshot)
+}
+
+// snapshot reads the version that a request names. Of the filter only the registry and the time zone count.
+func (s *Server) snapshot(c *fiber.Ctx) (snapshot query.RegistrySnapshot, f query.Filter, err error) {
+	id, err := pathParam(c, "id")
+	if err != nil {
+		return snapshot, f, err
+	}
+	if f, err = parseFilter(c); err != nil {
+		return snapshot, f, err
+	}
+	snapshot, err = s.query.RegistrySnapshot(c.UserContext(), f.Audit.Registry, id)
+	return snapshot, f, err
+}
+
+func (s *Server) getRegistryChecks(c *fiber.Ctx) error {
+	id, err := pathParam(c, "id")
+	if err != nil {
+		return err
+	}
+	stored, err := s.store.Case(c.UserContext(), id)
+	if err != nil {
+		return err
+	}
+	checks, err := s.query.RegistryChecks(c.UserContext(), stored.Run)
+	if err != nil {
+		return err
+	}
+	return c.JSON(fiber.Map{"checks": append([]skillhub.Check{}, checks...)})
+}

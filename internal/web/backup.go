@@ -1,0 +1,51 @@
+package web
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/gofiber/fiber/v2"
+)
+
+// mountBackup adds the two routes that stream, and so have neither a size limit nor a deadline.
+func (s *Server) mountBackup(api fiber.Router) {
+	api.Get("/backup", s.backup)
+	api.Post("/restore", s.restore)
+}
+
+func (s *Server) backup(c *fiber.Ctx) error {
+	if visitorOf(c).role != roleAdmin {
+		return fiber.NewError(http.StatusForbidden, "A backup needs the token that allows everything.")
+	}
+	if err := s.store.Ping(c.UserContext()); err != nil {
+		return err
+	}
+	// A failure after the status was sent breaks the connection, so that no one keeps half a backup.
+	reader, writer := io.Pipe()
+	ctx := context.WithoutCancel(c.UserContext())
+	go func() {
+		err := s.writer.Backup(ctx, writer)
+		if err != nil {
+			s.log.Error("backup failed", "error", err)
+		}
+		writer.CloseWithError(err)
+	}()
+	c.Set(fiber.HeaderContentType, "application/zstd")
+	return c.SendStream(reader)
+}
+
+func (s *Server) restore(c *fiber.Ctx) error {
+	body, err := decodedBody(c)
+	if err != nil {
+		return err
+	}
+	if err := c.Context().Conn().SetReadDeadline(time.Time{}); err != nil {
+		return err
+	}
+	if err := s.writer.Restore(c.UserContext(), body); err != nil {
+		return err
+	}
+	return s.status(c)
+}

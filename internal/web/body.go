@@ -1,0 +1,109 @@
+package web
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/gofiber/fiber/v2"
+	"github.com/klauspost/compress/gzip"
+)
+
+// Limits on request bodies, after decompression.
+const (
+	maxBodyBytes     = 64 << 20
+	maxSignInBytes   = 64 << 10
+	maxBytesInFlight = 2 * maxBodyBytes
+	readStep         = 256 << 10
+)
+
+var errBusy = fiber.NewError(http.StatusTooManyRequests, "The server is busy with other senders. Send this again in a moment.")
+
+// readBody puts the request's body in memory, decompressed, where it counts against maxBytesInFlight until the request
+// is answered. Past that the answer is 429, so overload does not grow the heap.
+func (s *Server) readBody(limit int) fiber.Handler {
+	tooLarge := fiber.NewError(http.StatusRequestEntityTooLarge,
+		fmt.Sprintf("The body is over %s after decompression. Send it in smaller parts.", humanize.IBytes(uint64(limit))))
+	return func(c *fiber.Ctx) error {
+		if isRead(c) {
+			return c.Next()
+		}
+		length := c.Request().Header.ContentLength()
+		if length > limit {
+			return tooLarge
+		}
+		src, err := decodedBody(c)
+		if err != nil {
+			return err
+		}
+		var held int64
+		defer func() { s.inFlight.Release(held) }()
+		// Room for a stated length is taken at once, so that large senders do not each get halfway.
+		take := func(total int) bool {
+			more := max(int64(total)-held, 0)
+			if !s.inFlight.TryAcquire(more) {
+				return false
+			}
+			held += more
+			return true
+		}
+		if !take(length) {
+			return errBusy
+		}
+		body := bytes.NewBuffer(make([]byte, 0, max(length, 0)+bytes.MinRead))
+		for err == nil {
+			if _, err = io.CopyN(body, src, readStep); body.Len() > limit {
+				return tooLarge
+			} else if !take(body.Len()) {
+				return errBusy
+			}
+		}
+		if !errors.Is(err, io.EOF) {
+			return badRequest("read the body: %v", err)
+		}
+		c.Request().Header.Del(fiber.HeaderContentEncoding)
+		c.Request().SetBodyRaw(body.Bytes())
+		return c.Next()
+	}
+}
+
+func decodedBody(c *fiber.Ctx) (io.Reader, error) {
+	src := c.Context().RequestBodyStream()
+	if src == nil {
+		return http.NoBody, nil
+	}
+	switch encoding := strings.ToLower(c.Get(fiber.HeaderContentEncoding)); encoding {
+	case "", "identity":
+		return src, nil
+	case "gzip":
+		unzipped, err := gzip.NewReader(src)
+		if err != nil {
+			return nil, badRequest("the body is not gzip, as Content-Encoding says: %v", err)
+		}
+		return unzipped, nil
+	default:
+		return nil, fiber.NewError(http.StatusUnsupportedMediaType, fmt.Sprintf("Content-Encoding is %q: send gzip or none.", encoding))
+	}
+}
+
+// drainBody reads away what a refused request was still sending. Otherwise the sender would see a broken connection and
+// not the answer. The connection then closes, since anything left on it would be taken for the next request.
+func drainBody(c *fiber.Ctx) error {
+	err := c.Next()
+	length := c.Request().Header.ContentLength()
+	if rest := c.Context().RequestBodyStream(); rest != nil && (length > 0 || length == -1) {
+		c.Context().SetConnectionClose()
+		// The end of a chunked body can be read only once, and may have been.
+		if length > 0 && length <= maxBytesInFlight {
+			_, _ = io.Copy(io.Discard, rest)
+		}
+	}
+	return err
+}
+
+// rawBody returns what readBody read, without the copy that Fiber would make.
+func rawBody(c *fiber.Ctx) []byte { return c.Request().Body() }

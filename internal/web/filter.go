@@ -1,0 +1,67 @@
+package web
+
+import (
+	"context"
+	"sync"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/views"
+)
+
+func parseFilter(c *fiber.Ctx) (query.Filter, error) { return query.ParseFilter(queryValues(c)) }
+
+// apiFilter returns the request's filter, resolved. With no time given it covers all time.
+func (s *Server) apiFilter(c *fiber.Ctx) (query.Filter, error) {
+	f, err := parseFilter(c)
+	if err != nil {
+		return f, err
+	}
+	return s.query.Resolve(c.UserContext(), f)
+}
+
+// pageFilter returns the request's filter, resolved. With no time given it covers the pages' default range.
+// Under /skills/{skill} it names that skill.
+func (s *Server) pageFilter(c *fiber.Ctx) (query.Filter, error) {
+	f, err := parseFilter(c)
+	if err == nil && c.Params("skill") != "" {
+		f.Skill, err = skillParam(c)
+	}
+	if err != nil {
+		return f, err
+	}
+	return s.query.Resolve(c.UserContext(), f.OrDefaultRange())
+}
+
+func skillParam(c *fiber.Ctx) (string, error) { return pathParam(c, "skill") }
+
+// choices returns what the filter bar offers. A page is still of use without them, so a failure is only logged.
+func (s *Server) choices(c *fiber.Ctx, f query.Filter) query.Choices {
+	choices, err := s.query.Choices(c.UserContext(), f)
+	if err != nil {
+		s.explain(err)
+	}
+	return choices
+}
+
+// panels runs the queries of a page side by side.
+type panels struct {
+	sync.WaitGroup
+	server *Server
+	ctx    context.Context
+}
+
+func (s *Server) panels(c *fiber.Ctx) *panels {
+	c.SetUserContext(query.Sharing(c.UserContext()))
+	return &panels{server: s, ctx: c.UserContext()}
+}
+
+// fetch asks a question about f in the background. Once p.Wait returns, dest has the answer or the error, which is logged.
+func fetch[T any](p *panels, dest *views.Fetched[T], ask func(context.Context, query.Filter) (T, error), f query.Filter) {
+	p.Go(func() {
+		if dest.Value, dest.Err = ask(p.ctx, f); dest.Err != nil {
+			p.server.explain(dest.Err)
+		}
+	})
+}

@@ -1,0 +1,53 @@
+package web_test
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/skilltriage/skilltriage/internal/apptest"
+)
+
+func TestOverloadIsAnswered429(t *testing.T) {
+	s := apptest.New(t)
+	// Two senders that have begun the largest bodies take up all the room that there is.
+	var senders []net.Conn
+	for range 2 {
+		conn, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer conn.Close()
+		fmt.Fprintf(conn, "POST /api/v1/runs HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s", 64<<20, strings.Repeat(" ", 16<<10))
+		senders = append(senders, conn)
+	}
+	postUntil := func(status int) apptest.Reply {
+		t.Helper()
+		for deadline := time.Now().Add(time.Minute); ; {
+			time.Sleep(200 * time.Millisecond)
+			reply := s.Do(http.MethodPost, "/api/v1/runs", turn("a", "10:00", ""))
+			if reply.Status == status {
+				return reply
+			}
+			if time.Now().After(deadline) {
+				t.Fatalf("got %d, want %d", reply.Status, status)
+			}
+		}
+	}
+	if reply := postUntil(http.StatusTooManyRequests); reply.Header.Get("Retry-After") == "" {
+		t.Error("the 429 has no Retry-After")
+	}
+	s.Get("/")
+	for _, conn := range senders {
+		conn.Close()
+	}
+	postUntil(http.StatusOK)
+	for _, want := range []string{`route="/`, `status="429"`, "skilltriage_runs_accepted_total", "skilltriage_rejudging_runs 0"} {
+		if !strings.Contains(s.Get("/metrics"), want) {
+			t.Errorf("/metrics lacks %s", want)
+		}
+	}
+}

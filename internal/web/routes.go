@@ -1,0 +1,33 @@
+package web
+
+import (
+	"github.com/gofiber/fiber/v2"
+	"github.com/gofiber/fiber/v2/middleware/recover"
+)
+
+const apiPrefix = "/api/v1"
+
+// routes is ordered: a route is guarded by the middleware above it.
+func (s *Server) routes() {
+	app := s.fiber
+	app.Use(s.observe, recover.New(recover.Config{EnableStackTrace: true}), drainBody, secureHeaders, withDeadline)
+	app.Get("/healthz", s.health)
+	app.Use(s.checkHost, refuseCrossOrigin)
+	app.Get("/static/:name", serveStatic)
+	app.Get("/login", s.signInForm)
+	app.Post("/login", s.readBody(maxSignInBytes), s.signIn)
+	app.Post("/logout", s.signOut)
+	app.Use(s.authorize)
+	app.Get("/metrics", s.metrics.handler())
+	app.Use(s.flushTraces)
+	api := app.Group(apiPrefix)
+	s.mountBackup(api)
+	app.Use(s.readBody(maxBodyBytes))
+
+	for _, mount := range []func(pages, api fiber.Router){
+		s.mountIngest, s.mountSkillWrites, s.mountOTLP, s.mountSources,
+		s.mountPages, s.mountRun, s.mountPostmortems, s.mountRules, s.mountVersions, s.mountAudit, s.mountTrends,
+	} {
+		mount(app, api)
+	}
+}
