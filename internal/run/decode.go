@@ -119,7 +119,9 @@ func (d *decoder) recordField(r *Record, key []byte) error {
 
 // expectCalls guesses how many calls the record holds, so that their list is allocated once.
 func (d *decoder) expectCalls() int {
-	return bytes.Count(d.data[:min(len(d.data), maxSharedBytes)], []byte("{"))
+	const smallCallBytes = 32
+	start := d.data[:min(len(d.data), maxSharedBytes)]
+	return min(bytes.Count(start, []byte("{")), len(start)/smallCallBytes)
 }
 
 func (d *decoder) timestamp(r *Record) error {

@@ -31,6 +31,16 @@ const (
 	MaxValueBytes = 4 << 10
 )
 
+// Items counts what the record's lists hold. An item takes far more memory than the three bytes that can stand for it.
+func (r *Record) Items() int {
+	n := len(r.Attributes) + len(r.Injected) + len(r.Calls) + len(r.Expected) + len(r.Unwanted) + len(r.Reported.Skills) +
+		len(r.BlockTokens) + len(r.Sentinels)
+	if r.Selection != nil {
+		n += len(r.Selection.Candidates) + len(r.Selection.Selected)
+	}
+	return n
+}
+
 const cutMark = " … "
 
 // cutMiddle shortens s to at most limit bytes. It keeps both ends, because a long shell line is

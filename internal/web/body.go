@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/gofiber/fiber/v2"
 	"github.com/klauspost/compress/gzip"
+	"golang.org/x/sync/semaphore"
 )
 
 // Limits on request bodies, after decompression.
@@ -22,6 +23,32 @@ const (
 )
 
 var errBusy = fiber.NewError(http.StatusTooManyRequests, "The server is busy with other senders. Send this again in a moment.")
+
+// share is one request's part of maxBytesInFlight.
+type share struct {
+	of   *semaphore.Weighted
+	held int64
+}
+
+type shareKey struct{}
+
+// shareOf returns the share of a request whose body was read.
+func shareOf(c *fiber.Ctx) *share {
+	room, _ := c.Locals(shareKey{}).(*share)
+	return room
+}
+
+func (s *share) growTo(total int) bool {
+	if more := int64(total) - s.held; more > 0 {
+		if !s.of.TryAcquire(more) {
+			return false
+		}
+		s.held += more
+	}
+	return true
+}
+
+func (s *share) release() { s.of.Release(s.held) }
 
 // readBody puts the request's body in memory, decompressed, where it counts against maxBytesInFlight until the request
 // is answered. Past that the answer is 429, so overload does not grow the heap.
@@ -40,25 +67,18 @@ func (s *Server) readBody(limit int) fiber.Handler {
 		if err != nil {
 			return err
 		}
-		var held int64
-		defer func() { s.inFlight.Release(held) }()
+		room := &share{of: s.inFlight}
+		defer room.release()
+		c.Locals(shareKey{}, room)
 		// Room for a stated length is taken at once, so that large senders do not each get halfway.
-		take := func(total int) bool {
-			more := max(int64(total)-held, 0)
-			if !s.inFlight.TryAcquire(more) {
-				return false
-			}
-			held += more
-			return true
-		}
-		if !take(length) {
+		if !room.growTo(length) {
 			return errBusy
 		}
 		body := bytes.NewBuffer(make([]byte, 0, max(length, 0)+bytes.MinRead))
 		for err == nil {
 			if _, err = io.CopyN(body, src, readStep); body.Len() > limit {
 				return tooLarge
-			} else if !take(body.Len()) {
+			} else if !room.growTo(body.Len()) {
 				return errBusy
 			}
 		}

@@ -20,6 +20,16 @@ import (
 // maxRemarks bounds the reply to a body that is wrong throughout.
 const maxRemarks = 10_000
 
+// Tiny records swell a hundredfold in memory, so each list item counts as itemBytes of body, and a run as runItems items.
+const (
+	maxItems  = 2_000_000
+	itemBytes = maxBodyBytes / maxItems
+	runItems  = 10
+)
+
+var errTooManyItems = fiber.NewError(http.StatusRequestEntityTooLarge,
+	fmt.Sprintf("The body has over %d tool calls and other list items, counting a run as %d. Send it in smaller parts.", maxItems, runItems))
+
 func (s *Server) mountIngest(_, api fiber.Router) {
 	api.Post("/runs", s.postRuns)
 	api.Post("/rejections", s.postRejections)
@@ -45,7 +55,7 @@ type runsReply struct {
 
 func (s *Server) postRuns(c *fiber.Ctx) error {
 	reply := runsReply{Rejected: []rejectedLine{}, Warnings: []string{}}
-	records, rejections, err := reply.read(rawBody(c))
+	records, rejections, err := reply.read(rawBody(c), shareOf(c))
 	if err != nil {
 		return err
 	}
@@ -68,9 +78,9 @@ func (s *Server) postRuns(c *fiber.Ctx) error {
 }
 
 // read returns the body's good records, and notes in the reply what was wrong with the others.
-func (reply *runsReply) read(body []byte) (records []run.Record, rejections []ingest.Rejection, err error) {
+func (reply *runsReply) read(body []byte, room *share) (records []run.Record, rejections []ingest.Rejection, err error) {
 	reader := run.NewReader(bytes.NewReader(body))
-	for {
+	for items := 0; ; {
 		entry, err := reader.Next()
 		switch {
 		case errors.Is(err, io.EOF):
@@ -83,6 +93,11 @@ func (reply *runsReply) read(body []byte) (records []run.Record, rejections []in
 			reply.Rejected = append(reply.Rejected, rejectedLine{entry.Line, entry.Err.Error()})
 			rejections = append(rejections, rejectionOf(entry.Runtime, entry.Err.Error()))
 			continue
+		}
+		if items += runItems + entry.Record.Items(); items > maxItems {
+			return nil, nil, errTooManyItems
+		} else if !room.growTo(items * itemBytes) {
+			return nil, nil, errBusy
 		}
 		records = append(records, entry.Record)
 		for _, warning := range entry.Warnings[:min(len(entry.Warnings), maxRemarks-len(reply.Warnings))] {

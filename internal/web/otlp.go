@@ -18,6 +18,8 @@ const (
 	protobufType = "application/x-protobuf"
 	// maxOTLPRemarks bounds the message of a partial success, which senders write to their logs.
 	maxOTLPRemarks = 5
+	// maxOTLPDecoders bounds memory, since a request can swell a hundredfold while it is decoded.
+	maxOTLPDecoders = 4
 )
 
 func (s *Server) mountOTLP(pages, _ fiber.Router) {
@@ -55,7 +57,13 @@ func (s *Server) postTraces(c *fiber.Ctx) error {
 	if mediaType(c) == protobufType {
 		decode = otlp.DecodeProtobuf
 	}
-	batch, err := decode(rawBody(c))
+	if err := s.decoders.Acquire(c.UserContext(), 1); err != nil {
+		return err
+	}
+	batch, err := func() (otlp.Batch, error) {
+		defer s.decoders.Release(1)
+		return decode(rawBody(c))
+	}()
 	if err != nil {
 		s.reject(c, []ingest.Rejection{{Runtime: otlp.UnnamedRuntime, Reason: err.Error()}})
 		return badRequest("%v", err)

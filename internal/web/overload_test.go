@@ -51,3 +51,15 @@ func TestOverloadIsAnswered429(t *testing.T) {
 		}
 	}
 }
+
+func TestTinyRecordsCannotFillTheHeap(t *testing.T) {
+	s := apptest.New(t)
+	manyCalls := `{"run_id":"a","ts":1718272800,"tool_calls":[{}` + strings.Repeat(",{}", 99_999) + "]}\n"
+	for _, body := range []string{strings.Repeat(manyCalls, 20), strings.Repeat(`{"run_id":"a","ts":1718272800}`+"\n", 200_001)} {
+		if reply := s.Do(http.MethodPost, "/api/v1/runs", body); reply.Status != http.StatusRequestEntityTooLarge || !strings.Contains(reply.Body, "list items") {
+			t.Errorf("got %d %.200s", reply.Status, reply.Body)
+		}
+	}
+	s.PostRuns(manyCalls)
+	wantStored(t, s, 1)
+}

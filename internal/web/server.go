@@ -34,8 +34,8 @@ type Server struct {
 
 	fiber   *fiber.App
 	metrics *metrics
-	// inFlight weighs the request bodies that are in memory.
-	inFlight *semaphore.Weighted
+	// inFlight weighs the request bodies that are in memory, and decoders counts those of OTLP that are being decoded.
+	inFlight, decoders *semaphore.Weighted
 }
 
 // New returns a server with all its routes.
@@ -43,7 +43,8 @@ func New(config Config) *Server {
 	s := &Server{
 		store: config.Store, query: config.Query, writer: config.Writer,
 		access: config.Access, log: config.Log,
-		metrics: newMetrics(config.Writer), inFlight: semaphore.NewWeighted(maxBytesInFlight),
+		metrics:  newMetrics(config.Writer),
+		inFlight: semaphore.NewWeighted(maxBytesInFlight), decoders: semaphore.NewWeighted(maxOTLPDecoders),
 	}
 	s.fiber = fiber.New(fiber.Config{
 		DisableStartupMessage: true,
