@@ -23,29 +23,39 @@ func (w *Writer) Backup(ctx context.Context, dest io.Writer) error {
 	return w.store.Backup(ctx, dest, checkpoint)
 }
 
-// Restore loads a backup into an empty database. Other writes wait until it is done.
+// Restore loads a backup into an empty database, which is empty again if that fails. Other writes wait until it is done.
 func (w *Writer) Restore(ctx context.Context, src io.Reader) error {
 	// A large backup takes longer than the timeout of a write.
 	ctx = context.WithoutCancel(ctx)
+	w.Traces.adding.Lock()
+	defer w.Traces.adding.Unlock()
 	err := w.write(ctx, func(context.Context, store.Seq) error {
-		checkpoint, err := w.store.Restore(ctx, src)
-		w.damaged = true
+		err := w.store.CheckEmpty(ctx)
+		if err == nil {
+			err = w.load(ctx, src)
+		}
 		if errors.Is(err, store.ErrCannotRestore) {
 			return &Refusal{err}
-		} else if err != nil {
-			return err
 		}
-		w.seq, w.checkpoint = max(w.seq, checkpoint), checkpoint
-		w.known.forget()
-		return nil
-	})
-	if err != nil {
 		return err
-	}
-	w.Traces.book.forget()
-	w.Traces.backlog.doubt()
-	if err := w.saveCheckpoint(ctx, false); err != nil {
+	})
+	// This write begins with the repair, which after a failure empties the rollups.
+	if err := errors.Join(err, w.saveCheckpoint(ctx, false)); err != nil {
 		return err
 	}
 	return w.Expire(ctx)
+}
+
+// load fills the tables behind the back of all that the writer remembers. The caller holds the lock.
+func (w *Writer) load(ctx context.Context, src io.Reader) error {
+	w.damaged = true
+	checkpoint, err := w.store.Restore(ctx, src)
+	if err != nil {
+		return err
+	}
+	w.seq, w.checkpoint = max(w.seq, checkpoint), checkpoint
+	w.known.forget()
+	w.Traces.book.forget()
+	w.Traces.backlog.doubt()
+	return nil
 }

@@ -52,11 +52,13 @@ func (w *Writer) storeArrivals(ctx context.Context, seq store.Seq, arrivals []ar
 		w.jobs.post(store.HintsJob, seq)
 	}
 
-	// Runs are stored before anything that derives from them, which is how a repair finds what was cut short.
+	// A repair starts from the runs, so they are stored after what judging needs and before what derives from them.
+	if err := w.store.PutRunBodies(ctx, seq, slices.Collect(maps.Values(b.bodies))); err != nil {
+		return nil, err
+	}
 	var changes []store.VerdictRow
 	var facts errgroup.Group
 	facts.Go(func() error { return w.store.PutRuns(ctx, seq, replacements) })
-	facts.Go(func() error { return w.store.PutBodies(ctx, seq, slices.Collect(maps.Values(b.bodies))) })
 	facts.Go(func() (err error) {
 		cases := w.store.CasesOf(store.Sessions(b.runs()), b.affects)
 		changes, err = w.judge(ctx, cases, b.storedScope(cases), b.bodies)

@@ -79,7 +79,14 @@ func (w *Writer) pass(ctx context.Context, jobs store.Jobs) error {
 			return err
 		}
 	}
-	return w.write(ctx, func(ctx context.Context, _ store.Seq) error { return w.store.FinishJobs(ctx, jobs) })
+	return w.write(ctx, func(ctx context.Context, seq store.Seq) error {
+		for _, name := range names {
+			if err := w.store.MarkFilledBodies(ctx, seq, name); err != nil {
+				return err
+			}
+		}
+		return w.store.FinishJobs(ctx, jobs)
+	})
 }
 
 // judgeStretch stores nothing for a run that was written meanwhile: that write judged it by the rules of now.

@@ -66,6 +66,8 @@ func (t *Traces) stage(ctx context.Context, p tracePlan) error {
 	seq := b.seq
 	b.mu.Unlock()
 	if err := t.writer.store.PutSpans(ctx, seq, p.stage); err != nil {
+		// The spans may be stored all the same, and then a resend would not stage them again.
+		b.doubt()
 		return err
 	}
 	b.mu.Lock()
@@ -113,7 +115,7 @@ func (t *Traces) reassemble(ctx context.Context, seq store.Seq) (store.Seq, erro
 		}
 		var plan tracePlan
 		for id, spans := range staged {
-			t.plan(&plan, otlp.Trace{ID: id, Spans: spans}, spans, keys[id])
+			t.plan(&plan, otlp.Trace{ID: id, Spans: spans}, spans, keys)
 		}
 		if err := t.storeRuns(ctx, plan.runs); err != nil {
 			return 0, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -20,6 +21,8 @@ type Traces struct {
 	writer  *Writer
 	book    traceBook
 	backlog traceBacklog
+	// adding is read-locked by each Add, so that a restore can keep spans out.
+	adding sync.RWMutex
 }
 
 // TraceResult is what the sender of spans should be told.
@@ -42,6 +45,8 @@ type tracePlan struct {
 // Add stores spans, which it redacts in place, and returns once they are on disk. Their runs are stored by the next Flush.
 // Sending the same spans again changes nothing, so a request that failed can be repeated.
 func (t *Traces) Add(ctx context.Context, traces []otlp.Trace) (TraceResult, error) {
+	t.adding.RLock()
+	defer t.adding.RUnlock()
 	if t.backlog.needsFlush() {
 		if err := t.Flush(ctx); err != nil {
 			return TraceResult{}, err
@@ -69,12 +74,12 @@ func (t *Traces) Add(ctx context.Context, traces []otlp.Trace) (TraceResult, err
 	}
 	var plan tracePlan
 	for _, trace := range traces {
-		t.plan(&plan, trace, staged[trace.ID], keys[trace.ID])
+		t.plan(&plan, trace, staged[trace.ID], keys)
 	}
 	return plan.TraceResult, t.stage(ctx, plan)
 }
 
-// recall reads the spans of the traces that may be staged, and the keys of the traces' first runs. New traces cost no read.
+// recall reads the spans of the traces that may be staged, and the traces' keys. New traces cost no read.
 func (t *Traces) recall(ctx context.Context, ids, mayBeStaged []string) (staged map[string][]otlp.Span, keys map[string]store.Key, err error) {
 	var reads errgroup.Group
 	reads.Go(func() (err error) {
@@ -83,7 +88,12 @@ func (t *Traces) recall(ctx context.Context, ids, mayBeStaged []string) (staged 
 	})
 	keys = map[string]store.Key{}
 	reads.Go(func() error {
-		known := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !t.writer.known.mayHaveRun(id) })
+		var known []string
+		for _, id := range ids {
+			if t.writer.known.mayHaveRun(id) {
+				known = append(known, id, store.LaterTurns(id))
+			}
+		}
 		found, err := t.writer.store.Keys(ctx, known)
 		for _, key := range found {
 			keys[key.ID] = key
@@ -94,14 +104,15 @@ func (t *Traces) recall(ctx context.Context, ids, mayBeStaged []string) (staged 
 	return staged, keys, err
 }
 
-// plan decides what becomes of the spans sent for one trace. The key is zero if the trace has no run yet.
-func (t *Traces) plan(p *tracePlan, sent otlp.Trace, staged []otlp.Span, key store.Key) {
+// plan decides what becomes of the spans sent for one trace.
+func (t *Traces) plan(p *tracePlan, sent otlp.Trace, staged []otlp.Span, keys map[string]store.Key) {
 	received := t.writer.store.Now()
-	if key.ID != "" {
+	if key, ok := keys[sent.ID]; ok {
 		received = key.Received
 	}
+	deleted := keys[sent.ID].Deleted || keys[store.LaterTurns(sent.ID)].Deleted
 	// Sending a trace again must not bring back a deleted run's text, or text that has expired.
-	if key.Deleted || received.Before(t.writer.store.TextCutoff()) || t.book.wasDropped(sent.ID) {
+	if deleted || received.Before(t.writer.store.TextCutoff()) || t.book.wasDropped(sent.ID) {
 		return
 	}
 	fresh := unseen(sent.Spans, staged)
@@ -117,7 +128,7 @@ func (t *Traces) plan(p *tracePlan, sent otlp.Trace, staged []otlp.Span, key sto
 	}
 	switch {
 	case len(runs) == 0 || t.writer.config.Sample == 1:
-	case runs[0].SessionID == "" && runs[0].Source != run.Eval && whole.Root() == nil:
+	case runs[0].SessionID == "" && runs[0].Source != run.Eval && !whole.HasEnded():
 		// Sampling goes by session, and a span that names this one may yet come.
 		runs = nil
 	case !slices.ContainsFunc(runs, func(r run.Record) bool { return t.writer.Samples(&r) }):

@@ -31,7 +31,7 @@ func (w *Writer) AddVersions(ctx context.Context, versions ...skill.Version) err
 				return err
 			}
 			w.jobs.post(name, seq)
-			return w.markFilledBodies(ctx, seq, name)
+			return nil
 		})
 		if err != nil {
 			return err
@@ -81,21 +81,4 @@ func merge(old, v skill.Version) skill.Version {
 		v.Tokens = slices.Compact(slices.Sorted(slices.Values(slices.Concat(old.Tokens, v.Tokens))))
 	}
 	return v
-}
-
-// markFilledBodies sets to expire the stored bodies that the skill's versions now show to hold a user's arguments.
-func (w *Writer) markFilledBodies(ctx context.Context, seq store.Seq, name string) error {
-	bodies, err := w.store.LastingBodies(ctx, name)
-	if err != nil {
-		return err
-	}
-	catalog := w.store.Catalog()
-	var filled []store.Body
-	for _, body := range bodies {
-		published := slices.ContainsFunc(catalog.Skill(name).History.Versions(), func(v skill.Version) bool { return v.FileHash == body.Hash })
-		if body.Personal = !published && catalog.FilledIn(name, body.Text); body.Personal {
-			filled = append(filled, body)
-		}
-	}
-	return w.store.PutBodies(ctx, seq, filled)
 }

@@ -36,10 +36,10 @@ type backupHeader struct {
 }
 
 // backupTables orders the tables so that a backup taken during writes looks like a crash during them: what was derived
-// comes before what it was derived from, and the writes that a repair starts from come last.
+// comes before what it was derived from.
 func (s *Store) backupTables(ctx context.Context) ([]clickhouse.Table, error) {
 	tables, err := s.db.Tables(ctx)
-	place := map[string]int{"judged": -3, "assembled": -3, "verdicts": -2, "run_index": -2, "runs": -1, "bodies": 1, "run_keys": 1}
+	place := map[string]int{"judged": -3, "assembled": -3, "verdicts": -2, "run_index": -2, "run_keys": -2, "runs": -1, "bodies": 1}
 	slices.SortStableFunc(tables, func(a, b clickhouse.Table) int { return cmp.Compare(place[a.Name], place[b.Name]) })
 	// These two are about the running server, and not about its data.
 	return slices.DeleteFunc(tables, func(t clickhouse.Table) bool { return t.Name == "checkpoints" || t.Name == "registries" }), err
@@ -66,9 +66,12 @@ func (s *Store) Backup(ctx context.Context, dest io.Writer, checkpoint Seq) erro
 	defer out.Close()
 	fmt.Fprintf(out, "%s\t%s\n", backupName, header)
 	rows := 0
-	for _, table := range tables {
+	// A deletion begins in run_keys and reaches every table, so the keys of deleted runs are read once more at the end.
+	for i, table := range append(tables, clickhouse.Table{Name: "run_keys"}) {
 		sql := `SELECT formatRow('JSONEachRow', *) FROM ` + table.Name
-		if table.Merges {
+		if i == len(tables) {
+			sql += ` WHERE deleted`
+		} else if table.Merges {
 			sql += ` FINAL`
 		}
 		var row string
@@ -88,18 +91,27 @@ func (s *Store) Backup(ctx context.Context, dest io.Writer, checkpoint Seq) erro
 	return out.Close()
 }
 
-// Restore loads a backup into an empty database, and returns its checkpoint. If it fails, the database is empty again.
+// CheckEmpty returns ErrCannotRestore if the database holds anything that a restore would mix with.
+func (s *Store) CheckEmpty(ctx context.Context) error {
+	tables, err := s.backupTables(ctx)
+	if err != nil {
+		return err
+	}
+	for _, table := range tables {
+		if used, err := s.isDue(ctx, removal{table.Name, "true"}, nil); err != nil {
+			return err
+		} else if used && table.Name != "rejections" {
+			return fmt.Errorf("%w into a server that has data (in %s): start one on a new folder or database", ErrCannotRestore, table.Name)
+		}
+	}
+	return nil
+}
+
+// Restore loads a backup into an empty database, and returns its checkpoint. If it fails, the tables are empty again.
 func (s *Store) Restore(ctx context.Context, src io.Reader) (Seq, error) {
 	tables, err := s.backupTables(ctx)
 	if err != nil {
 		return 0, err
-	}
-	for _, table := range tables {
-		if used, err := s.isDue(ctx, removal{table.Name, "true"}, nil); err != nil {
-			return 0, err
-		} else if used && table.Name != "rejections" {
-			return 0, fmt.Errorf("%w into a server that has data (in %s): start one on a new folder or database", ErrCannotRestore, table.Name)
-		}
 	}
 	in, err := zstd.NewReader(src)
 	if err != nil {

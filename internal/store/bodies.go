@@ -3,9 +3,11 @@ package store
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/skill"
 )
 
 // Body is a skill's text, redacted, under the hash that it had before.
@@ -24,8 +26,35 @@ type bodyRow struct {
 	Seq Seq `ch:"seq"`
 }
 
-// PutBodies stores the bodies that are not known to be stored already.
-func (s *Store) PutBodies(ctx context.Context, seq Seq, bodies []Body) error {
+// PutRunBodies stores bodies that came with runs. One that was ever found personal stays so, since another run may bring
+// the same text and not say what is in it. A published version's text is never personal.
+func (s *Store) PutRunBodies(ctx context.Context, seq Seq, bodies []Body) error {
+	var unsure clickhouse.Set[string]
+	for _, body := range bodies {
+		if !body.Personal && !s.bodies.Contains(body.Hash) {
+			unsure = append(unsure, body.Hash)
+		}
+	}
+	var personal []string
+	if unsure != nil {
+		var err error
+		personal, err = clickhouse.Column[string](ctx, s.db, `SELECT hash FROM bodies FINAL WHERE hash IN hashes AND personal`,
+			clickhouse.Params{"hashes": unsure})
+		if err != nil {
+			return fmt.Errorf("read bodies: %w", err)
+		}
+	}
+	for i, body := range bodies {
+		published := slices.ContainsFunc(s.Catalog().Skill(body.Skill).History.Versions(), func(v skill.Version) bool {
+			return v.Body != "" && v.FileHash == body.Hash
+		})
+		bodies[i].Personal = !published && (body.Personal || slices.Contains(personal, body.Hash))
+	}
+	return s.putBodies(ctx, seq, bodies)
+}
+
+// putBodies stores the bodies that are not known to be stored already.
+func (s *Store) putBodies(ctx context.Context, seq Seq, bodies []Body) error {
 	var rows []bodyRow
 	for _, body := range bodies {
 		if body.Personal || !s.bodies.Contains(body.Hash) {
@@ -90,10 +119,18 @@ func (s *Store) Bodies(ctx context.Context, hashes []string) (map[string]string,
 	return texts, nil
 }
 
-// LastingBodies returns the skill's bodies that are not set to expire.
-func (s *Store) LastingBodies(ctx context.Context, skill string) ([]Body, error) {
-	var bodies []Body
-	err := s.db.Select(ctx, &bodies, `SELECT `+clickhouse.Columns[Body]()+` FROM bodies FINAL
-		WHERE skill = {skill:String} AND NOT personal`, clickhouse.Params{"skill": skill})
-	return bodies, err
+// MarkFilledBodies sets to expire the stored bodies that a skill's versions show to hold a user's arguments.
+func (s *Store) MarkFilledBodies(ctx context.Context, seq Seq, name string) error {
+	var lasting, filled []Body
+	err := s.db.Select(ctx, &lasting, `SELECT `+clickhouse.Columns[Body]()+` FROM bodies FINAL
+		WHERE skill = {skill:String} AND NOT personal`, clickhouse.Params{"skill": name})
+	if err != nil {
+		return fmt.Errorf("read bodies: %w", err)
+	}
+	for _, body := range lasting {
+		if body.Personal = s.Catalog().FilledIn(name, body.Text); body.Personal {
+			filled = append(filled, body)
+		}
+	}
+	return s.PutRunBodies(ctx, seq, filled)
 }

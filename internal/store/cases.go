@@ -47,7 +47,9 @@ func (s *Store) Cases(ctx context.Context, ids []string) ([]Case, error) {
 	}
 	cases := s.CasesOf(Sessions(runs), func(r Run) bool { return place[r.ID] > 0 })
 	slices.SortFunc(cases, func(a, b Case) int { return place[a.Run.ID] - place[b.Run.ID] })
-
+	if err := s.giveBodies(ctx, cases, nil); err != nil {
+		return nil, err
+	}
 	var forgetful []*run.Record
 	for _, c := range cases {
 		if c.lacksText() {
@@ -55,10 +57,8 @@ func (s *Store) Cases(ctx context.Context, ids []string) ([]Case, error) {
 		}
 	}
 	verdicts, err := s.Verdicts(ctx, ScopeOf(forgetful))
-	if err != nil {
-		return nil, err
-	}
-	return cases, s.Complete(ctx, cases, verdicts, nil)
+	remind(cases, verdicts)
+	return cases, err
 }
 
 // CasesOf returns a case for each wanted run of sessions. Complete must see them before they are judged.
@@ -79,20 +79,20 @@ func (s *Store) CasesOf(sessions []Session, wanted func(Run) bool) []Case {
 	return cases
 }
 
-// Complete gives each case its bodies, from those that came with it or else from the database, and where text has
-// expired, what its stored verdicts remember of that.
+// Complete gives each case its bodies, from those that came with it or else from the database, and where text is
+// gone, what its stored verdicts remember of that.
 func (s *Store) Complete(ctx context.Context, cases []Case, stored Verdicts, arrived map[string]Body) error {
+	err := s.giveBodies(ctx, cases, arrived)
+	remind(cases, stored)
+	return err
+}
+
+func (s *Store) giveBodies(ctx context.Context, cases []Case, arrived map[string]Body) error {
 	missing := map[string]bool{}
 	for _, c := range cases {
-		loaders := []*run.Record{c.Run}
-		if c.Run.CarriesLoads {
-			loaders = append(loaders, c.Earlier...)
-		}
-		for _, r := range loaders {
-			for i := range r.Injected {
-				if in := &r.Injected[i]; in.BodySeen && arrived[in.BodySHA256].Text == "" {
-					missing[in.BodySHA256] = true
-				}
+		for hash := range c.bodyHashes {
+			if arrived[hash].Text == "" {
+				missing[hash] = true
 			}
 		}
 	}
@@ -104,17 +104,42 @@ func (s *Store) Complete(ctx context.Context, cases []Case, stored Verdicts, arr
 		bodies[hash] = body.Text
 	}
 	for i := range cases {
-		c := &cases[i]
-		c.Bodies = bodies
-		if c.lacksText() {
+		cases[i].Bodies = bodies
+	}
+	return nil
+}
+
+func remind(cases []Case, stored Verdicts) {
+	for i := range cases {
+		if c := &cases[i]; c.lacksText() {
 			for _, row := range stored[c.Run.ID] {
 				c.Memory = append(c.Memory, row.Memory...)
 			}
 		}
 	}
-	return nil
 }
 
+// bodyHashes yields the hash of each body that came with the run, or with a turn that it carries loads from.
+func (c Case) bodyHashes(yield func(string) bool) {
+	loaders := []*run.Record{c.Run}
+	if c.Run.CarriesLoads {
+		loaders = append(loaders, c.Earlier...)
+	}
+	for _, r := range loaders {
+		for i := range r.Injected {
+			if in := &r.Injected[i]; in.BodySeen && !yield(in.BodySHA256) {
+				return
+			}
+		}
+	}
+}
+
+// lacksText reports whether any text has expired, or a body was deleted with another run that had the same.
 func (c Case) lacksText() bool {
+	for hash := range c.bodyHashes {
+		if _, there := c.Bodies[hash]; !there {
+			return true
+		}
+	}
 	return c.Run.TextExpired || slices.ContainsFunc(c.Earlier, func(r *run.Record) bool { return r.TextExpired })
 }

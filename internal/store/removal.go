@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
@@ -14,6 +15,9 @@ func (s *Store) Forbid(ctx context.Context, seq Seq, key Key) error {
 	return clickhouse.Insert(ctx, s.db, "run_keys", []Key{key})
 }
 
+// LaterTurns is the id that is forbidden when any but a trace's first run is deleted, and with it all of the trace's spans.
+func LaterTurns(traceID string) string { return traceID + "-*" }
+
 // Erase removes all that is stored of a run but its id. It can run again after a crash, since the run's own row goes last.
 func (s *Store) Erase(ctx context.Context, key Key) error {
 	runs, err := s.Threads(ctx, []Thread{key.Thread})
@@ -22,10 +26,16 @@ func (s *Store) Erase(ctx context.Context, key Key) error {
 	}
 	traces, hashes := []string{key.ID}, []string{}
 	for _, r := range runs {
-		if r.ID == key.ID {
-			traces = append(traces, r.TraceID)
-			for _, in := range r.Injected {
-				hashes = append(hashes, in.BodySHA256)
+		if r.ID != key.ID {
+			continue
+		}
+		traces = append(traces, r.TraceID)
+		for _, in := range r.Injected {
+			hashes = append(hashes, in.BodySHA256)
+		}
+		if r.TraceID != "" && strings.HasPrefix(r.ID, r.TraceID+"-") {
+			if err := s.Forbid(ctx, key.Seq, Key{ID: LaterTurns(r.TraceID), Received: key.Received}); err != nil {
+				return err
 			}
 		}
 	}
@@ -36,7 +46,7 @@ func (s *Store) Erase(ctx context.Context, key Key) error {
 	}
 	err = s.remove(ctx, params,
 		removal{"spans", `trace_id IN {traces:Array(String)}`},
-		removal{"bodies", `personal AND hash IN {hashes:Array(String)}`},
+		personalBodies(`hash IN {hashes:Array(String)}`),
 		removal{"texts", thisRun}, removal{"marks", thisRun}, removal{"runs", thisRun})
 	if err != nil {
 		return err
@@ -52,9 +62,7 @@ func (s *Store) Expire(ctx context.Context) (bool, error) {
 		oldRun  = `received < {runs:DateTime('UTC')}`
 	)
 	params := clickhouse.Params{"text": s.TextCutoff(), "runs": s.Now().Add(-s.retention.Runs).Truncate(24 * time.Hour)}
-	err := s.remove(ctx, params, removal{"texts", oldText}, removal{"spans", oldText},
-		// Every row of the hash goes, also one from before the body was known to be personal.
-		removal{"bodies", `hash IN (SELECT hash FROM bodies FINAL WHERE personal AND ` + oldText + `)`},
+	err := s.remove(ctx, params, removal{"texts", oldText}, removal{"spans", oldText}, personalBodies(oldText),
 		removal{"rejections", oldRun}, removal{"marks", oldRun})
 	if err == nil {
 		err = s.loadMarks(ctx)
@@ -83,6 +91,11 @@ func (s *Store) takeBack(ctx context.Context, where string, params clickhouse.Pa
 }
 
 type removal struct{ table, where string }
+
+// personalBodies takes every row of a hash, also one from before the body was known to be personal.
+func personalBodies(where string) removal {
+	return removal{"bodies", `hash IN (SELECT hash FROM bodies FINAL WHERE personal AND ` + where + `)`}
+}
 
 // remove hides rows at once, and leaves ClickHouse to rewrite their files in the background.
 func (s *Store) remove(ctx context.Context, params clickhouse.Params, removals ...removal) error {

@@ -92,7 +92,7 @@ func (s *Store) PutVersions(ctx context.Context, seq Seq, name string, versions 
 			bodies = append(bodies, Body{Hash: v.FileHash, Skill: name, Text: v.Body, Received: s.Now()})
 		}
 	}
-	if err := s.PutBodies(ctx, seq, bodies); err != nil {
+	if err := s.putBodies(ctx, seq, bodies); err != nil {
 		return err
 	}
 	if err := clickhouse.Insert(ctx, s.db, "versions", rows); err != nil {

@@ -14,7 +14,7 @@ type Case struct {
 	Marks   []Mark
 	// Bodies holds, by hash, the bodies that came with Run and have not expired.
 	Bodies map[string]string
-	// Memory joins the memories of the run's stored verdicts.
+	// Memory joins the memories of the run's stored verdicts, and is given only when some of its text is gone.
 	Memory Memory
 	// Only, unless it is nil, names the skills to judge. Their verdicts are the same as without it.
 	Only []string

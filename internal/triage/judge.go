@@ -182,10 +182,7 @@ func (h *hearing) noteActions(r *rule.Rule, actions []rule.Event) {
 
 // remembered returns the verdict's memory. Once text is gone nothing is forgotten, as a rule may be restored.
 func (h *hearing) remembered() Memory {
-	facts := h.memory.Used
-	if len(h.Memory) > 0 && (h.Run.TextExpired || slices.ContainsFunc(h.Earlier, func(r *run.Record) bool { return r.TextExpired })) {
-		facts = append(facts, h.Memory...)
-	}
+	facts := slices.Concat(h.memory.Used, h.Memory)
 	slices.Sort(facts)
 	return slices.Compact(facts)
 }

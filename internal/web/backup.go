@@ -3,11 +3,14 @@ package web
 import (
 	"context"
 	"io"
+	"net"
 	"net/http"
 	"time"
 
 	"github.com/gofiber/fiber/v2"
 )
+
+const maxStall = 5 * time.Minute
 
 // mountBackup adds the two routes that stream, and so have neither a size limit nor a deadline.
 func (s *Server) mountBackup(api fiber.Router) {
@@ -25,8 +28,9 @@ func (s *Server) backup(c *fiber.Ctx) error {
 	// A failure after the status was sent breaks the connection, so that no one keeps half a backup.
 	reader, writer := io.Pipe()
 	ctx := context.WithoutCancel(c.UserContext())
+	dest := impatientWriter{writer, c.Context().Conn()}
 	go func() {
-		err := s.writer.Backup(ctx, writer)
+		err := s.writer.Backup(ctx, dest)
 		if err != nil {
 			s.log.Error("backup failed", "error", err)
 		}
@@ -34,6 +38,18 @@ func (s *Server) backup(c *fiber.Ctx) error {
 	}()
 	c.Set(fiber.HeaderContentType, "application/zstd")
 	return c.SendStream(reader)
+}
+
+// impatientWriter ends a download that has stalled, since nothing expires while a backup is under way.
+type impatientWriter struct {
+	pipe io.Writer
+	conn net.Conn
+}
+
+func (w impatientWriter) Write(p []byte) (int, error) {
+	stalled := time.AfterFunc(maxStall, func() { w.conn.Close() })
+	defer stalled.Stop()
+	return w.pipe.Write(p)
 }
 
 func (s *Server) restore(c *fiber.Ctx) error {

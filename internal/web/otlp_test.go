@@ -207,6 +207,19 @@ func TestASenderIsToldToRepeatWhatWasNotStored(t *testing.T) {
 	wantStored(t, s, 2, otlpTraceID(1)+" ship unchecked", otlpTraceID(2)+" ship unchecked")
 }
 
+func TestSpansThatLandedDespiteAnErrorGetTheirRun(t *testing.T) {
+	s := apptest.New(t)
+	// A view is fed after its table, so one that fails leaves the rows stored.
+	const failing = `CREATE MATERIALIZED VIEW failing TO assembled AS SELECT throwIf(seq > 0) AS seq FROM spans`
+	if err := s.DB.Exec(t.Context(), failing, nil); err != nil {
+		t.Fatal(err)
+	}
+	if reply := s.Do(http.MethodPost, "/v1/traces", otlpJSON(agentSpan(1), loadSpan(1, 2))); reply.Status != http.StatusServiceUnavailable {
+		t.Fatalf("got %d %s", reply.Status, reply.Body)
+	}
+	wantStored(t, s, 1, otlpTraceID(1)+" ship unchecked")
+}
+
 func TestStagedSpansAreRedactedAndGoWithTheirText(t *testing.T) {
 	s := apptest.New(t)
 	s.Must(http.MethodPost, "/api/v1/labels", `{"skill":"ship","request":"ship to Zanzibar with password=hunter2hunter2","wanted":true}`)
@@ -228,6 +241,38 @@ func TestStagedSpansAreRedactedAndGoWithTheirText(t *testing.T) {
 	send(2)
 	wantNowhere("Zanzibar", "after expiry")
 	wantStored(t, s, 1, otlpTraceID(2)+" ship never_loaded not_selected")
+}
+
+func TestATraceIsNotRebuiltAfterALaterTurnWasDeleted(t *testing.T) {
+	s := apptest.New(t)
+	ask := func(id uint64, request string) sentSpan {
+		return sentSpan{1, id, []string{"gen_ai.operation.name", "invoke_agent",
+			"gen_ai.input.messages", `[{"role":"user","parts":[{"type":"text","content":"` + request + `"}]}]`}}
+	}
+	postSpans(t, s, sentSpan{1, 1, nil}, ask(2, "hello"), ask(3, "ship to Zanzibar"))
+	s.Must(http.MethodDelete, "/api/v1/runs/"+otlpTraceID(1)+"-2", nil)
+	postSpans(t, s, ask(3, "ship to Zanzibar"))
+	wantStored(t, s, 1)
+	if tables := tablesHolding(t, s, "Zanzibar"); tables != "" {
+		t.Errorf("the deleted turn is in %s", tables)
+	}
+}
+
+func TestSamplingDecidesOnATraceWhoseRootIsElsewhere(t *testing.T) {
+	s := apptest.New(t, func(c *app.Config) { c.Sample = 0.999 })
+	for i, enter := range []func(ptrace.Span){
+		func(ptrace.Span) {},
+		func(span ptrace.Span) { span.SetFlags(0x300) },
+		func(span ptrace.Span) { span.SetKind(ptrace.SpanKindServer) },
+	} {
+		export := otlpExport(agentSpan(uint64(i+1)), loadSpan(uint64(i+1), 2))
+		agent := export.ResourceSpans().At(0).ScopeSpans().At(0).Spans().At(0)
+		agent.SetParentSpanID(pcommon.SpanID{9})
+		enter(agent)
+		body, _ := (&ptrace.JSONMarshaler{}).MarshalTraces(export)
+		s.Must(http.MethodPost, "/v1/traces", body)
+	}
+	wantStored(t, s, 2, otlpTraceID(2)+" ship unchecked", otlpTraceID(3)+" ship unchecked")
 }
 
 func TestSamplingKeepsASessionsSpansWholeOrNotAtAll(t *testing.T) {

@@ -77,6 +77,55 @@ func TestBodyBecomesUserTextWhenItsTemplateArrives(t *testing.T) {
 	}
 }
 
+func loading(id, body, more string) string {
+	return fmt.Sprintf(`{"run_id":%q,"ts":1718272800,"tool_calls":[],"skills_injected":[{"name":"ship","body":%q%s}]}`, id, body, more)
+}
+
+func TestBodyStaysUserTextWhateverOtherRunsSayOfIt(t *testing.T) {
+	silent, telling := loading("silent", "Ship to Zanzibar.", ""), loading("telling", "Ship to Zanzibar.", `,"has_arguments":true`)
+	ends := map[string]func(*apptest.Server){
+		"expiry":   func(s *apptest.Server) { s.Advance(31 * oneDay) },
+		"deletion": func(s *apptest.Server) { s.Must(http.MethodDelete, "/api/v1/runs/telling", nil) },
+	}
+	for name, end := range ends {
+		for _, order := range [][2]string{{silent, telling}, {telling, silent}} {
+			s := apptest.New(t)
+			s.PostRuns(order[0])
+			s.PostRuns(order[1])
+			end(s)
+			if got := tablesHolding(t, s, "Zanzibar"); got != "" {
+				t.Errorf("after %s the arguments are in %q; first came %s", name, got, order[0])
+			}
+		}
+	}
+}
+
+func TestPublishedBodyNeverExpires(t *testing.T) {
+	s := apptest.New(t)
+	s.PostVersion("ship", "1", "2024-01-01T00:00:00Z", "Ship it.")
+	s.PostRuns(loading("a", "Ship it.", `,"has_arguments":true`))
+	s.Advance(31 * oneDay)
+	s.Restart()
+	if got := s.Store.Catalog().Skill("ship").History.Versions()[0].Body; got != "Ship it." {
+		t.Errorf("the version's body is %q", got)
+	}
+}
+
+func TestDeletingARunKeepsTheVerdictOfOneWithTheSameBody(t *testing.T) {
+	s := apptest.New(t)
+	s.PostVersion("ship", "1", "2024-01-01T00:00:00Z", "Ship the release to $ARGUMENTS and tell the team.")
+	const filled = "Ship the release to Zanzibar and tell the team."
+	s.PostRuns(loading("a", filled, ""), loading("b", filled, ""))
+	s.Must(http.MethodDelete, "/api/v1/runs/a", nil)
+	s.PutRules("ship", preflightRules)
+	s.Settle()
+	for _, path := range []string{"/api/v1/runs", "/api/v1/runs/b"} {
+		if got := s.Get(path); !strings.Contains(got, `"version":"1"`) {
+			t.Errorf("%s lost the version: %s", path, got)
+		}
+	}
+}
+
 func TestSecretsAreNeverStored(t *testing.T) {
 	s := apptest.New(t)
 	secret := "ghp_" + strings.Repeat("aB3", 12)

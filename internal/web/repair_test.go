@@ -45,6 +45,17 @@ func TestWriteCutShortAtAnyTableIsRepaired(t *testing.T) {
 	}
 }
 
+func TestNoRunIsStoredWithoutItsBody(t *testing.T) {
+	s := apptest.New(t)
+	allow := refuseInserts(t, s, "bodies")
+	if reply := s.Do(http.MethodPost, "/api/v1/runs", privateRun); reply.Status < 500 {
+		t.Fatalf("got %d %s", reply.Status, reply.Body)
+	}
+	allow()
+	s.Restart()
+	wantStored(t, s, 0)
+}
+
 func TestRejudgingResumesAfterARestart(t *testing.T) {
 	s := apptest.New(t)
 	s.PostRuns(turn("a", "10:00", "", "./deploy.sh prod"))

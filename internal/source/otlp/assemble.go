@@ -45,6 +45,11 @@ func (t Trace) Root() *Span {
 	return nil
 }
 
+// HasEnded reports whether the last span to expect has arrived: the root, or the one by which an agent's process was entered.
+func (t Trace) HasEnded() bool {
+	return slices.ContainsFunc(newTree(t.Spans).nodes, func(n *node) bool { return n.Parent == 0 || n.entered && n.Kind == Agent })
+}
+
 // WrapsAgent reports whether the span is of a sort that has an agent below it, arrived or not.
 func (s *Span) WrapsAgent() bool { return s.Kind == Workflow || s.Runtime == adkRuntime }
 
@@ -56,8 +61,8 @@ type node struct {
 	// agent is the nearest agent at or above the span, and top the outermost agent or workflow.
 	agent, top *node
 	depth      int
-	// rooted says that all of the span's ancestors have arrived.
-	rooted, visited bool
+	// rooted says that all of the span's ancestors have arrived, and entered that all in its process have.
+	rooted, entered, visited bool
 }
 
 // tree holds each span once, in the order of their starts with parents first.
@@ -96,6 +101,7 @@ func (n *node) descend(parent *node) {
 	} else {
 		n.agent, n.top, n.depth, n.rooted = parent.agent, parent.top, parent.depth+1, parent.rooted
 	}
+	n.entered = n.Remote || parent != nil && parent.entered
 	if n.Kind == Agent {
 		n.agent = n
 	}

@@ -83,11 +83,15 @@ func (e *extractor) add(raw ptrace.Span) {
 	trace.Spans = append(trace.Spans, e.span(raw))
 }
 
+// remoteParentFlag is SPAN_FLAGS_CONTEXT_IS_REMOTE_MASK. Older SDKs never set it, and only the span's kind tells.
+const remoteParentFlag = 0x200
+
 func (e *extractor) span(raw ptrace.Span) Span {
 	attrs := attributes{raw.Attributes()}
 	s := Span{
 		ID:      spanID(raw.SpanID()),
 		Parent:  spanID(raw.ParentSpanID()),
+		Remote:  raw.Flags()&remoteParentFlag != 0 || raw.Kind() == ptrace.SpanKindServer || raw.Kind() == ptrace.SpanKindConsumer,
 		Start:   int64(raw.StartTimestamp()),
 		Kind:    kindOf(attrs),
 		Runtime: e.runtime,

@@ -30,6 +30,8 @@ type Span struct {
 	ID uint64 `json:"id"`
 	// Parent is zero for a root.
 	Parent uint64 `json:"parent,omitzero"`
+	// Remote says that the parent is in another process, which may send its spans elsewhere.
+	Remote bool `json:"remote,omitzero"`
 	// Start is in Unix nanoseconds.
 	Start int64 `json:"start,omitzero"`
 	Kind  Kind  `json:"kind,omitzero"`
