@@ -31,7 +31,7 @@ func classify(name string) kind {
 		return cookie
 	case endsIn("page_token", "pagetoken", "per_token", "public_key", "cache_key", "oldpwd"):
 		return ordinary
-	case endsIn("password", "passwd", "passphrase", "_pass", "pwd", "secret", "token", "secret_key_base",
+	case endsIn("password", "passwd", "passphrase", "_pass", "requirepass", "pwd", "secret", "token", "secret_key_base",
 		"apikey", "api_key", "accesskey", "access_key", "secretkey", "secret_key", "privatekey", "private_key",
 		"accountkey", "signing_key", "encryption_key", "master_key", "license_key"):
 		return secretName
@@ -46,16 +46,23 @@ func (k kind) admits(value string) bool {
 }
 
 var (
-	separator = regexp.MustCompile(`\A(?:\\?["'])?\]?[ \t]*(?::=|=>|=|:)[ \t]*|\A is:? +|\A +`)
+	separator = regexp.MustCompile(`\A(?:\\?["'])?\]?[ \t]*(?::=|=>|=|:)[ \t]*|\A is:? +|\A\\?["'] value=|\A["']? +`)
 	scheme    = regexp.MustCompile(`\A(?:\\?["'])?(?i:bearer|basic|token|apikey|digest|negotiate|bot) +`)
 	cookies   = regexp.MustCompile("\\A(?:\\\\?[\"'])?([\\w.-]+=[\\w.%+/=:~-]+(?:; ?[\\w.-]+=[\\w.%+/=:~-]+)*)")
+	// quotedCookies may hold more kinds of bytes, since the quote says where they end.
+	quotedCookies = regexp.MustCompile("\\A\\\\?[\"']([\\w.-]+=[^\"'\\\\\\n$`]+)[\"'\\\\$`]")
 	// aSwitch is a flag that takes no value, however its name ends.
 	aSwitch = regexp.MustCompile(`\A--?(?:no|with|without|use|skip|ask|show|print|prompt|reset|rotate)-`)
+	// setter is a command that takes a name and then its value, up to the last part of the name.
+	setter = regexp.MustCompile(`\b(?:(?:config|configure|secrets|npm|pnpm)` + flags + ` (?:--)?set|` +
+		`(?:git|composer|ngrok)` + flags + ` config|setx|setenv)` + flags + ` +[^\s;&|]*\z`)
 )
+
+const flags = `(?: -\S+(?: [^\s;&|-]+)?)*`
 
 const maxNameBytes = 80
 
-// named finds the value of a variable, flag, field, parameter or header whose name covers s[at].
+// named finds the value of a variable, flag, field, parameter, header or element whose name covers s[at].
 func named(s string, at int) span {
 	start, end := at, at
 	for start > 0 && at-start < maxNameBytes && isNameByte(s[start-1]) {
@@ -65,7 +72,7 @@ func named(s string, at int) span {
 		end++
 	}
 	name, before := s[start:end], s[:start]
-	if end == len(s) || !strings.ContainsRune(`=: "'\`, rune(s[end])) || strings.HasSuffix(before, "$") || strings.HasSuffix(before, "${") {
+	if end == len(s) || !strings.ContainsRune(`=: "'\>`, rune(s[end])) || strings.HasSuffix(before, "$") || strings.HasSuffix(before, "${") {
 		return span{}
 	}
 	k := classify(name)
@@ -75,11 +82,45 @@ func named(s string, at int) span {
 	if k == ordinary {
 		return span{}
 	}
-	gap := separator.FindString(window(s, end))
-	if gap == "" || gap[0] == ' ' && strings.TrimSpace(gap) == "" && (name[0] != '-' || aSwitch.MatchString(name)) {
+	if content := elementContent(s, span{start, end}); content.end > 0 && k.admits(content.of(s)) {
+		return content
+	}
+	a := assignment{text: s, name: span{start, end}, gap: separator.FindString(window(s, end)), kind: k}
+	if a.gap == "" || a.isSpaced() && !a.isFlag() && !endsInSetter(before) {
 		return span{}
 	}
-	return assignment{text: s, name: span{start, end}, gap: gap, kind: k}.secret()
+	return a.secret()
+}
+
+func endsInSetter(before string) bool {
+	line := before[max(0, len(before)-2*maxNameBytes):]
+	line = line[strings.LastIndexByte(line, '\n')+1:]
+	return (strings.Contains(line, " config ") || strings.Contains(line, "set ") || strings.Contains(line, "setx ") ||
+		strings.Contains(line, "setenv ")) && setter.MatchString(line)
+}
+
+// elementContent finds the text of the XML element whose tag ends in name. Without its end tag, <password> is a placeholder.
+func elementContent(s string, name span) span {
+	start := name.start
+	for start > 0 && name.start-start < maxNameBytes && (isNameByte(s[start-1]) || s[start-1] == ':' || s[start-1] == '.') {
+		start--
+	}
+	if start == 0 || s[start-1] != '<' {
+		return span{}
+	}
+	at := name.end + strings.IndexByte(window(s, name.end), '>') + 1
+	content, _, closed := strings.Cut(s[at:min(len(s), at+maxValueBytes)], "</"+s[start:name.end]+">")
+	text := strings.TrimSpace(content)
+	if data, ok := strings.CutPrefix(text, "<![CDATA["); ok {
+		text = strings.TrimSuffix(data, "]]>")
+	} else if strings.Contains(text, "<") {
+		return span{}
+	}
+	if !closed || at == name.end || holdsShell(text, `"`) {
+		return span{}
+	}
+	at += strings.LastIndex(content, text)
+	return span{at, at + len(text)}
 }
 
 // assignment is a name that suggests a secret, and the gap between it and its value.
@@ -90,11 +131,20 @@ type assignment struct {
 	kind kind
 }
 
+// isSpaced holds where only spaces, and the name's closing quote, come before the value.
+func (a assignment) isSpaced() bool { return strings.Trim(a.gap, ` "'`) == "" }
+
+func (a assignment) isFlag() bool {
+	return a.gap[0] == ' ' && a.text[a.name.start] == '-' && !aSwitch.MatchString(a.name.of(a.text))
+}
+
 func (a assignment) secret() span {
 	s, at := a.text, a.name.end+len(a.gap)
 	if a.kind == cookie {
-		if match := cookies.FindStringSubmatchIndex(s[at:]); match != nil {
-			return span{at + match[2], at + match[3]}
+		for _, pattern := range [...]*regexp.Regexp{quotedCookies, cookies} {
+			if match := pattern.FindStringSubmatchIndex(s[at:]); match != nil {
+				return span{at + match[2], at + match[3]}
+			}
 		}
 	}
 	if prefix := scheme.FindString(window(s, at)); prefix != "" {
@@ -118,7 +168,7 @@ func (a assignment) assigns(value span) bool {
 		return false
 	case a.gap == "=":
 		return true
-	case strings.TrimSpace(a.gap) == "":
+	case a.isSpaced():
 		return text[0] != '-'
 	}
 	return strings.ContainsAny(text, "0123456789!@#%^+") || len(text) >= 20 && !strings.Contains(text, ".") || a.fillsLine(rest)

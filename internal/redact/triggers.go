@@ -30,6 +30,8 @@ var index = newIndex(
 	trigger{literal: "PRIVATE KEY", find: privateKey},
 
 	option("curl", `(?:-u ?|-U |--(?:proxy-)?user[ =])["']?[^\s:"']*:`),
+	// Without a = in it, the value of -b names a file.
+	optionOf("curl", "=", `(-[fikLsSv]*b ?)(?:\\?["'])?[\w.-]+=[^$]`, cookieValue),
 	option("mysql", `-p`), option("mariadb", `-p`), option("sshpass", `-p ?`),
 	option("redis-cli", `-a `), option("login", `-p `), option("mongo", `-p `),
 
@@ -66,22 +68,25 @@ func token(prefix, rest string) trigger {
 }
 
 // option is a password that follows one of program's short options.
-func option(program, flag string) trigger {
-	find := after(program+`\w*(?: (?:[^\n|;&]|\\\n)*?)?? `+flag, optionValue)
+func option(program, flag string) trigger { return optionOf(program, " -", flag, optionValue) }
+
+// optionOf looks for flag only where hint, a literal, follows the program.
+func optionOf(program, hint, flag string, value func(string, int) span) trigger {
+	find := after(program+`\w*(?: (?:[^\n|;&]|\\\n)*?)?? `+flag, value)
 	return trigger{literal: program, find: func(s string, at int) span {
-		if !startsWord(s, at) || !strings.Contains(window(s, at), " -") {
+		if !startsWord(s, at) || !strings.Contains(window(s, at), hint) {
 			return span{}
 		}
 		return find(s, at)
 	}}
 }
 
-// after finds the value that follows a pattern.
+// after finds the value that follows a pattern, or its group if it has one.
 func after(pattern string, value func(string, int) span) func(string, int) span {
 	compiled := regexp.MustCompile(`\A` + pattern)
 	return func(s string, at int) span {
-		if match := compiled.FindString(window(s, at)); match != "" {
-			return value(s, at+len(match))
+		if match := compiled.FindStringSubmatchIndex(window(s, at)); match != nil {
+			return value(s, at+match[len(match)-1])
 		}
 		return span{}
 	}

@@ -70,6 +70,13 @@ func optionValue(s string, at int) span {
 	return span{}
 }
 
+func cookieValue(s string, at int) span {
+	if match := quotedCookies.FindStringSubmatchIndex(s[at:]); match != nil {
+		return span{at + match[2], at + match[3]}
+	}
+	return optionValue(s, at)
+}
+
 func randomValue(s string, at int) span {
 	if v := bareValue(s, at); doubtful.admits(v.of(s)) {
 		return v
@@ -96,6 +103,10 @@ func urlPassword(s string, at int) span {
 	if end := strings.IndexAny(authority, "/ \t\r\n\"'`<>|\\"); end >= 0 {
 		authority = authority[:end]
 	}
+	if rest := window(s, start)[len(authority):]; strings.HasPrefix(rest, "/") && strings.Contains(rest, "@") &&
+		mayHoldSlash(s[max(0, at-32):at], authority) {
+		authority = s[start : start+len(authority)+len(slashedTail.FindString(rest))]
+	}
 	end := strings.LastIndexByte(authority, '@')
 	if end < 0 || strings.Contains(authority[:end], "$(") || strings.Contains(authority[:end], "&&") {
 		return span{}
@@ -108,6 +119,26 @@ func urlPassword(s string, at int) span {
 		return span{start, start + len(user)}
 	}
 	return span{}
+}
+
+const urlEnd = `\s"'<>|\\?;&(),` + "`"
+
+var (
+	// port matches the start of a port, or of what stands for one.
+	port = regexp.MustCompile(`\A(?:\d+\b|[$%{*]|(?i:\w*port)\z|\z)`)
+	// slashedTail matches a password from its first slash, up to the @ before the host.
+	slashedTail = regexp.MustCompile(`\A[^@` + urlEnd + `]*(?:@[^/` + urlEnd + `]*)*@`)
+	// storeScheme matches the schemes whose paths have no @ of their own.
+	storeScheme = regexp.MustCompile(`(?:postgres(?:ql)?|mysql|mariadb|mongodb|rediss?|amqps?|clickhouse|mssql)(?:\+\w+)?\z`)
+)
+
+// mayHoldSlash reports whether head, the part of a URL up to its first slash, may end inside a password and not in a host.
+func mayHoldSlash(scheme, head string) bool {
+	_, tail, found := strings.Cut(head, ":")
+	if !found || head[0] == '[' {
+		return false
+	}
+	return !strings.Contains(head, "@") && !port.MatchString(tail) || storeScheme.MatchString(scheme)
 }
 
 var (
