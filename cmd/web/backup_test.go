@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/skilltriage/skilltriage/internal/app"
 	"github.com/skilltriage/skilltriage/internal/apptest"
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
 )
@@ -101,4 +102,30 @@ func TestBackupDuringIngestIsWhole(t *testing.T) {
 	if runs < 10*runsPerBatch || verdicts != int64(runs) || indexed != int64(runs) || texts < 10*runsPerBatch {
 		t.Errorf("%d runs have %d texts, %d verdicts and %d index entries", runs, texts, verdicts, indexed)
 	}
+}
+
+func TestRefusedRestoreOfALargeFileSaysWhy(t *testing.T) {
+	s := apptest.New(t, func(c *app.Config) { c.Access.Token, c.Access.ReadToken = "all", "read" })
+	file := filepath.Join(t.TempDir(), "large.zst")
+	if err := os.WriteFile(file, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.Truncate(file, 1<<30); err != nil {
+		t.Fatal(err)
+	}
+	refused := func(token, want string) {
+		t.Helper()
+		// The answer races with the upload, so one try proves little.
+		for range 5 {
+			if _, err := outputOf(t, "restore", file, "--server", s.URL, "--token="+token); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("got %v, want %q in it", err, want)
+				return
+			}
+		}
+	}
+	refused("", "wants a valid token")
+	refused("read", "can only read")
+	refused("all", "not a file that `skilltriage backup` wrote")
+	s.PostRuns(batchOfRuns(0))
+	refused("all", "has data")
 }

@@ -117,6 +117,9 @@ func drainBody(c *fiber.Ctx) error {
 	length := c.Request().Header.ContentLength()
 	if rest := c.Context().RequestBodyStream(); rest != nil && (length > 0 || length == -1) {
 		c.Context().SetConnectionClose()
+		if conn, ok := c.Context().Conn().(*lingeringConn); ok {
+			conn.unread.Store(true)
+		}
 		// The end of a chunked body can be read only once, and may have been.
 		if length > 0 && length <= maxBytesInFlight {
 			_, _ = io.Copy(io.Discard, rest)

@@ -67,7 +67,9 @@ func New(config Config) *Server {
 }
 
 // Serve answers requests until Shutdown.
-func (s *Server) Serve(listener net.Listener) error { return s.fiber.Listener(listener) }
+func (s *Server) Serve(listener net.Listener) error {
+	return s.fiber.Listener(lingeringListener{listener})
+}
 
 // Shutdown stops listening, and waits for the requests under way until ctx ends.
 func (s *Server) Shutdown(ctx context.Context) error { return s.fiber.ShutdownWithContext(ctx) }
