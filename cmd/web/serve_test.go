@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"log/slog"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -146,5 +147,21 @@ func TestMissingEngineNamesTheWaysOut(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q in it", err, want)
 		}
+	}
+}
+
+func TestStartUpLogSaysWhenTheServerSamples(t *testing.T) {
+	config, err := app.Defaults()
+	if err != nil {
+		t.Fatal(err)
+	}
+	config.Sample, config.Data, config.Listen = 0.1, t.TempDir(), "127.0.0.1:0"
+	var log strings.Builder
+	server, err := app.Start(t.Context(), config, slog.New(slog.NewTextHandler(&log, nil)), t.Output())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := server.Close(); err != nil || !strings.Contains(log.String(), "sample=0.1") {
+		t.Errorf("got %v, and the log:\n%s", err, &log)
 	}
 }

@@ -86,6 +86,9 @@ func (a *App) open(ctx context.Context, config Config, progress io.Writer) (err 
 		return err
 	}
 	a.closers = append(a.closers, a.Writer.Close)
+	if config.Sample < 1 {
+		a.log.Info("keeping only a share of the production sessions, and every eval run", "sample", config.Sample)
+	}
 	a.Query = query.New(a.DB, a.Store)
 	return nil
 }
@@ -112,7 +115,7 @@ func (a *App) serve(ctx context.Context, config Config, listener net.Listener) e
 		return err
 	}
 	a.background(ctx, func(ctx context.Context) { a.trimWhenIdle(ctx, config.ClickHouse == "") })
-	server := web.New(web.Config{Store: a.Store, Query: a.Query, Writer: a.Writer, Access: config.Access, Log: a.log})
+	server := web.New(web.Config{Store: a.Store, Query: a.Query, Writer: a.Writer, Access: config.Access, Sample: config.Sample, Log: a.log})
 	go func() { a.failed <- server.Serve(listener) }()
 	a.closers = append(a.closers, func() error {
 		ctx, cancel := context.WithTimeout(context.Background(), drainTimeout)

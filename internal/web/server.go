@@ -21,6 +21,8 @@ type Config struct {
 	Query  *query.Service
 	Writer *ingest.Writer
 	Access Access
+	// Sample is the share of production sessions that Writer keeps.
+	Sample float64
 	Log    *slog.Logger
 }
 
@@ -30,6 +32,7 @@ type Server struct {
 	query  *query.Service
 	writer *ingest.Writer
 	access Access
+	sample float64
 	log    *slog.Logger
 
 	fiber   *fiber.App
@@ -42,7 +45,7 @@ type Server struct {
 func New(config Config) *Server {
 	s := &Server{
 		store: config.Store, query: config.Query, writer: config.Writer,
-		access: config.Access, log: config.Log,
+		access: config.Access, sample: config.Sample, log: config.Log,
 		metrics:  newMetrics(config.Writer),
 		inFlight: semaphore.NewWeighted(maxBytesInFlight), decoders: semaphore.NewWeighted(maxOTLPDecoders),
 	}

@@ -17,7 +17,7 @@ func (s *Server) sourcesPage(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	return render(c, views.Sources(s.page(c, "Sources"), runtimes))
+	return render(c, views.Sources(s.page(c, "Sources"), runtimes, s.sample))
 }
 
 func (s *Server) getSources(c *fiber.Ctx) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/skilltriage/skilltriage/internal/app"
 	"github.com/skilltriage/skilltriage/internal/apptest"
 	"github.com/skilltriage/skilltriage/internal/query"
 )
@@ -55,5 +56,15 @@ func TestShellCallsWithoutCommandsAreAGap(t *testing.T) {
 	want := []query.Gap{{Field: "tool_calls", Runs: 1}}
 	if diff := cmp.Diff(want, got.Sources[0].Gaps, cmpopts.IgnoreFields(query.Gap{}, "Fix", "LastSeen")); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestSourcesPageSaysWhenTheServerSamples(t *testing.T) {
+	if page := apptest.New(t).Get("/sources"); strings.Contains(page, "--sample") {
+		t.Error("a server that keeps everything speaks of sampling")
+	}
+	s := apptest.New(t, func(c *app.Config) { c.Sample = 0.007 })
+	if page := s.Get("/sources"); !strings.Contains(page, "keeps 0.7% of production sessions") {
+		t.Errorf("the page does not give the share:\n%s", page)
 	}
 }
