@@ -165,3 +165,24 @@ func TestHookIsSilentWhateverHappens(t *testing.T) {
 		t.Errorf("--verbose said %q", log)
 	}
 }
+
+func TestImportCountsOnlyTheRunsThatWereStored(t *testing.T) {
+	server := apptest.New(t, func(c *app.Config) { c.Sample = 0.5 })
+	const gone = `{"run_id":"gone","ts":1718289667,"source":"eval","revision":%d}` + "\n"
+	server.PostRuns(fmt.Sprintf(gone, 1))
+	server.Must(http.MethodDelete, "/api/v1/runs/gone", nil)
+	// Each run comes twice, the second time as a better copy.
+	var records strings.Builder
+	for revision := 1; revision <= 2; revision++ {
+		fmt.Fprintf(&records, gone, revision)
+		for i := range 40 {
+			fmt.Fprintf(&records, `{"run_id":"r%d","ts":1718289667,"revision":%d}`+"\n", i, revision)
+		}
+	}
+	out, _, err := runWithInput(t.Context(), strings.NewReader(records.String()), "import", "--server", server.URL)
+	stored := storedRuns(server)
+	want := fmt.Sprintf("Imported %d runs from 1 file. Not stored: %d runs left out by the server's sampling, 1 run deleted earlier.\n", stored, 40-stored)
+	if err != nil || !strings.HasPrefix(out, want) {
+		t.Errorf("got %q, %v, want %q first", out, err, want)
+	}
+}

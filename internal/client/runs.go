@@ -50,14 +50,16 @@ type Remark struct {
 
 // Receipt is the server's answer to a batch.
 type Receipt struct {
-	// SampledOut counts the accepted runs that the server's sampling did not keep.
-	SampledOut         int
-	Rejected, Warnings []Remark
+	// SampledOut and Deleted count the accepted records that the server did not store: its sampling left them out, or
+	// their runs had been deleted.
+	SampledOut, Deleted int
+	Rejected, Warnings  []Remark
 }
 
 type runsReply struct {
 	Accepted   *int `json:"accepted"`
 	SampledOut int  `json:"sampled_out"`
+	Deleted    int  `json:"deleted"`
 	Rejected   []struct {
 		Line  int    `json:"line"`
 		Error string `json:"error"`
@@ -94,7 +96,7 @@ func (b *Batch) receipt(reply runsReply) Receipt {
 		}
 		return b.origins[line-1]
 	}
-	receipt := Receipt{SampledOut: reply.SampledOut}
+	receipt := Receipt{SampledOut: reply.SampledOut, Deleted: reply.Deleted}
 	for _, rejected := range reply.Rejected {
 		receipt.Rejected = append(receipt.Rejected, Remark{origin(rejected.Line), rejected.Error})
 	}

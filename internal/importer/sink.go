@@ -22,21 +22,27 @@ type sink interface {
 
 // upload sends records to the server.
 type upload struct {
-	client     *client.Client
-	batch      client.Batch
-	rejections []client.Rejection
-	summary    *Summary
+	client *client.Client
+	// copies holds the better copies of runs that were put before. They go apart, so that each run's fate counts once.
+	batch, copies client.Batch
+	nextIsCopy    bool
+	rejections    []client.Rejection
+	summary       *Summary
 }
 
 const maxRejectionsHeld = 1000
 
 func (u *upload) put(ctx context.Context, record []byte, origin string) error {
-	if !u.batch.Fits(record) {
+	batch := &u.batch
+	if u.nextIsCopy {
+		batch, u.nextIsCopy = &u.copies, false
+	}
+	if !batch.Fits(record) {
 		if err := u.flush(ctx); err != nil {
 			return err
 		}
 	}
-	u.batch.Add(record, origin)
+	batch.Add(record, origin)
 	return nil
 }
 
@@ -47,25 +53,34 @@ func (u *upload) reject(ctx context.Context, why client.Rejection) error {
 	return u.flush(ctx)
 }
 
-// retract has nothing to do, because the server replaces a run itself.
-func (*upload) retract(int) {}
+// retract takes nothing back, because the server replaces a run itself.
+func (u *upload) retract(int) { u.nextIsCopy = true }
 
 func (u *upload) flush(ctx context.Context) error {
-	receipt, err := u.client.SendRuns(ctx, &u.batch)
+	receipt, err := u.send(ctx, &u.batch)
 	if err != nil {
 		return err
 	}
 	u.summary.sampledOut += receipt.SampledOut
+	u.summary.deleted += receipt.Deleted
 	u.summary.refused += len(receipt.Rejected)
+	if _, err := u.send(ctx, &u.copies); err != nil {
+		return err
+	}
+	rejections := u.rejections
+	u.rejections = nil
+	return u.client.SendRejections(ctx, rejections)
+}
+
+func (u *upload) send(ctx context.Context, batch *client.Batch) (client.Receipt, error) {
+	receipt, err := u.client.SendRuns(ctx, batch)
 	for _, remark := range receipt.Rejected {
 		u.summary.rejected.add(remark.Origin, remark.Text)
 	}
 	for _, remark := range receipt.Warnings {
 		u.summary.warnings.add(remark.Origin, remark.Text)
 	}
-	rejections := u.rejections
-	u.rejections = nil
-	return u.client.SendRejections(ctx, rejections)
+	return receipt, err
 }
 
 // spool prints records. It keeps them in a temporary file until the end, since any may yet meet a better copy.

@@ -20,7 +20,9 @@ type Summary struct {
 	printed bool
 	formats []*formatTotal
 	// copies counts the records of runs that had been seen already, and refused those that the server rejected.
-	calls, copies, refused, sampledOut int
+	calls, copies, refused int
+	// sampledOut and deleted count the runs that the server accepted and did not store.
+	sampledOut, deleted int
 
 	skipped                      []skipTotal
 	unusable, rejected, warnings notes
@@ -125,9 +127,6 @@ func (s *Summary) Print(w io.Writer) {
 	if s.copies > 0 {
 		fmt.Fprintf(w, "  counted once: %s of runs already read\n", countOf(s.copies, "copy"))
 	}
-	if s.sampledOut > 0 {
-		fmt.Fprintf(w, "  left out by the server's sampling: %s\n", countOf(s.sampledOut, "run"))
-	}
 	if s.skipped != nil {
 		fmt.Fprintln(w, "Skipped:")
 	}
@@ -145,6 +144,18 @@ func (s *Summary) headline() string {
 		verb = "Printed"
 	}
 	files, runs := s.totals()
+	var passedOver []string
+	if s.sampledOut > 0 {
+		passedOver = append(passedOver, countOf(s.sampledOut, "run")+" left out by the server's sampling")
+	}
+	if s.deleted > 0 {
+		passedOver = append(passedOver, countOf(s.deleted, "run")+" deleted earlier")
+	}
+	if passedOver != nil {
+		// The server does not say which runs its sampling kept, so their tool calls cannot be counted.
+		return fmt.Sprintf("%s %s from %s. Not stored: %s.",
+			verb, countOf(runs-s.sampledOut-s.deleted, "run"), countOf(files, "file"), strings.Join(passedOver, ", "))
+	}
 	return fmt.Sprintf("%s %s with %s from %s.", verb, countOf(runs, "run"), countOf(s.calls, "tool call"), countOf(files, "file"))
 }
 

@@ -49,6 +49,7 @@ type runsReply struct {
 	Error      string         `json:"error,omitzero"`
 	Accepted   int            `json:"accepted"`
 	SampledOut int            `json:"sampled_out,omitzero"`
+	Deleted    int            `json:"deleted,omitzero"`
 	Rejected   []rejectedLine `json:"rejected"`
 	Warnings   []string       `json:"warnings"`
 }
@@ -65,6 +66,7 @@ func (s *Server) postRuns(c *fiber.Ctx) error {
 	}
 	s.reject(c, rejections)
 	reply.Accepted, reply.SampledOut = len(records), len(result.SampledOut)
+	reply.Deleted = len(result.Deleted)
 	for _, id := range result.Deleted {
 		reply.Warnings = append(reply.Warnings, fmt.Sprintf("run %q was deleted, and is not stored again", id))
 	}
