@@ -106,7 +106,8 @@ func (s *Server) authorize(c *fiber.Ctx) error {
 	path := strings.TrimSuffix(c.Path(), "/")
 	sendsRuns := c.Method() == http.MethodPost && (isOTLP(c) || path == apiPrefix+"/runs" || path == apiPrefix+"/rejections")
 	switch {
-	case who.role == roleNone && isPage(c) && isRead(c):
+	// Whoever sends a credential is a program, which would take the sign-in form for the page.
+	case who.role == roleNone && isPage(c) && isRead(c) && c.Get(fiber.HeaderAuthorization) == "":
 		return redirectToSignIn(c, c.OriginalURL())
 	case who.role == roleNone:
 		c.Set(fiber.HeaderWWWAuthenticate, "Bearer")

@@ -28,7 +28,8 @@ func TestEachTokenAllowsItsOwnRoutes(t *testing.T) {
 	}{
 		{"GET", "/healthz", nil, [4]int{200, 200, 200, 200}},
 		{"GET", "/static/app.css", nil, [4]int{200, 200, 200, 200}},
-		{"GET", "/", nil, [4]int{303, 403, 200, 200}},
+		{"GET", "/", nil, [4]int{401, 403, 200, 200}},
+		{"GET", "/runs.csv", nil, [4]int{401, 403, 200, 200}},
 		{"GET", "/metrics", nil, [4]int{401, 403, 200, 200}},
 		{"GET", "/api/v1/status", nil, [4]int{401, 403, 200, 200}},
 		{"GET", "/api/v1/backup", nil, [4]int{401, 403, 403, 200}},
