@@ -2,10 +2,15 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/google/renameio/v2"
+
+	"github.com/skilltriage/skilltriage/internal/client"
 )
 
 type backupCmd struct {
@@ -18,7 +23,19 @@ func (cmd *backupCmd) Run(ctx context.Context, std streams) error {
 	if err != nil {
 		return err
 	}
-	file, err := renameio.NewPendingFile(cmd.File, renameio.WithStaticPermissions(0o600))
+	if err := save(ctx, server, cmd.File); err != nil {
+		return blameTarget(cmd.File, err)
+	}
+	fmt.Fprintln(std.out, "Saved", cmd.File)
+	return nil
+}
+
+func save(ctx context.Context, server *client.Client, path string) error {
+	// Without this check a folder would be refused only after the whole transfer.
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return fmt.Errorf("cannot write %s: it is a folder, so name a file in it", path)
+	}
+	file, err := renameio.NewPendingFile(path, renameio.WithStaticPermissions(0o600))
 	if err != nil {
 		return err
 	}
@@ -26,11 +43,22 @@ func (cmd *backupCmd) Run(ctx context.Context, std streams) error {
 	if err := server.Backup(ctx, file); err != nil {
 		return err
 	}
-	if err := file.CloseAtomicallyReplace(); err != nil {
+	return file.CloseAtomicallyReplace()
+}
+
+// blameTarget names path in an error about the temporary file that stands in for it. Other errors stay as they are.
+func blameTarget(path string, err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err
+	} else if failure, ok := errors.AsType[*os.LinkError](err); ok {
+		err = failure.Err
+	} else {
 		return err
 	}
-	fmt.Fprintln(std.out, "Saved", cmd.File)
-	return nil
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("cannot write %s: there is no folder %s", path, filepath.Dir(path))
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
 }
 
 type restoreCmd struct {

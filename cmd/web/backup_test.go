@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -128,4 +129,24 @@ func TestRefusedRestoreOfALargeFileSaysWhy(t *testing.T) {
 	refused("all", "not a file that `skilltriage backup` wrote")
 	s.PostRuns(batchOfRuns(0))
 	refused("all", "has data")
+}
+
+func TestBackupNamesTheTargetThatItCannotWrite(t *testing.T) {
+	s := apptest.New(t)
+	t.Chdir(t.TempDir())
+	if err := errors.Join(os.Mkdir("folder", 0o700), os.WriteFile("file", nil, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	for target, cause := range map[string]string{
+		"missing/a.zst": "there is no folder missing",
+		"missing/":      "there is no folder missing",
+		"folder":        "it is a folder, so name a file in it",
+		"folder/":       "it is a folder, so name a file in it",
+		"file/a.zst":    "not a directory",
+	} {
+		want := "cannot write " + target + ": " + cause
+		if _, err := outputOf(t, "backup", target, "--server", s.URL); err == nil || err.Error() != want {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
 }
