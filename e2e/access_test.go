@@ -1,8 +1,13 @@
 package e2e
 
 import (
+	"bytes"
+	"fmt"
+	"image/png"
 	"net/http"
 	"net/url"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/skilltriage/skilltriage/internal/app"
@@ -47,6 +52,8 @@ func TestEveryPagePassesAxeAndFitsAPhone(t *testing.T) {
 		tab.Resize(width)
 		for _, page := range pages {
 			tab.Go(page)
+			// axe-core does not judge contrast over a gradient, which the shades of a table are.
+			browsertest.Eval[int](tab, `[...document.querySelectorAll('.scroll')].map(e => e.style.background = 'none').length`)
 			for _, violation := range tab.Violations(axe) {
 				t.Errorf("%s, %s: %s", page, scheme, violation)
 			}
@@ -71,4 +78,42 @@ func TestFromAFilterToANoteByKeyboard(t *testing.T) {
 	tab.TabTo("textarea[name=note]")
 	tab.Press("Seen without a mouse\t\r")
 	tab.WaitText("main", "Seen without a mouse")
+}
+
+func TestAWideTableShadesTheEdgeWithMoreBehindIt(t *testing.T) {
+	tab := browser.Open(t, demotest.New(t).URL)
+	const table = `document.querySelector('.scroll:has(table)')`
+	// shaded compares the pixels at each edge of the table's head with the panel's colour.
+	shaded := func() (edges [2]bool) {
+		path := filepath.Join(t.TempDir(), "page.png")
+		tab.Screenshot(path)
+		data, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		page, err := png.Decode(bytes.NewReader(data))
+		if err != nil {
+			t.Fatal(err)
+		}
+		box := browsertest.Eval[[]int](tab, `(b => [b.left + 1, b.right - 2, b.top + scrollY + 1].map(Math.round))(`+table+`.getBoundingClientRect())`)
+		panel := page.At((box[0]+box[1])/2, box[2])
+		return [2]bool{page.At(box[0], box[2]) != panel, page.At(box[1], box[2]) != panel}
+	}
+	for _, c := range []struct {
+		scheme        string
+		width, scroll int64
+		want          [2]bool
+	}{
+		{"light", 1440, 0, [2]bool{false, false}},
+		{"light", 390, 0, [2]bool{false, true}},
+		{"dark", 390, 100, [2]bool{true, true}},
+		{"dark", 390, 9999, [2]bool{true, false}},
+	} {
+		tab.Prefer(c.scheme)
+		tab.Resize(c.width)
+		browsertest.Eval[int](tab, fmt.Sprintf("%s.scrollLeft = %d", table, c.scroll))
+		if got := shaded(); got != c.want {
+			t.Errorf("%+v: the shaded edges are %v", c, got)
+		}
+	}
 }
