@@ -31,7 +31,7 @@ func TestReferenceIsCurrent(t *testing.T) {
 	}
 	page := referenceIntro
 	for _, command := range parser.Model.Leaves(true) {
-		page += describeCommand(command)
+		page += describeCommand(t, command)
 	}
 	const path = "../../docs/commands.md"
 	if *update {
@@ -45,10 +45,15 @@ func TestReferenceIsCurrent(t *testing.T) {
 	}
 }
 
-func describeCommand(command *kong.Node) string {
+func describeCommand(t *testing.T, command *kong.Node) string {
 	title, rows := command.Path(), ""
 	row := func(name, help, byDefault string) {
+		// A flag with a placeholder gives its default in its help, since --help shows only one of the two.
 		if byDefault != "" {
+			help = strings.Replace(help, " (default "+byDefault+")", "", 1)
+			if strings.Contains(strings.ToLower(help), "default") {
+				t.Errorf("%s of %s would give its default twice: %s", name, command.Path(), help)
+			}
 			help += " Default `" + byDefault + "`."
 		}
 		rows += fmt.Sprintf("| `%s` | %s |\n", name, strings.ReplaceAll(help, "|", `\|`))
