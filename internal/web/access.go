@@ -100,14 +100,18 @@ func (s *Server) identify(c *fiber.Ctx) visitor {
 	return visitor{}
 }
 
+// isProgram tells a client that would take the sign-in form for the page. A browser may carry a proxy's credential too.
+func isProgram(c *fiber.Ctx) bool {
+	return c.Get(fiber.HeaderAuthorization) != "" && !strings.Contains(c.Get(fiber.HeaderAccept), fiber.MIMETextHTML)
+}
+
 func (s *Server) authorize(c *fiber.Ctx) error {
 	who := s.identify(c)
 	c.Locals(visitorKey{}, who)
 	path := strings.TrimSuffix(c.Path(), "/")
 	sendsRuns := c.Method() == http.MethodPost && (isOTLP(c) || path == apiPrefix+"/runs" || path == apiPrefix+"/rejections")
 	switch {
-	// Whoever sends a credential is a program, which would take the sign-in form for the page.
-	case who.role == roleNone && isPage(c) && isRead(c) && c.Get(fiber.HeaderAuthorization) == "":
+	case who.role == roleNone && isPage(c) && isRead(c) && !isProgram(c):
 		return redirectToSignIn(c, c.OriginalURL())
 	case who.role == roleNone:
 		c.Set(fiber.HeaderWWWAuthenticate, "Bearer")

@@ -143,3 +143,10 @@ func TestUnsafeSettingsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestBrowserWithAProxysCredentialIsLedToSignIn(t *testing.T) {
+	s := apptest.New(t, withTokens)
+	if reply := s.Do(http.MethodGet, "/runs", nil, "Authorization", "Basic dTpw", "Accept", "text/html,*/*"); reply.Status != http.StatusSeeOther {
+		t.Errorf("got %d", reply.Status)
+	}
+}
