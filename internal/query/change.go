@@ -12,9 +12,6 @@ import (
 	"github.com/skilltriage/skilltriage/internal/stats"
 )
 
-// historyDays is how far before a filter's range the detector looks, so that it knows the level at the range's start.
-const historyDays = 60
-
 // Change is a day on which a skill's rate moved to another level. Its times are in the filter's zone.
 type Change struct {
 	Skill  string `json:"skill"`
@@ -79,22 +76,17 @@ func (s *Service) Drops(ctx context.Context, f Filter, limit int) ([]Change, err
 
 // detect tests each skill's daily rates, and returns the changes newest first.
 func (s *Service) detect(ctx context.Context, f Filter) ([]detected, error) {
-	history, first := f.AnyOutcome(), f.From
-	if !first.IsZero() {
-		first = Day.Start(first.In(f.Location()))
-		history = history.Between(Day.Start(first.AddDate(0, 0, -historyDays)), f.To)
-	}
-	skills, err := s.points(ctx, history, Day)
+	rows, err := s.readVersionPoints(ctx, f.AnyOutcome().withHistory(), Day)
 	if err != nil {
 		return nil, fmt.Errorf("look for changes: %w", err)
 	}
 	var found []detected
-	for skill, points := range skills {
+	for skill, points := range pointsBySkill(rows) {
 		for _, m := range Metrics() {
 			found = append(found, changesIn(skill, m, points, f.To)...)
 		}
 	}
-	found = slices.DeleteFunc(found, func(d detected) bool { return d.At.Before(first) })
+	found = slices.DeleteFunc(found, func(d detected) bool { return d.At.Before(f.firstDay()) })
 	slices.SortFunc(found, func(a, b detected) int {
 		return cmp.Or(b.At.Compare(a.At), cmp.Compare(a.Skill, b.Skill), cmp.Compare(a.Metric, b.Metric))
 	})
@@ -134,7 +126,7 @@ func changesIn(skill string, m Metric, points []Point, limit time.Time) []detect
 func (s *Service) investigate(ctx context.Context, f Filter, found []detected) ([]Change, error) {
 	changes := make([]Change, len(found))
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(4)
+	group.SetLimit(3)
 	for i, d := range found {
 		group.Go(func() (err error) {
 			changes[i] = d.Change

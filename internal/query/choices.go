@@ -37,11 +37,15 @@ type AttributeChoice struct {
 
 // Choices returns the values that occur in about f's period, whatever else f asks. It reads only the rollups.
 func (s *Service) Choices(ctx context.Context, f Filter) (Choices, error) {
-	period := f.roughPeriod()
 	var c Choices
 	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		judged, err := s.judgedSkills(ctx, f)
+		c.Skills = slices.Compact(slices.Sorted(slices.Values(append(judged, s.knownSkills(Filter{})...))))
+		return err
+	})
 	group.Go(func() error { return s.addVerdictChoices(ctx, &c, f) })
-	group.Go(func() (err error) { c.Attributes, err = s.attributeChoices(ctx, period); return err })
+	group.Go(func() (err error) { c.Attributes, err = s.attributeChoices(ctx, f.roughPeriod()); return err })
 	if err := group.Wait(); err != nil {
 		return Choices{}, fmt.Errorf("read the filter's choices: %w", err)
 	}
@@ -57,23 +61,35 @@ func (f Filter) roughPeriod() Filter {
 	return period
 }
 
-func (s *Service) addVerdictChoices(ctx context.Context, c *Choices, f Filter) error {
+// judgedSkills names, some more than once, the skills that have a verdict in about f's period.
+func (s *Service) judgedSkills(ctx context.Context, f Filter) ([]string, error) {
+	if f.Skill != "" {
+		sc := s.verdictDays(f.roughPeriod())
+		return clickhouse.Column[string](ctx, s.db, `SELECT skill`+sc.from()+`GROUP BY skill HAVING sum(n) > 0`, sc.params)
+	}
+	// The page reads every skill's kinds anyway.
 	kinds, err := s.verdictKinds(ctx, f.roughPeriod())
-	skills, causes, seen := s.knownSkills(Filter{}), map[triage.Cause]bool{}, map[string]time.Time{}
+	skills := make([]string, len(kinds))
+	for i, k := range kinds {
+		skills[i] = k.skill
+	}
+	return skills, err
+}
+
+func (s *Service) addVerdictChoices(ctx context.Context, c *Choices, f Filter) error {
+	kinds, err := s.verdictKinds(ctx, f.roughPeriod().WithSkill(f.Skill))
+	causes, seen := map[triage.Cause]bool{}, map[string]time.Time{}
 	for _, k := range kinds {
-		skills = append(skills, k.skill)
 		if first, ok := seen[k.version]; k.skill == f.Skill && k.version != "" && (!ok || k.first.Before(first)) {
 			seen[k.version] = k.first
 		}
-		inBucket := f.Bucket == "" || f.Bucket == k.bucket || f.Bucket == AnyFailure && k.bucket.Failed()
-		if inBucket && (f.Skill == "" || f.Skill == k.skill) {
+		if f.Bucket == "" || f.Bucket == k.bucket || f.Bucket == AnyFailure && k.bucket.Failed() {
 			causes[k.cause] = true
 		}
 	}
-	slices.Sort(skills)
 	versions := s.oldestFirst(f.Skill, seen)
 	slices.Reverse(versions)
-	c.Skills, c.Versions = slices.Compact(skills), versions[:min(len(versions), maxVersionChoices)]
+	c.Versions = versions[:min(len(versions), maxVersionChoices)]
 	c.Causes = slices.DeleteFunc(triage.Causes(), func(cause triage.Cause) bool { return !causes[cause] })
 	return err
 }

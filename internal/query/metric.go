@@ -73,9 +73,6 @@ const ratesColumns = `
 	sumIf(n, compliance = 'hit') AS compliance_k, compliance_k + sumIf(n, compliance = 'miss') AS compliance_n,
 	sumIf(n, compliance = 'undecided') AS undecided, sumIf(n, bucket = 'unknown') AS not_judged, sum(n) AS total`
 
-// ratesTotals adds up the ratesColumns of a subquery.
-const ratesTotals = `sum(activation_k), sum(activation_n), sum(compliance_k), sum(compliance_n), sum(undecided), sum(not_judged), sum(total)`
-
 // targets returns where to scan a row's keys and then its ratesColumns.
 func (r *Rates) targets(keys ...any) []any {
 	return append(keys, &r.Activation.K, &r.Activation.N, &r.Compliance.K, &r.Compliance.N, &r.Undecided, &r.NotJudged.K, &r.NotJudged.N)

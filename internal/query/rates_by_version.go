@@ -1,12 +1,11 @@
 package query
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"maps"
 	"slices"
 	"time"
-
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
 )
 
 // maxVersionRates is the most versions that RatesByVersion returns.
@@ -16,30 +15,80 @@ const maxVersionRates = 1000
 type VersionRates struct {
 	// Version is empty for the runs whose version is not known.
 	Version string `json:"version"`
-	// First and Last are the first and the last hour with such a run.
+	// First and Last are the first and the last hour or day with such a run.
 	First time.Time `json:"first"`
 	Last  time.Time `json:"last"`
 	Rates
 }
 
-// RatesByVersion returns the rates of each version of f's skill that has verdicts. The newest is first.
-func (s *Service) RatesByVersion(ctx context.Context, f Filter) ([]VersionRates, error) {
-	sc := s.verdictCounts(f)
-	sc.params["limit"] = maxVersionRates
-	sql := `SELECT version, min(hour) AS first, max(hour), ` + ratesTotals + `
-		FROM (SELECT version, toStartOfHour(ts) AS hour, ` + ratesColumns + sc.from() + `GROUP BY version, hour HAVING total > 0)
-		GROUP BY version ORDER BY first DESC, version DESC LIMIT {limit:UInt32}`
-	versions := []VersionRates{}
-	err := s.db.Each(ctx, sql, sc.params, func(scan clickhouse.Scan) error {
-		var v VersionRates
-		err := scan(v.targets(&v.Version, &v.First, &v.Last)...)
-		versions = append(versions, v)
-		return err
-	})
-	if err != nil {
-		return nil, fmt.Errorf("read rates by version: %w", err)
+// SkillVersionRates are the rates of one version of a skill.
+type SkillVersionRates struct {
+	Skill string `json:"skill"`
+	VersionRates
+}
+
+// RatesByVersion returns the rates of each version of f's skill that has verdicts, dated by Hour or Day. The newest is first.
+func (s *Service) RatesByVersion(ctx context.Context, f Filter, step Step) ([]VersionRates, error) {
+	skills, err := s.versionRates(ctx, f, step)
+	versions := skills[f.Skill]
+	return append([]VersionRates{}, versions[:min(len(versions), maxVersionRates)]...), err
+}
+
+// LatestVersionRates returns, for each skill with rates that got a new version in f's range, that version and the one
+// before it.
+func (s *Service) LatestVersionRates(ctx context.Context, f Filter) ([]SkillVersionRates, error) {
+	skills, err := s.versionRates(ctx, f, Day)
+	var pairs []SkillVersionRates
+	for _, name := range slices.Sorted(maps.Keys(skills)) {
+		rated := slices.DeleteFunc(skills[name], func(v VersionRates) bool { return v.Version == "" || v.Activation.N+v.Compliance.N == 0 })
+		if len(rated) > 1 && !s.versionDater(name)(rated[0].Version, rated[0].First).Before(f.firstDay()) {
+			pairs = append(pairs, SkillVersionRates{name, rated[0]}, SkillVersionRates{name, rated[1]})
+		}
 	}
-	date := s.versionDater(f.Skill)
-	slices.SortStableFunc(versions, func(a, b VersionRates) int { return date(b.Version, b.First).Compare(date(a.Version, a.First)) })
-	return versions, nil
+	return pairs, err
+}
+
+// versionRates returns each skill's versions, newest first.
+func (s *Service) versionRates(ctx context.Context, f Filter, step Step) (map[string][]VersionRates, error) {
+	rows, err := s.versionPoints(ctx, f, step)
+	skills, places := map[string][]VersionRates{}, map[[2]string]int{}
+	for _, row := range rows {
+		key := [2]string{row.skill, row.version}
+		if _, seen := places[key]; !seen {
+			places[key] = len(skills[row.skill])
+			skills[row.skill] = append(skills[row.skill], VersionRates{Version: row.version, First: row.T.UTC()})
+		}
+		v := &skills[row.skill][places[key]]
+		v.Last, v.Rates = row.T.UTC(), v.add(row.Rates)
+	}
+	for name, versions := range skills {
+		date := s.versionDater(name)
+		slices.SortFunc(versions, func(a, b VersionRates) int {
+			return cmp.Or(date(b.Version, b.First).Compare(date(a.Version, a.First)), b.First.Compare(a.First), cmp.Compare(b.Version, a.Version))
+		})
+	}
+	return skills, err
+}
+
+// versionDater dates a skill's versions: by publication or, failing that, by when they were first seen. First sight
+// alone would make an old version on a stuck worker look new.
+func (s *Service) versionDater(skill string) func(label string, seen time.Time) time.Time {
+	published := map[string]time.Time{}
+	for _, v := range s.store.Catalog().Skill(skill).History.Versions() {
+		published[v.Label] = v.PublishedAt
+	}
+	return func(label string, seen time.Time) time.Time {
+		if at, ok := published[label]; ok {
+			return at
+		}
+		return seen
+	}
+}
+
+// oldestFirst orders a skill's version labels, given when each was first seen.
+func (s *Service) oldestFirst(skill string, seen map[string]time.Time) []string {
+	date := s.versionDater(skill)
+	return slices.SortedFunc(maps.Keys(seen), func(a, b string) int {
+		return cmp.Or(date(a, seen[a]).Compare(date(b, seen[b])), cmp.Compare(a, b))
+	})
 }

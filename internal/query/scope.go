@@ -33,7 +33,13 @@ func (sc scope) where() string {
 }
 
 // from returns the FROM and WHERE clauses for counting with sum(n).
-func (sc scope) from() string { return " FROM " + sc.table + " WHERE " + sc.where() + " " }
+func (sc scope) from() string {
+	if sc.table == "verdicts" || sc.table == "run_index" {
+		return " FROM " + sc.table + " WHERE " + sc.where() + " "
+	}
+	// On a rollup the key does the narrowing. This stops ClickHouse from adding a pass over the rows for each condition.
+	return " FROM " + sc.table + " PREWHERE true WHERE " + sc.where() + " "
+}
 
 // fromFinal returns the FROM and WHERE clauses for listing the rows that stand.
 func (sc scope) fromFinal() string { return " FROM " + sc.table + " FINAL WHERE " + sc.where() + " " }

@@ -6,8 +6,6 @@ import (
 	"maps"
 	"slices"
 	"time"
-
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
 )
 
 // maxHours is the most points that an hourly series may have: more than two years of them. Days and weeks need no
@@ -104,40 +102,14 @@ func newSeries(points []Point, read, want Step, from, to time.Time) Series {
 	return series
 }
 
-// points reads, for each skill, the hours or days that have verdicts, in order.
+// points returns, for each skill, the hours or days that have verdicts, in order.
 func (s *Service) points(ctx context.Context, f Filter, step Step) (map[string][]Point, error) {
-	period, sc := "toDate(ts, {zone:String})", s.verdictDays(f)
-	if step == Hour {
-		period, sc = "toStartOfHour(ts, {zone:String})", s.verdictCounts(f)
-	}
-	sc.params["zone"] = f.Location().String()
-	sql := `SELECT skill, toInt64(` + period + `) AS period, ` + ratesColumns + `
-		` + sc.from() + `GROUP BY skill, period HAVING total > 0 ORDER BY period`
-	return shared(ctx, sql, sc, func() (map[string][]Point, error) {
-		skills := map[string][]Point{}
-		err := s.db.Each(ctx, sql, sc.params, func(scan clickhouse.Scan) error {
-			var (
-				skill  string
-				period int64
-				p      Point
-			)
-			if err := scan(p.targets(&skill, &period)...); err != nil {
-				return err
-			}
-			if step == Hour && len(skills[skill]) == maxHours {
-				return errTooManyHours
-			}
-			p.T = time.Unix(period, 0).In(f.Location())
-			if step == Day {
-				p.T = dayStart(1970, time.January, 1+int(period), f.Location())
-			}
-			p.End = step.Next(p.T)
-			skills[skill] = append(skills[skill], p)
-			return nil
-		})
-		if err != nil {
-			return nil, fmt.Errorf("read rates by %s: %w", step, err)
+	rows, err := s.versionPoints(ctx, f, step)
+	skills := pointsBySkill(rows)
+	for _, points := range skills {
+		if step == Hour && len(points) > maxHours {
+			return nil, errTooManyHours
 		}
-		return skills, nil
-	})
+	}
+	return skills, err
 }

@@ -14,6 +14,8 @@ func Sharing(ctx context.Context) context.Context {
 	return context.WithValue(ctx, sharedKey{}, new(sync.Map))
 }
 
+func isSharing(ctx context.Context) bool { return ctx.Value(sharedKey{}) != nil }
+
 // shared returns what read makes of a query, which no caller may change.
 func shared[T any](ctx context.Context, sql string, sc scope, read func() (T, error)) (T, error) {
 	reads, ok := ctx.Value(sharedKey{}).(*sync.Map)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
 	"github.com/skilltriage/skilltriage/internal/stats"
 )
@@ -28,16 +30,19 @@ type Suspect struct {
 }
 
 func (s *Service) suspects(ctx context.Context, f Filter, d detected) ([]Suspect, error) {
-	near, err := s.changeRows(ctx, d.Change, s.verdictCounts(d.Runs(f, d.NearFrom, d.NearTo)), byHour)
-	if err != nil {
-		return nil, err
-	}
-	levels, err := s.changeRows(ctx, d.Change, s.verdictDays(d.Runs(f, d.From, d.To)), bySide)
-	if err != nil {
-		return nil, err
-	}
-	attributes, err := s.attributeFactors(ctx, f, d.Change)
-	if err != nil {
+	var near, levels []changeHour
+	var attributes []stats.Factor
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		near, err = s.changeRows(ctx, d.Change, s.verdictCounts(d.Runs(f, d.NearFrom, d.NearTo)), byHour)
+		return err
+	})
+	group.Go(func() (err error) {
+		levels, err = s.changeRows(ctx, d.Change, s.verdictDays(d.Runs(f, d.From, d.To)), bySide)
+		return err
+	})
+	group.Go(func() (err error) { attributes, err = s.attributeFactors(ctx, f, d.Change); return err })
+	if err := group.Wait(); err != nil {
 		return nil, err
 	}
 	if d.Metric == Activation {

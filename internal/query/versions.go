@@ -61,7 +61,7 @@ func (s *Service) Versions(ctx context.Context, f Filter) (VersionHistory, error
 	var rates []VersionRates
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) { h, err = s.versionHistory(ctx, f.Skill); return err })
-	group.Go(func() (err error) { rates, err = s.RatesByVersion(ctx, f); return err })
+	group.Go(func() (err error) { rates, err = s.RatesByVersion(ctx, f, Day); return err })
 	if err := group.Wait(); err != nil {
 		return VersionHistory{}, err
 	}

@@ -18,8 +18,19 @@ func rateURL(f query.Filter, m query.Metric) string {
 	return RunsURL(f.AnyOutcome().WithTally(m, query.Counted))
 }
 
-// ratePoints lays a metric out over the whole range of s, which was read under f. One empty point fills each gap.
-func ratePoints(f query.Filter, m query.Metric, s query.Series) []LinePoint {
+// linkedPoints are ratePoints that lead to their runs, for s read under f.
+func linkedPoints(f query.Filter, m query.Metric, s query.Series) []LinePoint {
+	points := ratePoints(m, s)
+	for i, p := range points {
+		if p.N > 0 {
+			points[i].Href = rateURL(f.Between(p.From, p.To), m)
+		}
+	}
+	return points
+}
+
+// ratePoints lays a metric out over the whole range of s. One empty point fills each gap.
+func ratePoints(m query.Metric, s query.Series) []LinePoint {
 	var points []LinePoint
 	edge := s.From
 	for _, p := range s.Points {
@@ -35,7 +46,7 @@ func ratePoints(f query.Filter, m query.Metric, s query.Series) []LinePoint {
 		}
 		r := p.Of(m)
 		low, high := r.Interval()
-		points, edge = append(points, LinePoint{from, to, r.K, r.N, low, high, rateURL(f.Between(from, to), m)}), to
+		points, edge = append(points, LinePoint{From: from, To: to, K: r.K, N: r.N, Low: low, High: high}), to
 	}
 	if s.To.After(edge) {
 		points = append(points, LinePoint{From: edge, To: s.To})

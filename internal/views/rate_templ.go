@@ -220,7 +220,7 @@ func rateChart(f query.Filter, m query.Metric, s query.Series, marks []Mark) tem
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = RateLine(LineChart{Label: m.Title() + " by " + string(s.Step), Zone: f.Location(), Points: ratePoints(f, m, s), Marks: marks}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = RateLine(LineChart{Label: m.Title() + " by " + string(s.Step), Zone: f.Location(), Points: linkedPoints(f, m, s), Marks: marks}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -63,7 +63,7 @@ func (s *Server) compareVersions(ctx context.Context, f query.Filter, q url.Valu
 		return nil, nil, err
 	}
 	all := f.AnyOutcome().WithVersion("").Last(query.AllTime)
-	versions, err := s.query.RatesByVersion(ctx, all)
+	versions, err := s.query.RatesByVersion(ctx, all, query.Hour)
 	if err != nil {
 		return nil, nil, err
 	}

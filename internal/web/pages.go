@@ -64,7 +64,9 @@ func (s *Server) skillPage(c *fiber.Ctx) error {
 	fetch(p, &d.Distribution, s.query.Distribution, f)
 	fetch(p, &d.Rates, s.ratesOverTime, f.AnyOutcome())
 	fetch(p, &d.Misses, s.query.Misses, f.AnyOutcome())
-	fetch(p, &d.VersionRates, s.query.RatesByVersion, f.AnyOutcome())
+	fetch(p, &d.VersionRates, func(ctx context.Context, f query.Filter) ([]query.VersionRates, error) {
+		return s.query.RatesByVersion(ctx, f, query.Day)
+	}, f.AnyOutcome())
 	fetch(p, &d.Failures, s.query.BucketsOverTime, f.Failing())
 	fetch(p, &d.VersionsInUse, s.query.VersionsOverTime, f)
 	fetch(p, &d.Latest, s.latestRuns, f.Failing())

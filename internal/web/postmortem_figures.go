@@ -60,7 +60,7 @@ func (s *Server) freezeFigures(ctx context.Context, v postmortem.View, to *postm
 		return group.Wait()
 	}
 	group.Go(func() (err error) { to.VersionsInUse, err = s.query.VersionsOverTime(ctx, f); return err })
-	group.Go(func() (err error) { to.VersionRates, err = s.query.RatesByVersion(ctx, all); return err })
+	group.Go(func() (err error) { to.VersionRates, err = s.query.RatesByVersion(ctx, all, query.Hour); return err })
 	for _, version := range s.store.Catalog().Skill(f.Skill).History.Versions() {
 		to.Releases = append(to.Releases, postmortem.Release{Label: version.Label, At: version.PublishedAt})
 	}

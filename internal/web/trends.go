@@ -58,7 +58,7 @@ func (s *Server) rateReport(ctx context.Context, f query.Filter, step query.Step
 		group.Go(func() (err error) { r.Skills, err = s.query.RatesBySkill(ctx, f); return err })
 	} else {
 		r.Releases = s.store.Catalog().Skill(f.Skill).History.Versions()
-		group.Go(func() (err error) { r.Versions, err = s.query.RatesByVersion(ctx, f); return err })
+		group.Go(func() (err error) { r.Versions, err = s.query.RatesByVersion(ctx, f, query.Day); return err })
 		group.Go(func() (err error) { r.Changes, err = s.query.Changes(ctx, f, changesOnPage); return err })
 	}
 	err := group.Wait()
@@ -117,7 +117,7 @@ func (s *Server) versionRatesJSON(c *fiber.Ctx) error {
 	if f.Skill == "" {
 		return errNoSkill()
 	}
-	versions, err := s.query.RatesByVersion(c.UserContext(), f)
+	versions, err := s.query.RatesByVersion(c.UserContext(), f, query.Hour)
 	if err != nil {
 		return err
 	}

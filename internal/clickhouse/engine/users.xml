@@ -15,6 +15,7 @@
             <use_statistics>0</use_statistics>
             <use_statistics_for_part_pruning>0</use_statistics_for_part_pruning>
             <use_query_condition_cache>0</use_query_condition_cache>
+            <optimize_use_projections>0</optimize_use_projections>
             <local_filesystem_read_method>pread</local_filesystem_read_method>
             <!-- A batch arrives with its rollups summed, and is never the same as an earlier one. -->
             <optimize_on_insert>0</optimize_on_insert>
