@@ -80,6 +80,7 @@ func Open(ctx context.Context, s *store.Store, config Config) (*Writer, error) {
 	w.workers.Go(func() { w.every(ctx, tendInterval, "checkpoint", w.tend) })
 	w.workers.Go(func() { w.every(ctx, tendInterval, "index run ids", w.refreshKnown) })
 	w.workers.Go(func() { w.every(ctx, flushInterval, "store the runs of spans", w.Traces.Flush) })
+	w.workers.Go(func() { w.every(ctx, lullInterval, "merge rollups", (&rollupMerger{writer: w}).mergeAfterBurst) })
 	w.workers.Go(func() { w.every(ctx, expiryInterval, "expire", w.Expire) })
 	return w, nil
 }

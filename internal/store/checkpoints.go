@@ -62,21 +62,3 @@ func (s *Store) UnsettledSince(ctx context.Context, seq Seq) (Unsettled, error) 
 	}
 	return u, nil
 }
-
-// ReconcileRollups adds to each rollup whatever it lacks of its source. A table and the views that it feeds are not
-// written in one step, so a crash can leave them apart.
-func (s *Store) ReconcileRollups(ctx context.Context) error {
-	feeds, err := s.db.Feeds(ctx)
-	if err != nil {
-		return err
-	}
-	for _, feed := range feeds {
-		err := s.db.ExecLocal(ctx, fmt.Sprintf(`INSERT INTO %[1]s
-			SELECT * EXCEPT n, sum(n) AS lacking FROM (SELECT * FROM (%[2]s) UNION ALL SELECT * REPLACE (-n AS n) FROM %[1]s)
-			GROUP BY ALL HAVING lacking != 0`, feed.Rollup, feed.Select), nil)
-		if err != nil {
-			return fmt.Errorf("reconcile %s: %w", feed.Rollup, err)
-		}
-	}
-	return nil
-}

@@ -40,6 +40,8 @@ type Store struct {
 	tokenCounts map[string][]tokenCount
 	// bodies caches, by hash, stored bodies that do not expire.
 	bodies *lru.Cache[string, string]
+
+	verdictsWritten atomic.Int64
 }
 
 const cachedBodies = 1024

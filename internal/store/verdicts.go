@@ -164,5 +164,6 @@ func (s *Store) PutVerdicts(ctx context.Context, seq Seq, changes []VerdictRow) 
 			changes[i].Seq = seq
 		}
 	}
+	s.verdictsWritten.Add(int64(len(changes)))
 	return clickhouse.Insert(ctx, s.db, "verdicts", changes)
 }
