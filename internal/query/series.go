@@ -105,11 +105,5 @@ func newSeries(points []Point, read, want Step, from, to time.Time) Series {
 // points returns, for each skill, the hours or days that have verdicts, in order.
 func (s *Service) points(ctx context.Context, f Filter, step Step) (map[string][]Point, error) {
 	rows, err := s.versionPoints(ctx, f, step)
-	skills := pointsBySkill(rows)
-	for _, points := range skills {
-		if step == Hour && len(points) > maxHours {
-			return nil, errTooManyHours
-		}
-	}
-	return skills, err
+	return pointsBySkill(rows), err
 }
