@@ -25,12 +25,12 @@ func Record(r *run.Record) {
 	}
 	for i := range r.Calls {
 		c := &r.Calls[i]
-		c.Command, c.Path, c.Output = Text(c.Command), Text(c.Path), Text(c.Output)
+		c.Command, c.Path, c.Input, c.Output = Text(c.Command), Text(c.Path), Text(c.Input), Text(c.Output)
 	}
 	r.URL = Text(r.URL)
 	for i := range r.Injected {
 		in := &r.Injected[i]
-		in.Body, in.URL = Text(in.Body), Text(in.URL)
+		in.Body, in.Arguments, in.URL = Text(in.Body), Text(in.Arguments), Text(in.URL)
 	}
 }
 

@@ -85,6 +85,12 @@ func (d *decoder) recordField(r *Record, key []byte) error {
 		return text(v, &r.Source)
 	case "attributes":
 		return d.attributes(r)
+	case "workdir":
+		return text(v, &r.Workdir)
+	case "ended":
+		return text(v, &r.Ended)
+	case "starts_midway":
+		return v.boolean(&r.StartsMidway)
 	case "skill_selection":
 		return d.selection(r)
 	case "skills_injected":
@@ -169,6 +175,8 @@ func (d *decoder) selection(r *Record) error {
 			return v.texts(&s.Selected)
 		case "selector":
 			return text(v, &s.Selector)
+		case "listing_lost":
+			return v.boolean(&s.ListingLost)
 		}
 		return d.skip()
 	})
@@ -189,6 +197,8 @@ func (d *decoder) candidate(c *Candidate) error {
 			return integer(v, &c.Rank)
 		case "listing":
 			return text(v, &c.Listing)
+		case "description":
+			return text(v, &c.Description)
 		}
 		return d.skip()
 	})
@@ -218,6 +228,10 @@ func (d *decoder) injectionField(in *Injection, key []byte) error {
 		return text(v, &in.Body)
 	case "has_arguments":
 		return v.boolean(&in.HasArguments)
+	case "arguments":
+		return text(v, &in.Arguments)
+	case "dir":
+		return text(v, &in.Dir)
 	case "via":
 		return text(v, &in.Via)
 	case "at":
@@ -270,13 +284,40 @@ func (d *decoder) call(c *Call) error {
 			return v.optionalInt(&c.MS, roundFraction)
 		case "status":
 			return text(v, &c.Status)
+		case "dir":
+			return text(v, &c.Dir)
+		case "input":
+			return d.input(&c.Input)
+		case "input_cut":
+			return v.boolean(&c.InputCut)
 		case "output":
 			return text(v, &c.Output)
+		case "output_cut":
+			return v.boolean(&c.OutputCut)
+		case "failures_kept":
+			return v.boolean(&c.FailuresKept)
+		case "overlaps":
+			return integer(v, &c.Overlaps)
+		case "calls_missing":
+			return v.boolean(&c.CallsMissing)
 		case "agent":
 			return text(v, &c.Agent)
 		}
 		return d.skip()
 	})
+}
+
+// input takes a tool's arguments as text, or as the JSON that they are.
+func (d *decoder) input(dst *string) error {
+	if next := d.json.Next(); next != jx.Object && next != jx.Array {
+		return text(&d.values, dst)
+	}
+	raw, err := d.json.Raw()
+	if err != nil {
+		return syntaxError(err)
+	}
+	*dst = string(raw)
+	return nil
 }
 
 func (d *decoder) reported(r *Reported) error {

@@ -169,7 +169,7 @@ func TestLongTextIsCutAndTheRunKept(t *testing.T) {
 	if len(c.Command) > run.MaxTextBytes || !strings.HasPrefix(c.Command, "cat <<EOF\né") || !strings.HasSuffix(c.Command, "é\nEOF\n./deploy.sh prod") {
 		t.Errorf("the command has %d bytes, or lost an end", len(c.Command))
 	}
-	if len(c.Output) != run.MaxOutputBytes-1 || !strings.HasSuffix(long, c.Output) {
+	if len(c.Output) > run.MaxOutputBytes || !c.OutputCut || !strings.HasSuffix(c.Output, "EOF\n./deploy.sh prod") {
 		t.Errorf("the output has %d bytes, or is not the end", len(c.Output))
 	}
 	if in := r.Injected[0]; in.Body != "" || in.BodySHA256 != skill.CanonicalSum(long) {

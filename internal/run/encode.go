@@ -31,6 +31,9 @@ func (r Record) AppendJSON(dst []byte) []byte {
 	}
 	e.text("source", string(r.Source))
 	e.attributes(r.Attributes)
+	e.text("workdir", r.Workdir)
+	e.text("ended", string(r.Ended))
+	e.flag("starts_midway", r.StartsMidway)
 	e.selection(r.Selection)
 	writeList(&e, "skills_injected", r.Injected, e.injection)
 	writeList(&e, "tool_calls", r.Calls, e.call)
@@ -136,6 +139,7 @@ func (e *encoder) selection(s *Selection) {
 	writeList(e, "candidates", s.Candidates, e.candidate)
 	e.texts("selected", s.Selected)
 	e.text("selector", s.Selector)
+	e.flag("listing_lost", s.ListingLost)
 	e.ObjEnd()
 }
 
@@ -152,6 +156,7 @@ func (e *encoder) candidate(c *Candidate) {
 	}
 	e.number("rank", int64(c.Rank))
 	e.text("listing", string(c.Listing))
+	e.text("description", c.Description)
 	e.ObjEnd()
 }
 
@@ -165,6 +170,8 @@ func (e *encoder) injection(in *Injection) {
 	e.text("body", in.Body)
 	e.flag("body_seen", in.BodySeen)
 	e.flag("has_arguments", in.HasArguments)
+	e.text("arguments", in.Arguments)
+	e.text("dir", in.Dir)
 	e.text("via", string(in.Via))
 	e.optionalInt("at", in.At)
 	e.optionalInt("lost_at", in.LostAt)
@@ -192,7 +199,14 @@ func (e *encoder) call(c *Call) {
 	e.optionalInt("exit", c.Exit)
 	e.optionalInt("ms", c.MS)
 	e.text("status", string(c.Status))
+	e.text("dir", c.Dir)
+	e.text("input", c.Input)
+	e.flag("input_cut", c.InputCut)
 	e.text("output", c.Output)
+	e.flag("output_cut", c.OutputCut)
+	e.flag("failures_kept", c.FailuresKept)
+	e.number("overlaps", int64(c.Overlaps))
+	e.flag("calls_missing", c.CallsMissing)
 	e.text("agent", c.Agent)
 	e.ObjEnd()
 }

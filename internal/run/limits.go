@@ -25,8 +25,11 @@ const (
 const (
 	// MaxTextBytes bounds a request, a reply, a command and a skill's body.
 	MaxTextBytes = 1 << 20
-	// MaxOutputBytes is how much of the end of a call's output is kept.
-	MaxOutputBytes = 4 << 10
+	// MaxOutputBytes is how much of a call's output is kept. Of a longer one, outputEndBytes go to its end.
+	MaxOutputBytes = 8 << 10
+	outputEndBytes = 4 << 10
+	// MaxInputBytes bounds a call's input, and a skill's arguments.
+	MaxInputBytes = 16 << 10
 	// MaxValueBytes bounds all other text, such as a path, a version or an attribute's value.
 	MaxValueBytes = 4 << 10
 )

@@ -31,6 +31,8 @@ func (r *Record) normalize(w *warnings) error {
 			return err
 		}
 	}
+	w.cut("workdir", &r.Workdir, MaxValueBytes)
+	oneOf(w, "ended", &r.Ended, Finished, Open, Stopped, Waiting)
 	w.cut("request", &r.Request, MaxTextBytes)
 	if r.Response != nil {
 		w.cut("response", r.Response, MaxTextBytes)
@@ -144,6 +146,7 @@ func (r *Record) normalizeSelection(w *warnings) error {
 		for i := range s.Candidates {
 			c := &s.Candidates[i]
 			oneOf(w, "skill_selection.candidates[].listing", &c.Listing, ListedFull, ListedCut, ListedNameOnly)
+			w.cut("skill_selection.candidates[].description", &c.Description, MaxValueBytes)
 			if c.Score != nil && (math.IsNaN(*c.Score) || math.IsInf(*c.Score, 0)) {
 				c.Score = nil
 			}
@@ -203,8 +206,13 @@ func (c *Call) normalize(w *warnings) {
 	w.cut("tool_calls[].skill", &c.Skill, MaxIDBytes)
 	w.cut("tool_calls[].agent", &c.Agent, MaxIDBytes)
 	oneOf(w, "tool_calls[].status", &c.Status, Denied, Timeout, Interrupted, Running)
+	w.cut("tool_calls[].dir", &c.Dir, MaxValueBytes)
+	c.Overlaps = min(max(c.Overlaps, 0), math.MaxInt32)
+	if c.Input != "" {
+		c.SetInput(validText(c.Input))
+	}
 	if c.Output != "" {
-		c.Output = tail(validText(c.Output), MaxOutputBytes)
+		c.SetOutput(validText(c.Output))
 	}
 }
 
@@ -232,6 +240,8 @@ func (in *Injection) normalize(w *warnings) {
 	w.label("skills_injected[].body_sha256", &in.BodySHA256)
 	w.label("skills_injected[].position", &in.Position)
 	w.cut("skills_injected[].agent", &in.Agent, MaxIDBytes)
+	w.cut("skills_injected[].arguments", &in.Arguments, MaxInputBytes)
+	w.cut("skills_injected[].dir", &in.Dir, MaxValueBytes)
 	oneOf(w, "skills_injected[].via", &in.Via, ViaModel, ViaUser, ViaPreload, ViaRead, ViaCarried)
 	in.Version = cmp.Or(in.Version, in.ResolvedVersion)
 	in.BodySHA256, _ = skill.ParseHash(in.BodySHA256)

@@ -25,6 +25,12 @@ type Record struct {
 	Response   *string           `json:"response,omitzero"`
 	Source     Source            `json:"source,omitzero"`
 	Attributes map[string]string `json:"attributes,omitzero"`
+	// Workdir is the root of the checkout in which the agent worked.
+	Workdir string `json:"workdir,omitzero"`
+	// Ended is how the turn ended. Read it through Ending.
+	Ended Ending `json:"ended,omitzero"`
+	// StartsMidway says that the session had earlier calls, which no record holds.
+	StartsMidway bool `json:"starts_midway,omitzero"`
 
 	Selection *Selection  `json:"skill_selection,omitzero"`
 	Injected  []Injection `json:"skills_injected,omitzero"`
@@ -52,11 +58,16 @@ type Record struct {
 	TextExpired bool `json:"text_expired,omitzero"`
 }
 
+// Project returns the repository in which the run took place, or nothing.
+func (r *Record) Project() string { return r.Attributes["project"] }
+
 // Selection is the runtime's decision about which skills to load.
 type Selection struct {
 	Candidates []Candidate `json:"candidates,omitzero"`
 	Selected   []string    `json:"selected,omitzero"`
 	Selector   string      `json:"selector,omitzero"`
+	// ListingLost says that compaction had dropped the list of candidates before the run, and it was not given again.
+	ListingLost bool `json:"listing_lost,omitzero"`
 }
 
 // Listing is how much of a candidate's description the selector saw.
@@ -75,6 +86,8 @@ type Candidate struct {
 	Score   *float64 `json:"score,omitzero"`
 	Rank    int      `json:"rank,omitzero"`
 	Listing Listing  `json:"listing,omitzero"`
+	// Description is what the selector was shown.
+	Description string `json:"description,omitzero"`
 }
 
 // Via is the way a skill's text got into the context.
@@ -113,7 +126,11 @@ type Injection struct {
 	BodySeen bool `json:"body_seen,omitzero"`
 	// HasArguments says that the runtime pasted the user's arguments into Body, which makes it user text.
 	HasArguments bool `json:"has_arguments,omitzero"`
-	Via          Via  `json:"via,omitzero"`
+	// Arguments are what the skill was called with. Unless HasArguments is set, the model saw them after Body.
+	Arguments string `json:"arguments,omitzero"`
+	// Dir is the folder that the skill was loaded from.
+	Dir string `json:"dir,omitzero"`
+	Via Via    `json:"via,omitzero"`
 	// At is the number of the call that loaded the skill, and nil when it was there from the start.
 	At *int `json:"at,omitzero"`
 	// LostAt is the number of the first call after compaction dropped the text.
@@ -161,8 +178,20 @@ type Call struct {
 	Exit   *int   `json:"exit,omitzero"`
 	MS     *int   `json:"ms,omitzero"`
 	Status Status `json:"status,omitzero"`
-	// Output is the end of what the call printed.
-	Output string `json:"output,omitzero"`
+	// Dir is where a shell line started, if that is not the run's Workdir.
+	Dir string `json:"dir,omitzero"`
+	// Input is what the call was given besides Command and Path. Set it with SetInput.
+	Input    string `json:"input,omitzero"`
+	InputCut bool   `json:"input_cut,omitzero"`
+	// Output is what the call printed. Set it with SetOutput.
+	Output    string `json:"output,omitzero"`
+	OutputCut bool   `json:"output_cut,omitzero"`
+	// FailuresKept says that an output which was cut still has every line that mentions a failure.
+	FailuresKept bool `json:"failures_kept,omitzero"`
+	// Overlaps counts the session's later calls that began before this one ended in the background.
+	Overlaps int `json:"overlaps,omitzero"`
+	// CallsMissing says that the call started a subagent whose own calls are not in the record.
+	CallsMissing bool `json:"calls_missing,omitzero"`
 	// Agent is empty for the main agent.
 	Agent string `json:"agent,omitzero"`
 }

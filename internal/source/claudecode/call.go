@@ -139,7 +139,7 @@ func (s *session) keepOutput(c *call, text string, line int) {
 		s.out.Skip("tool outputs past the first "+strconv.Itoa(maxOutputSize>>20)+" MB of a run", line)
 		return
 	}
-	c.Output = run.OutputTail(text)
+	c.SetOutput(text)
 	c.turn.outputSize += len(c.Output)
 }
 

@@ -50,5 +50,5 @@ func TestOutputIsKeptOnlyWhereRulesNeedIt(t *testing.T) {
 	long := strings.Repeat("é", run.MaxOutputBytes) + "FAIL"
 	calls := importLines(t, user("go"), bash("t1", "make"), returns("t1", long),
 		returns("t2", "1\tsecret"), uses("t2", "Read", object{"file_path": "/a/.env"}))[0].Calls
-	check(t, []string{long[len(long)-run.MaxOutputBytes:], ""}, []string{calls[0].Output, calls[1].Output})
+	check(t, []string{"…\n" + long[len(long)-run.MaxOutputBytes/2:], ""}, []string{calls[0].Output, calls[1].Output})
 }

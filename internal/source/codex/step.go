@@ -80,7 +80,7 @@ func (s *step) set(res result) {
 	case res.exit != nil && *res.exit == -1:
 		s.call.Exit, s.call.Status = nil, run.Interrupted
 	}
-	s.call.Output = run.OutputTail(res.text)
+	s.call.SetOutput(res.text)
 	if s.mayReadSkill() {
 		s.text = res.text
 	}

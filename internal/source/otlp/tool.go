@@ -36,7 +36,8 @@ type toolSpan struct {
 // readTool fills in the call and, if it loaded one, the skill. about is what the span's attributes say of a skill.
 func readTool(s *Span, raw ptrace.Span, about run.Injection) {
 	t := newToolSpan(raw)
-	s.Call = &run.Call{Name: t.name, Command: t.command(), Path: t.path, Status: t.ending(), Output: run.OutputTail(t.printed())}
+	s.Call = &run.Call{Name: t.name, Command: t.command(), Path: t.path, Status: t.ending()}
+	s.Call.SetOutput(t.printed())
 	if raw.EndTimestamp() >= raw.StartTimestamp() {
 		s.Call.MS = new(int(uint64(raw.EndTimestamp()-raw.StartTimestamp()) / uint64(time.Millisecond)))
 	}
