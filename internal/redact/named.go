@@ -58,6 +58,15 @@ var (
 		`(?:git|composer|ngrok)` + flags + ` config|setx|setenv)` + flags + ` +[^\s;&|]*\z`)
 )
 
+var (
+	testName = regexp.MustCompile(`\A(?:test_|[Tt]est[A-Z]|should_|it_)|_test_`)
+	// outcome matches a word that says what became of a test or a secret, or names a type.
+	outcome = regexp.MustCompile(`\A(?:[A-Za-z][a-z]+(?:ed|ing)|[A-Z]+(?:ED|ING)|(?i:ok|pass|fail|failure|error|skip|success|` +
+		`(?:in)?valid|(?:un|re)?set|empty|unknown|absent|present|bool(?:ean)?|number|bytes|any|(?:u?int|float|[uif])(?:8|16|32|64)?))\z`)
+	// expression matches a field of an object, a type's name, or a place in a file.
+	expression = regexp.MustCompile(`\A(?:[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w{0,23})+!?|(?:[A-Za-z][a-z]+)(?:[A-Z][a-z]+)+|\d+:\d+:?|\d+(?:\.\d+)?m?s)\z`)
+)
+
 const flags = `(?: -\S+(?: [^\s;&|-]+)?)*`
 
 const maxNameBytes = 80
@@ -167,9 +176,11 @@ func (a assignment) assigns(value span) bool {
 	case strings.HasPrefix(rest, "(") || text[0] == '=' || text[0] == ':':
 		return false
 	case a.gap == "=":
-		return true
+		return !outcome.MatchString(text)
 	case a.isSpaced():
 		return text[0] != '-'
+	case testName.MatchString(a.name.of(a.text)) || outcome.MatchString(text) || expression.MatchString(text) || strings.Contains(a.gap, ":="):
+		return false
 	}
 	return strings.ContainsAny(text, "0123456789!@#%^+") || len(text) >= 20 && !strings.Contains(text, ".") || a.fillsLine(rest)
 }

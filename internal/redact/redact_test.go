@@ -70,6 +70,9 @@ var secrets = []string{
 }
 
 var ordinary = []string{
+	"test_reset_password: FAILED\ntest_token: ok\nTestRefreshToken: 0.02s\ncheck_secret: FAIL\nreset_password=FAILED",
+	"password: rotated\ntoken: expired\nsecret: missing\napi_key: invalid",
+	"token: uint32\npassword: SecretString\ntoken = cfg.oauth2.token\nsecret := sha256sum\n",
 	"max_tokens=100 tokens: 1840 token_count=12345 PASSWORD_FILE=/a/b",
 	`TOKEN=$TOKEN SECRET="${SECRET:-x}" PASSWORD=$(pass show db) API_KEY= make`,
 	`curl -H "Authorization: Bearer $GITHUB_TOKEN" -u "$USER:$PASS" https://a:$PASS@example.com`,
