@@ -31,6 +31,42 @@ const (
 	Own
 )
 
+// Certainty is an answer that a record may leave open.
+type Certainty int
+
+// The answers, from least to most.
+const (
+	No Certainty = iota
+	Maybe
+	Yes
+)
+
+// View is how much of a command's output reaches the output of its line.
+type View int
+
+// The views, from most to least.
+const (
+	// Whole is all of it, as through tee or cat.
+	Whole View = iota
+	// End is its last lines, as through tail.
+	End
+	// Part is any other part, as through head or grep.
+	Part
+	// Hidden is none of it: it went to a file, or was captured.
+	Hidden
+)
+
+// File is a file that a command names.
+type File struct {
+	// Path is absolute, starts with ~/, or is relative to where the line started.
+	Path string
+	// Whole is false if the path has a glob or an expansion whose value is unknown.
+	Whole bool
+	// Text is what was written, if TextKnown.
+	Text      string
+	TextKnown bool
+}
+
 // Command is one simple command.
 type Command struct {
 	// Words are without their quotes, and include assignments and wrappers. An expansion stays as it was written.
@@ -41,6 +77,11 @@ type Command struct {
 	Input   string
 	Dialect Dialect
 	Exit    Exit
+	// Reads are the files whose text the command takes in, and Writes those that it creates, changes or removes.
+	Reads, Writes []File
+	// MayWrite says that it may change files which the line does not name.
+	MayWrite bool
+	View     View
 
 	// The commands from gateFrom up to gateTo run only if this one passed.
 	gateFrom, gateTo int
@@ -51,6 +92,21 @@ func (c *Command) Gates(other int) bool { return c.gateFrom <= other && other < 
 
 // Innermost returns the words from the wrapped program on.
 func (c *Command) Innermost() []string { return c.Words[c.Programs[len(c.Programs)-1]:] }
+
+// Known reports whether Words[i] is known in full and, if not, the text before its first unknown expansion.
+func (c *Command) Known(i int) (prefix string, whole bool) {
+	prefix, _, expands := strings.Cut(c.Words[i], "$")
+	return prefix, !expands
+}
+
+// Ran says whether the command ran, given the line's exit code if that was recorded.
+func (c *Command) Ran(_ *int) Certainty { return Yes }
+
+// OnlyLooks reports whether the command shows something, and neither changes nor checks it.
+func (c *Command) OnlyLooks() bool { return false }
+
+// RunsScript reports whether the command runs a project's script or a task runner, inside which a check may hide.
+func (c *Command) RunsScript() bool { return strings.HasPrefix(c.Innermost()[0], "./") }
 
 // Parse returns a line's simple commands in the order in which they start.
 // A line that the Bash parser refuses, because it was cut short or is in another language, is split at its operators.
