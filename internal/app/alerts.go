@@ -23,6 +23,6 @@ func (a *App) startAlerts(ctx context.Context, config AlertConfig) error {
 	}
 	rejudging := func() bool { return a.Writer.Progress().Left() > 0 }
 	watcher := &alert.Watcher{Finder: a.Query, Store: a.Store, Webhook: webhook, Rejudging: rejudging, Log: a.log}
-	a.background(ctx, watcher.Run)
+	a.background(ctx, "alerts", watcher.Run)
 	return nil
 }

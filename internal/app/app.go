@@ -18,6 +18,7 @@ import (
 	"github.com/skilltriage/skilltriage/internal/clickhouse/engine"
 	"github.com/skilltriage/skilltriage/internal/ingest"
 	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/safe"
 	"github.com/skilltriage/skilltriage/internal/store"
 	"github.com/skilltriage/skilltriage/internal/web"
 )
@@ -114,7 +115,7 @@ func (a *App) serve(ctx context.Context, config Config, listener net.Listener) e
 	if err := a.startAlerts(ctx, config.Alerts); err != nil {
 		return err
 	}
-	a.background(ctx, func(ctx context.Context) { a.trimWhenIdle(ctx, config.ClickHouse == "") })
+	a.background(ctx, "trim memory", func(ctx context.Context) { a.trimWhenIdle(ctx, config.ClickHouse == "") })
 	server := web.New(web.Config{Store: a.Store, Query: a.Query, Writer: a.Writer, Access: config.Access, Sample: config.Sample, Log: a.log})
 	go func() { a.failed <- server.Serve(listener) }()
 	a.closers = append(a.closers, func() error {
@@ -127,11 +128,11 @@ func (a *App) serve(ctx context.Context, config Config, listener net.Listener) e
 	return nil
 }
 
-// background runs task until the app closes, which waits for it.
-func (a *App) background(ctx context.Context, task func(context.Context)) {
+// background runs task until the app closes, which waits for it. A task that panics starts again.
+func (a *App) background(ctx context.Context, name string, task func(context.Context)) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
-	running.Go(func() { task(ctx) })
+	running.Go(func() { safe.Supervise(ctx, a.log, name, task) })
 	a.closers = append(a.closers, func() error {
 		cancel()
 		running.Wait()

@@ -26,7 +26,7 @@ func (a *App) startRegistry(ctx context.Context, config RegistryConfig) error {
 		return err
 	}
 	if len(registries) > 0 {
-		a.background(ctx, s.Run)
+		a.background(ctx, "read registries", s.Run)
 	}
 	return nil
 }

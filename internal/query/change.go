@@ -7,8 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/skilltriage/skilltriage/internal/safe"
 	"github.com/skilltriage/skilltriage/internal/stats"
 )
 
@@ -125,7 +124,7 @@ func changesIn(skill string, m Metric, points []Point, limit time.Time) []detect
 // investigate gives each change its suspects.
 func (s *Service) investigate(ctx context.Context, f Filter, found []detected) ([]Change, error) {
 	changes := make([]Change, len(found))
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := safe.WithContext(ctx)
 	group.SetLimit(3)
 	for i, d := range found {
 		group.Go(func() (err error) {

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/safe"
 	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
@@ -38,7 +37,7 @@ type AttributeChoice struct {
 // Choices returns the values that occur in about f's period, whatever else f asks. It reads only the rollups.
 func (s *Service) Choices(ctx context.Context, f Filter) (Choices, error) {
 	var c Choices
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := safe.WithContext(ctx)
 	group.Go(func() error {
 		judged, err := s.judgedSkills(ctx, f)
 		c.Skills = slices.Compact(slices.Sorted(slices.Values(append(judged, s.knownSkills(Filter{})...))))

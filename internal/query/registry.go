@@ -7,9 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/safe"
 	"github.com/skilltriage/skilltriage/internal/skillhub"
 )
 
@@ -60,7 +59,7 @@ func (s *Service) RegistrySnapshot(ctx context.Context, registry, id string) (Re
 	}
 	var audit Audit
 	var latest RunList
-	var group errgroup.Group
+	var group safe.Group
 	group.Go(func() (err error) { audit, err = s.Audit(ctx, f); return err })
 	group.Go(func() (err error) { latest, err = s.Runs(ctx, f, "", snapshotRuns); return err })
 	switch err := group.Wait(); {

@@ -10,10 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
 	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/safe"
 	"github.com/skilltriage/skilltriage/internal/store"
 	"github.com/skilltriage/skilltriage/internal/triage"
 )
@@ -171,7 +170,7 @@ func (s *Service) summaries(ctx context.Context, keys []runKey) ([]RunSummary, e
 	}
 	params := clickhouse.Params{"ids": ids, "times": times}
 	// Each of the two writes to fields of its own.
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := safe.WithContext(ctx)
 	group.Go(func() error { return s.addVerdicts(ctx, byID, params) })
 	group.Go(func() error {
 		threads, err := s.addIndexFields(ctx, byID, params)

@@ -8,9 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/safe"
 )
 
 // Field is something that a run may or may not say.
@@ -99,7 +98,7 @@ LIMIT 10 BY runtime`
 func (s *Service) Runtimes(ctx context.Context) ([]*Runtime, error) {
 	var coverage []coverageRow
 	var rejections []rejectionRow
-	var reads errgroup.Group
+	var reads safe.Group
 	reads.Go(func() error { return s.db.Select(ctx, &coverage, coverageSQL, nil) })
 	reads.Go(func() error { return s.db.Select(ctx, &rejections, rejectionsSQL, nil) })
 	if err := reads.Wait(); err != nil {

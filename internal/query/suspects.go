@@ -5,9 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/safe"
 	"github.com/skilltriage/skilltriage/internal/stats"
 )
 
@@ -32,7 +31,7 @@ type Suspect struct {
 func (s *Service) suspects(ctx context.Context, f Filter, d detected) ([]Suspect, error) {
 	var near, levels []changeHour
 	var attributes []stats.Factor
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := safe.WithContext(ctx)
 	group.Go(func() (err error) {
 		near, err = s.changeRows(ctx, d.Change, s.verdictCounts(d.Runs(f, d.NearFrom, d.NearTo)), byHour)
 		return err
@@ -52,12 +51,17 @@ func (s *Service) suspects(ctx context.Context, f Filter, d detected) ([]Suspect
 	scene.Dispersion, scene.Factors = d.dispersion, append(scene.Factors, attributes...)
 	suspects := []Suspect{}
 	for _, found := range scene.Suspects() {
-		suspects = append(suspects, newSuspect(found, scene, whole))
+		suspect, ok := newSuspect(found, scene, whole)
+		if ok {
+			suspects = append(suspects, suspect)
+		}
 	}
 	return suspects[:min(maxSuspects, len(suspects))], nil
 }
 
-func newSuspect(found stats.Suspect, near, whole stats.Scene) Suspect {
+// newSuspect gives found its figures. It reports false for a rival or cause that has no miss at either level: the two
+// scenes come from two reads, and runs may be judged again or deleted between them.
+func newSuspect(found stats.Suspect, near, whole stats.Scene) (Suspect, bool) {
 	s := Suspect{Trait: Trait{found.Kind, found.Value}, Clue: found.Clue, Score: found.Score}
 	switch found.Clue {
 	case stats.Contrast:
@@ -65,11 +69,15 @@ func newSuspect(found stats.Suspect, near, whole stats.Scene) Suspect {
 	case stats.Timing:
 		s.With, s.Without = found.After, near.Before.Sub(found.Before)
 	case stats.Misses:
-		f := whole.Factors[slices.IndexFunc(whole.Factors, func(f stats.Factor) bool { return s.Trait == Trait{f.Kind, f.Value} })]
+		i := slices.IndexFunc(whole.Factors, func(f stats.Factor) bool { return s.Trait == Trait{f.Kind, f.Value} })
+		if i < 0 {
+			return Suspect{}, false
+		}
+		f := whole.Factors[i]
 		s.MissesBefore = stats.Rate{K: f.Before.N, N: whole.Before.Misses()}
 		s.MissesAfter = stats.Rate{K: f.After.N, N: whole.After.Misses()}
 	}
-	return s
+	return s, true
 }
 
 // changeHour counts like verdicts of one hour, or of one side of a change.

@@ -7,9 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/safe"
 	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
@@ -59,7 +58,7 @@ type listing struct {
 func (s *Service) Usage(ctx context.Context, f Filter) ([]Usage, error) {
 	var listings []listing
 	var skills map[string]Usage
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := safe.WithContext(ctx)
 	group.Go(func() (err error) { listings, err = s.listings(ctx, f); return err })
 	group.Go(func() (err error) { skills, err = s.verdictUsage(ctx, f); return err })
 	if err := group.Wait(); err != nil {

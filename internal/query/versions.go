@@ -6,9 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/safe"
 	"github.com/skilltriage/skilltriage/internal/skill"
 )
 
@@ -59,7 +58,7 @@ func (h VersionHistory) All() []VersionInfo {
 func (s *Service) Versions(ctx context.Context, f Filter) (VersionHistory, error) {
 	var h VersionHistory
 	var rates []VersionRates
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := safe.WithContext(ctx)
 	group.Go(func() (err error) { h, err = s.versionHistory(ctx, f.Skill); return err })
 	group.Go(func() (err error) { rates, err = s.RatesByVersion(ctx, f, Day); return err })
 	if err := group.Wait(); err != nil {

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/gofiber/fiber/v2"
+
+	"github.com/skilltriage/skilltriage/internal/safe"
 )
 
 const maxStall = 5 * time.Minute
@@ -30,7 +32,7 @@ func (s *Server) backup(c *fiber.Ctx) error {
 	ctx := context.WithoutCancel(c.UserContext())
 	dest := impatientWriter{writer, c.Context().Conn()}
 	go func() {
-		err := s.writer.Backup(ctx, dest)
+		err := safe.Call(func() error { return s.writer.Backup(ctx, dest) })
 		if err != nil {
 			s.log.Error("backup failed", "error", err)
 		}

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/gofiber/fiber/v2"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/safe"
 	"github.com/skilltriage/skilltriage/internal/views"
 )
 
@@ -27,7 +27,7 @@ func (s *Server) comparePage(c *fiber.Ctx) error {
 // comparisons reads all that the compare page shows. The page's own parameters are in q.
 func (s *Server) comparisons(ctx context.Context, f query.Filter, q url.Values) (views.Comparisons, error) {
 	var c views.Comparisons
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := safe.WithContext(ctx)
 	group.Go(func() (err error) { c.Contrast, err = s.query.Contrast(ctx, f); return err })
 	group.Go(func() (err error) { c.Periods, err = s.comparePeriods(ctx, f, q); return err })
 	if f.Skill != "" {

@@ -12,6 +12,7 @@ import (
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
 	"github.com/skilltriage/skilltriage/internal/ingest"
 	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/safe"
 	"github.com/skilltriage/skilltriage/internal/store"
 	"github.com/skilltriage/skilltriage/internal/views"
 )
@@ -74,7 +75,15 @@ func (s *Server) answerError(c *fiber.Ctx, err error) error {
 		c.Set("HX-Reselect", "body > *")
 		c.Set("HX-Reswap", "innerHTML")
 	}
-	return render(c.Status(status), views.ErrorPage(s.page(c, http.StatusText(status)), status, message))
+	// Nothing above this recovers, and the error page shares its layout with the page that may have panicked.
+	failure := safe.Call(func() error {
+		return render(c.Status(status), views.ErrorPage(s.page(c, http.StatusText(status)), status, message))
+	})
+	if failure != nil {
+		s.log.Error("the error page failed", "error", failure)
+		return c.Type("txt", "utf-8").SendString(message)
+	}
+	return nil
 }
 
 func isOTLP(c *fiber.Ctx) bool { return strings.HasPrefix(c.Path(), "/v1/") }

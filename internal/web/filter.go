@@ -2,11 +2,11 @@ package web
 
 import (
 	"context"
-	"sync"
 
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/safe"
 	"github.com/skilltriage/skilltriage/internal/views"
 )
 
@@ -47,7 +47,7 @@ func (s *Server) choices(c *fiber.Ctx, f query.Filter) query.Choices {
 
 // panels runs the queries of a page side by side.
 type panels struct {
-	sync.WaitGroup
+	group  safe.Group
 	server *Server
 	ctx    context.Context
 }
@@ -57,10 +57,30 @@ func (s *Server) panels(c *fiber.Ctx) *panels {
 	return &panels{server: s, ctx: c.UserContext()}
 }
 
+// Go calls read in the background.
+func (p *panels) Go(read func()) {
+	p.group.Go(func() error {
+		read()
+		return nil
+	})
+}
+
+// Wait waits for the reads. If one panicked, Wait panics in the handler's own goroutine, where that fails only the request.
+func (p *panels) Wait() {
+	err := p.group.Wait()
+	if err != nil {
+		panic(err)
+	}
+}
+
 // fetch asks a question about f in the background. Once p.Wait returns, dest has the answer or the error, which is logged.
 func fetch[T any](p *panels, dest *views.Fetched[T], ask func(context.Context, query.Filter) (T, error), f query.Filter) {
 	p.Go(func() {
-		if dest.Value, dest.Err = ask(p.ctx, f); dest.Err != nil {
+		dest.Err = safe.Call(func() (err error) {
+			dest.Value, err = ask(p.ctx, f)
+			return err
+		})
+		if dest.Err != nil {
 			p.server.explain(dest.Err)
 		}
 	})

@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/skilltriage/skilltriage/internal/ingest"
+	"github.com/skilltriage/skilltriage/internal/safe"
 )
 
 type metrics struct {
@@ -38,10 +39,10 @@ func (m *metrics) handler() fiber.Handler {
 	return adaptor.HTTPHandler(promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{}))
 }
 
-// observe answers a failed request itself, so that it knows every status.
+// observe answers a request that failed or panicked itself, so that it knows every status.
 func (s *Server) observe(c *fiber.Ctx) error {
 	start := time.Now()
-	err := c.Next()
+	err := safe.Call(c.Next)
 	if err != nil {
 		err = s.answerError(c, err)
 	}

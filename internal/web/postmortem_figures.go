@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"context"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/skilltriage/skilltriage/internal/postmortem"
 	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/safe"
 )
 
 // resolveView reads a page's address and gives it the filter that the page itself would use, with a fixed range.
@@ -47,7 +46,7 @@ func (s *Server) freezeFigures(ctx context.Context, v postmortem.View, to *postm
 		return err
 	}
 	f, all := v.Filter, v.Filter.AnyOutcome()
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := safe.WithContext(ctx)
 	group.Go(func() (err error) { to.Changes, err = s.query.Changes(ctx, all, changesOnPage); return err })
 	group.Go(func() (err error) { to.Distribution, err = s.query.Distribution(ctx, f); return err })
 	group.Go(func() (err error) { to.Failures, err = s.query.BucketsOverTime(ctx, f.Failing()); return err })

@@ -2,7 +2,6 @@ package web
 
 import (
 	"github.com/gofiber/fiber/v2"
-	"github.com/gofiber/fiber/v2/middleware/recover"
 )
 
 const apiPrefix = "/api/v1"
@@ -10,7 +9,7 @@ const apiPrefix = "/api/v1"
 // routes is ordered: a route is guarded by the middleware above it.
 func (s *Server) routes() {
 	app := s.fiber
-	app.Use(s.observe, recover.New(recover.Config{EnableStackTrace: true}), drainBody, secureHeaders, withDeadline)
+	app.Use(s.observe, drainBody, secureHeaders, withDeadline)
 	app.Get("/healthz", s.health)
 	app.Use(s.checkHost, refuseCrossOrigin)
 	app.Get("/static/:name", serveStatic)

@@ -6,9 +6,9 @@ import (
 	"strconv"
 
 	"github.com/gofiber/fiber/v2"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/safe"
 	"github.com/skilltriage/skilltriage/internal/skill"
 	"github.com/skilltriage/skilltriage/internal/views"
 )
@@ -51,7 +51,7 @@ func (s *Server) ratesPage(c *fiber.Ctx) error {
 func (s *Server) rateReport(ctx context.Context, f query.Filter, step query.Step) (views.RateReport, error) {
 	f = f.AnyOutcome()
 	var r views.RateReport
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := safe.WithContext(ctx)
 	group.Go(func() (err error) { r.Series, err = s.query.Rates(ctx, f, step.Drawable(f)); return err })
 	group.Go(func() (err error) { r.Misses, err = s.query.Misses(ctx, f); return err })
 	if f.Skill == "" {
@@ -79,7 +79,7 @@ func (s *Server) changesPage(c *fiber.Ctx) error {
 
 func (s *Server) changeList(ctx context.Context, f query.Filter) (views.ChangeList, error) {
 	var list views.ChangeList
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := safe.WithContext(ctx)
 	group.Go(func() (err error) { list.Changes, err = s.query.Changes(ctx, f, changesOnPage+1); return err })
 	group.Go(func() (err error) { list.Series, err = s.query.RatesBySkill(ctx, f.AnyOutcome()); return err })
 	err := group.Wait()

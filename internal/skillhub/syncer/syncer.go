@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/ingest"
+	"github.com/skilltriage/skilltriage/internal/safe"
 	"github.com/skilltriage/skilltriage/internal/skillhub"
 	"github.com/skilltriage/skilltriage/internal/store"
 )
@@ -98,7 +99,9 @@ func (s *Syncer) Run(ctx context.Context) {
 			}
 		}
 		for _, j := range sc.start(time.Now()) {
-			readings.Go(func() { outcomes <- outcome{j, s.read(ctx, j.client, j.skill)} })
+			readings.Go(func() {
+				outcomes <- outcome{j, safe.Call(func() error { return s.read(ctx, j.client, j.skill) })}
+			})
 		}
 	}
 }
