@@ -56,9 +56,8 @@ func (w *Writer) Samples(r *run.Record) bool {
 // prepare does the work that needs no order, so that it runs in the sender's goroutine.
 func (w *Writer) prepare(r *run.Record) arrival {
 	catalog := w.store.Catalog()
-	redact.Record(r)
 	// The known bodies are redacted, so the prompt must be too for them to be found in it.
-	r.RenderedPrompt = redact.Text(r.RenderedPrompt)
+	r.Redact()
 	catalog.RecoverFromPrompt(r)
 
 	a := arrival{record: r}

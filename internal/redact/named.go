@@ -2,192 +2,313 @@ package redact
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 )
 
-// kind is what a name says about its value.
-type kind int
+// mention is a name that suggests a secret, where it stands in a text.
+type mention struct {
+	s    string
+	name span
+	kind kind
+	// lower is the name in lower case.
+	lower string
+}
+
+// named finds the value of the variable, flag, field, parameter, header or element whose name covers s[at].
+func named(s string, at int) []span {
+	name := span{runStart(s, at, maxNameBytes, isNameByte), at + runOf(s[at:min(len(s), at+maxNameBytes)], isNameByte)}
+	if !isOneOf(byteAt(s, name.end), "=: \t\r\n\"'`<>(*]?,") || byteAt(s, name.start-1) == '$' && !isOneOf(byteAt(s, skipBlanks(s, name.end)), "=") {
+		return nil
+	}
+	// An escape such as \n is no part of the name.
+	if byteAt(s, name.start-1) == '\\' && name.start < at {
+		name.start++
+	}
+	m := mention{s: s, name: name}
+	m.kind = m.classify()
+	if m.kind == ordinary {
+		return nil
+	}
+	m.lower = strings.ToLower(name.of(s))
+	if secrets := m.paired(); secrets != nil {
+		return secrets
+	}
+	return m.assigned()
+}
+
+// classify also reads what stands before a name that says little by itself, as in "API key", tls.key and ?key=.
+func (m mention) classify() kind {
+	name, before := m.name.of(m.s), byteAt(m.s, m.name.start-1)
+	if !strings.EqualFold(strings.TrimLeft(name, "-"), "key") && !strings.EqualFold(name, "token") {
+		return classify(name)
+	}
+	if before == ' ' || before == '.' {
+		owner := m.s[runStart(m.s, m.name.start-1, maxNameBytes, isLetter):m.name.end]
+		if k := classify(owner); k == certain {
+			return k
+		}
+	}
+	if before == '?' || before == '&' || m.isFlag() || name == "KEY" {
+		return max(classify(name), doubtful)
+	}
+	return classify(name)
+}
+
+func (m mention) isFlag() bool { return m.s[m.name.start] == '-' && isNameByte(m.s[m.name.start+1]) }
+
+func (m mention) inCapitals() bool { return m.name.of(m.s) == strings.ToUpper(m.lower) }
+
+func (m mention) isPassword() bool {
+	return containsAny(m.lower, "password", "passwd", "passphrase", "passcode")
+}
+
+// sign is what stands between a name and its value.
+type sign int
 
 const (
-	ordinary kind = iota
-	// doubtful names, such as STRIPE_KEY, hold a secret only if the value looks random.
-	doubtful
-	secretName
-	authorization
-	cookie
+	noSign sign = iota
+	// tight is the = of a shell, a URL or a log.
+	tight
+	// setting is the white space after a flag, or after a name in a command that sets one.
+	setting
+	// spaced is the : of YAML and JSON, and the = of code and of INI files.
+	spaced
+	// blank is white space alone.
+	blank
+	// hint is anything else after which a value may come: a default, a table's cell, or "is".
+	hint
+	// operator is a hint in code, after which only a string is a value: a comparison, a fallback or a call.
+	operator
 )
 
-// classify goes by the end of a name, so that max_tokens and PASSWORD_FILE are ordinary.
-func classify(name string) kind {
-	lower := strings.ReplaceAll(strings.ToLower(name), "-", "_")
-	endsIn := func(suffixes ...string) bool {
-		return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(lower, suffix) })
+// signs has the longer before the shorter.
+var signs = []struct {
+	text string
+	sign sign
+}{
+	{"::", noSign}, {"===", operator}, {"==", operator}, {"!==", operator}, {"!=", operator}, {":=", spaced}, {"?=", spaced}, {"=>", spaced}, {":-", hint},
+	{"=", tight}, {":**", spaced}, {":", spaced}, {"||", operator}, {"??", operator}, {"(", operator}, {"| ", hint}, {"│", hint}, {"-> ", hint},
+	{"is: ", hint}, {"is ", hint}, {"was ", hint}, {"to ", hint}, {"set to ", hint},
+}
+
+var (
+	// declaredType matches what stands between a name and its value in password: str = "x".
+	declaredType = regexp.MustCompile(`\A(?:: ?| )&?(?i:(?:'static )?str(?:ing)?|secretstr|optional\[str\])\?? ?= ?`)
+	// whose matches the words between a name and its value in "the password for admin is x", and in a prompt.
+	whose = regexp.MustCompile(`\A (?i:for|of) (?:\S+ ){0,3}?(?:\S+:|is|=) +`)
+)
+
+// signAfter returns the sign that follows the name, and where the value starts.
+func (m mention) signAfter() (sign, int) {
+	s := m.s
+	if head := declaredType.FindString(window(s, m.name.end)); head != "" {
+		return spaced, m.name.end + len(head)
 	}
+	if head := whose.FindString(window(s, m.name.end)); head != "" {
+		return hint, m.name.end + len(head)
+	}
+	closed := skip(s, m.name.end, "\"'`]*")
+	at := skipBlanks(s, closed)
+	if closed > m.name.end && byteAt(s, at) == ',' && byteAt(s, m.name.start-2) == '(' {
+		return operator, skipBlanks(s, at+1)
+	}
+	for _, candidate := range signs {
+		if !strings.HasPrefix(s[at:], candidate.text) {
+			continue
+		}
+		end := at + len(candidate.text)
+		if candidate.sign == tight && at == closed {
+			return tight, end
+		} else if candidate.sign == tight {
+			return spaced, skipBlanks(s, end)
+		}
+		return candidate.sign, skipBlanks(s, end)
+	}
+	if at > closed {
+		return blank, at
+	}
+	return noSign, at
+}
+
+// assigned finds the value that follows the name.
+func (m mention) assigned() []span {
+	sign, at := m.signAfter()
+	if sign == noSign || m.isPlace() {
+		return nil
+	}
+	if sign == blank && m.takesNextWord() {
+		at = skipContinuation(m.s, at)
+		if byteAt(m.s, at) == '-' {
+			return nil
+		}
+		sign = setting
+	}
+	if secrets, isHeader := m.header(at); isHeader {
+		return secrets
+	}
+	if secrets := m.structured(sign, at); secrets != nil {
+		return secrets
+	}
+	// Prose has a plain word after most names, and it is not worth a closer look.
+	if plain := runOf(window(m.s, at), isLower); sign >= blank && plain < 12 && byteAt(m.s, at+plain) <= ' ' || isCode(m.s, at, sign > setting) {
+		return nil
+	}
+	v := valueAt(m.s, at)
+	if v.start == v.end {
+		return nil
+	}
+	return m.kindFor(sign, v).keep(m.s, v.span)
+}
+
+// isPlace holds where the name is part of a path, an address or a test's verdict, and a colon after it assigns nothing.
+func (m mention) isPlace() bool {
+	s, before := m.s, byteAt(m.s, m.name.start-1)
+	if byteAt(s, m.name.end) != ':' {
+		return m.name.of(s) == "PASS" && byteAt(s, m.name.end) != '=' || before == '/' && byteAt(s, m.name.end) == ' '
+	}
+	return before == '/' || before == ':' && !isOneOf(byteAt(s, m.name.end+1), ` "'`) || m.name.of(s) == "PASS" || m.name.of(s) == "Pass"
+}
+
+// kindFor lowers the name's kind by as much as its surroundings resemble prose or code.
+func (m mention) kindFor(sign sign, v value) kind {
+	text, k := v.of(m.s), m.kind
+	given := sign == setting || sign == tight && m.isFlag()
 	switch {
-	case endsIn("authorization"):
-		return authorization
-	case endsIn("cookie"):
-		return cookie
-	case endsIn("page_token", "pagetoken", "per_token", "public_key", "cache_key", "oldpwd"):
+	case sign == operator && !v.quoted, sign == setting && !v.quoted && startsSentence(m.s, v.span):
 		return ordinary
-	case endsIn("password", "passwd", "passphrase", "_pass", "requirepass", "pwd", "secret", "token", "secret_key_base",
-		"apikey", "api_key", "accesskey", "access_key", "secretkey", "secret_key", "privatekey", "private_key",
-		"accountkey", "signing_key", "encryption_key", "master_key", "license_key"):
-		return secretName
-	case strings.HasSuffix(name, "_KEY") || endsIn("auth", "credential", "credentials", "signature", "_key_data") || lower == "sig":
-		return doubtful
+	case given && strings.HasSuffix(m.lower, "token"), sign == tight && m.lower == "pwd":
+		return certain
+	case given:
+		return k
+	case !v.quoted && isExpression(text) && (sign != tight || !m.inCapitals() || hasWord(text, codeWords)):
+		return ordinary
+	case !v.quoted && sign != tight && (nextField.MatchString(text) || m.isStatement(v)):
+		return ordinary
+	case sign == blank && v.quoted && m.isPassword():
+		return k
+	case sign == blank && (!m.isPassword() && !m.inCapitals() || strings.Contains(text, "/")):
+		return m.bareMention(text)
+	case sign >= blank:
+		return min(k, likely)
+	case sign == tight && m.inCapitals():
+		return k
+	case repeatsName(m.lower, text):
+		return ordinary
+	case v.quoted:
+		return k
+	case sign == tight && !m.isArgument(v), sign == spaced && (m.fillsLine(v) || m.fillsHeader(v)):
+		return k
 	}
-	return ordinary
+	return min(k, likely)
 }
 
-func (k kind) admits(value string) bool {
-	return k != ordinary && !isPlaceholder(value) && (k != doubtful || looksRandom(value))
+// startsSentence holds for the word after a flag in "--token requires a value".
+func startsSentence(s string, word span) bool {
+	next := s[skipBlanks(s, word.end):]
+	next = next[:runOf(window(next, 0), isNameByte)]
+	return (sentenceWords[word.of(s)] || sentenceWords[next] || next == "a") && runOf(word.of(s), isLower) == word.end-word.start
+}
+
+// bareMention is the kind of a name that only white space parts from the next word.
+func (m mention) bareMention(next string) kind {
+	if m.kind != certain && !strings.HasSuffix(m.lower, "token") || strings.Contains(next, "/") && !m.inCapitals() || strings.HasSuffix(m.lower, "secret") && strings.Contains(next, "-") {
+		return ordinary
+	}
+	return doubtful
 }
 
 var (
-	separator = regexp.MustCompile(`\A(?:\\?["'])?\]?[ \t]*(?::=|=>|=|:)[ \t]*|\A is:? +|\A\\?["'] value=|\A["']? +`)
-	scheme    = regexp.MustCompile(`\A(?:\\?["'])?(?i:bearer|basic|token|apikey|digest|negotiate|bot) +`)
-	cookies   = regexp.MustCompile("\\A(?:\\\\?[\"'])?([\\w.-]+=[\\w.%+/=:~-]+(?:; ?[\\w.-]+=[\\w.%+/=:~-]+)*)")
-	// quotedCookies may hold more kinds of bytes, since the quote says where they end.
-	quotedCookies = regexp.MustCompile("\\A\\\\?[\"']([\\w.-]+=[^\"'\\\\\\n$`]+)[\"'\\\\$`]")
-	// aSwitch is a flag that takes no value, however its name ends.
-	aSwitch = regexp.MustCompile(`\A--?(?:no|with|without|use|skip|ask|show|print|prompt|reset|rotate)-`)
-	// setter is a command that takes a name and then its value, up to the last part of the name.
-	setter = regexp.MustCompile(`\b(?:(?:config|configure|secrets|npm|pnpm)` + flags + ` (?:--)?set|` +
-		`(?:git|composer|ngrok)` + flags + ` config|setx|setenv)` + flags + ` +[^\s;&|]*\z`)
+	fieldPath       = regexp.MustCompile(`\A[&*]?[A-Za-z_]\w*(?:(?:[?!]?\.|::)[A-Za-z_]\w*)+[!?]?\z`)
+	startsWithField = regexp.MustCompile(`\A[a-z_]{3,}\.[a-z_]{3,}`)
+	nextField       = regexp.MustCompile(`\A[a-z][a-z_]{2,15}=(?:[^=]|\z)`)
+	typeName        = regexp.MustCompile(`\A[A-Z]\w*(?:String|Str|Type|Field|Bytes|Hash|Text|Data|Input|Token|Key|Error|Config|Options)\??\z|\A[&*]`)
 )
 
+// isExpression reports whether text is a field of an object.
+func isExpression(text string) bool {
+	return len(text) < maxJudgedBytes && fieldPath.MatchString(text) && isWordy(strings.NewReplacer("?", "", "!", "").Replace(text))
+}
+
+// repeatsName holds for password=password in a call, and for a label or a constant such as "password": "Password".
+func repeatsName(name, text string) bool {
+	if len(text) > maxNameBytes {
+		return false
+	}
+	return strings.EqualFold(strings.Join(splitWords(nil, name), ""), strings.Join(splitWords(nil, text), "")) && isWordy(text)
+}
+
+// isStatement holds for an assignment whose value can only be an expression, since code would have quoted a secret.
+func (m mention) isStatement(v value) bool {
+	sign := strings.TrimSpace(m.s[m.name.end:v.start])
+	return sign == ":=" && !m.inCapitals() || sign == "=" && startsWithField.MatchString(window(m.s, v.start))
+}
+
+// isArgument holds for name=value in a call, where the value is a variable.
+func (m mention) isArgument(v value) bool {
+	if text := v.of(m.s); strings.HasSuffix(text, "_"+m.lower) && byteAt(m.s, m.name.start-1) == ' ' && isOneOf(byteAt(m.s, m.name.start-2), " ,") {
+		return true
+	}
+	return byteAt(m.s, v.end) == ')' || byteAt(m.s, v.end) == ',' && !isAlnum(byteAt(m.s, v.end+1))
+}
+
+// fillsHeader holds for "X-Api-Key: value" as one word of a command.
+func (m mention) fillsHeader(v value) bool {
+	quote := byteAt(m.s, m.name.start-1)
+	return isOneOf(quote, `"'`) && byteAt(m.s, v.end) == quote && strings.Contains(m.lower, "-")
+}
+
+// lineHead matches what may come before a key: indentation, a list's dash, a diff's sign, a line's number, the key's parents.
+var lineHead = regexp.MustCompile(`\A(?:[\w./-]+:\d+:|\s*\d+[\t→:])?([-+>#\s]*)(?:[\w-]+\.)*\z`)
+
+// fillsLine holds for a line of YAML or of an INI file, and not for one of code that looks like it.
+func (m mention) fillsLine(v value) bool {
+	rest := strings.TrimSpace(lineAfter(m.s, v.end))
+	head := lineHead.FindStringSubmatch(lineBefore(m.s, m.name.start))
+	if head == nil || rest != "" && rest[0] != '#' || typeName.MatchString(v.of(m.s)) {
+		return false
+	}
+	sign := strings.TrimSpace(m.s[m.name.end:v.start])
+	return sign == ":" || sign == "=" && strings.Trim(head[1], "+-") == "" && !hasWord(v.of(m.s), codeWords)
+}
+
+var codeWords = setOf("password token secret key input arg args value")
+
 var (
-	testName = regexp.MustCompile(`\A(?:test_|[Tt]est[A-Z]|should_|it_)|_test_`)
-	// outcome matches a word that says what became of a test or a secret, or names a type.
-	outcome = regexp.MustCompile(`\A(?:[A-Za-z][a-z]+(?:ed|ing)|[A-Z]+(?:ED|ING)|(?i:ok|pass|fail|failure|error|skip|success|` +
-		`(?:in)?valid|(?:un|re)?set|empty|unknown|absent|present|bool(?:ean)?|number|bytes|any|(?:u?int|float|[uif])(?:8|16|32|64)?))\z`)
-	// expression matches a field of an object, a type's name, or a place in a file.
-	expression = regexp.MustCompile(`\A(?:[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w{0,23})+!?|(?:[A-Za-z][a-z]+)(?:[A-Z][a-z]+)+|\d+:\d+:?|\d+(?:\.\d+)?m?s)\z`)
+	// aSwitch is a flag that takes no value, however its name ends.
+	aSwitch = regexp.MustCompile(`\A--?(?:no|with|without|use|skip|ask|show|print|prompt|reset|rotate|generate|random)-`)
+	// setter is a command that takes a name and then its value, up to the last part of the name.
+	setter = regexp.MustCompile(`(?:\b(?:(?:config|configure|secrets|npm|pnpm|dotenv)` + flags + ` (?:--)?set|` +
+		`(?:git|composer|ngrok|poetry)` + flags + ` config|setx|setenv|set -\w*x\w*)|\A\s*(?:ENV|SetEnv))` + flags + ` +[^\s;&|]*\z`)
+	// netrcEntry matches an entry of a .netrc file up to its password.
+	netrcEntry = regexp.MustCompile(`(?:\bmachine\s+\S+|\bdefault\s+login\s+\S+|\n[ \t]*login +\S+\r?\n)(?:\s+(?:login|account)\s+\S+){0,2}\s*\z`)
+	// directives are the settings of Redis, whose values follow a space.
+	directives = setOf("requirepass masterauth")
 )
 
 const flags = `(?: -\S+(?: [^\s;&|-]+)?)*`
 
-const maxNameBytes = 80
-
-// named finds the value of a variable, flag, field, parameter, header or element whose name covers s[at].
-func named(s string, at int) span {
-	start, end := at, at
-	for start > 0 && at-start < maxNameBytes && isNameByte(s[start-1]) {
-		start--
-	}
-	for end < len(s) && end-at < maxNameBytes && isNameByte(s[end]) {
-		end++
-	}
-	name, before := s[start:end], s[:start]
-	if end == len(s) || !strings.ContainsRune(`=: "'\>`, rune(s[end])) || strings.HasSuffix(before, "$") || strings.HasSuffix(before, "${") {
-		return span{}
-	}
-	k := classify(name)
-	if name == "key" && (strings.HasSuffix(before, "?") || strings.HasSuffix(before, "&")) {
-		k = doubtful
-	}
-	if k == ordinary {
-		return span{}
-	}
-	if content := elementContent(s, span{start, end}); content.end > 0 && k.admits(content.of(s)) {
-		return content
-	}
-	a := assignment{text: s, name: span{start, end}, gap: separator.FindString(window(s, end)), kind: k}
-	if a.gap == "" || a.isSpaced() && !a.isFlag() && !endsInSetter(before) {
-		return span{}
-	}
-	return a.secret()
-}
-
-func endsInSetter(before string) bool {
-	line := before[max(0, len(before)-2*maxNameBytes):]
-	line = line[strings.LastIndexByte(line, '\n')+1:]
-	return (strings.Contains(line, " config ") || strings.Contains(line, "set ") || strings.Contains(line, "setx ") ||
-		strings.Contains(line, "setenv ")) && setter.MatchString(line)
-}
-
-// elementContent finds the text of the XML element whose tag ends in name. Without its end tag, <password> is a placeholder.
-func elementContent(s string, name span) span {
-	start := name.start
-	for start > 0 && name.start-start < maxNameBytes && (isNameByte(s[start-1]) || s[start-1] == ':' || s[start-1] == '.') {
-		start--
-	}
-	if start == 0 || s[start-1] != '<' {
-		return span{}
-	}
-	at := name.end + strings.IndexByte(window(s, name.end), '>') + 1
-	content, _, closed := strings.Cut(s[at:min(len(s), at+maxValueBytes)], "</"+s[start:name.end]+">")
-	text := strings.TrimSpace(content)
-	if data, ok := strings.CutPrefix(text, "<![CDATA["); ok {
-		text = strings.TrimSuffix(data, "]]>")
-	} else if strings.Contains(text, "<") {
-		return span{}
-	}
-	if !closed || at == name.end || holdsShell(text, `"`) {
-		return span{}
-	}
-	at += strings.LastIndex(content, text)
-	return span{at, at + len(text)}
-}
-
-// assignment is a name that suggests a secret, and the gap between it and its value.
-type assignment struct {
-	text string
-	name span
-	gap  string
-	kind kind
-}
-
-// isSpaced holds where only spaces, and the name's closing quote, come before the value.
-func (a assignment) isSpaced() bool { return strings.Trim(a.gap, ` "'`) == "" }
-
-func (a assignment) isFlag() bool {
-	return a.gap[0] == ' ' && a.text[a.name.start] == '-' && !aSwitch.MatchString(a.name.of(a.text))
-}
-
-func (a assignment) secret() span {
-	s, at := a.text, a.name.end+len(a.gap)
-	if a.kind == cookie {
-		for _, pattern := range [...]*regexp.Regexp{quotedCookies, cookies} {
-			if match := pattern.FindStringSubmatchIndex(s[at:]); match != nil {
-				return span{at + match[2], at + match[3]}
-			}
-		}
-	}
-	if prefix := scheme.FindString(window(s, at)); prefix != "" {
-		if secret := bareValue(s, at+len(prefix)); a.kind == authorization && secretName.admits(secret.of(s)) {
-			return secret
-		}
-		return randomValue(s, at+len(prefix))
-	}
-	secret, quoted := value(s, at)
-	if a.kind.admits(secret.of(s)) && (quoted || a.assigns(secret)) {
-		return secret
-	}
-	return span{}
-}
-
-// assigns tells a value without quotes from prose ("bad token: expired") and code ("token = next()").
-func (a assignment) assigns(value span) bool {
-	text, rest := value.of(a.text), a.text[value.end:]
+// takesNextWord holds where the name is a flag or a setting whose value follows after white space.
+func (m mention) takesNextWord() bool {
+	line := lineBefore(m.s, m.name.start)
 	switch {
-	case strings.HasPrefix(rest, "(") || text[0] == '=' || text[0] == ':':
-		return false
-	case a.gap == "=":
-		return !outcome.MatchString(text)
-	case a.isSpaced():
-		return text[0] != '-'
-	case testName.MatchString(a.name.of(a.text)) || outcome.MatchString(text) || expression.MatchString(text) || strings.Contains(a.gap, ":="):
-		return false
+	case m.isFlag():
+		// A manual aligns its flags' descriptions with more spaces.
+		return skipBlanks(m.s, m.name.end) == m.name.end+1 && !aSwitch.MatchString(m.lower)
+	case directives[m.lower] && strings.TrimSpace(line) == "":
+		return true
+	case m.name.of(m.s) == "password":
+		before := m.s[max(0, m.name.start-windowBytes):m.name.start]
+		if containsAny(before, "machine", "login") && netrcEntry.MatchString(before) {
+			return true
+		}
 	}
-	return strings.ContainsAny(text, "0123456789!@#%^+") || len(text) >= 20 && !strings.Contains(text, ".") || a.fillsLine(rest)
+	return containsAny(line, " config ", "set ", "setx ", "setenv ", "ENV ", "SetEnv ") && setter.MatchString(line)
 }
 
-// fillsLine holds for a line of YAML or of an INI file.
-func (a assignment) fillsLine(rest string) bool {
-	before := strings.TrimRight(a.text[max(0, a.name.start-maxNameBytes):a.name.start], " \t-")
-	return (before == "" || strings.HasSuffix(before, "\n")) && (rest == "" || rest[0] == '\n' || rest[0] == '\r') &&
-		!strings.Contains(a.gap, "is")
+// skipContinuation skips a backslash that joins the next line to this one.
+func skipContinuation(s string, at int) int {
+	if strings.HasPrefix(s[at:], "\\\n") {
+		return skipBlanks(s, at+2)
+	}
+	return at
 }

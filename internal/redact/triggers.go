@@ -2,19 +2,28 @@ package redact
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
-// span is the place of a secret in a text. The zero span is none.
-type span struct{ start, end int }
+// finder looks for secrets, given where its trigger stands in s.
+type finder func(s string, at int) []span
 
-// trigger is a literal of three or more bytes that every secret of some kind has in or before it.
+func one(p span) []span {
+	if p.start >= p.end {
+		return nil
+	}
+	return []span{p}
+}
+
+const minTriggerBytes = 3
+
+// trigger is a literal of at least minTriggerBytes that every secret of some kind has in or near it.
 // Nothing slower than a table look-up runs on text that has no trigger.
 type trigger struct {
 	literal string
 	anyCase bool
-	// find looks for the secret, given where the literal stands.
-	find func(s string, at int) span
+	find    finder
 }
 
 func (t *trigger) startsAt(s string, at int) bool {
@@ -22,85 +31,64 @@ func (t *trigger) startsAt(s string, at int) bool {
 	return head == t.literal || t.anyCase && strings.EqualFold(head, t.literal)
 }
 
-var index = newIndex(
-	word("pass", named), word("pwd", named), word("secret", named), word("token", named), word("key", named),
-	word("credential", named), word("auth", named), word("cookie", named), word("sig", named),
-	word("bearer ", after(`(?i)bearer +`, randomValue)),
-	trigger{literal: "://", find: urlPassword},
-	trigger{literal: "PRIVATE KEY", find: privateKey},
+var index = newIndex(slices.Concat(
+	nameTriggers(), tokenTriggers(), commandTriggers(), connectionTriggers(), keyTriggers(), manifestTriggers(),
+))
 
-	option("curl", `(?:-u ?|-U |--(?:proxy-)?user[ =])["']?[^\s:"']*:`),
-	// Without a = in it, the value of -b names a file.
-	optionOf("curl", "=", `(-[fikLsSv]*b ?)(?:\\?["'])?[\w.-]+=[^$]`, cookieValue),
-	option("mysql", `-p`), option("mariadb", `-p`), option("sshpass", `-p ?`),
-	option("redis-cli", `-a `), option("login", `-p `), option("mongo", `-p `),
-
-	token("ghp_", `\w{20,}`), token("gho_", `\w{20,}`), token("ghu_", `\w{20,}`), token("ghs_", `\w{20,}`),
-	token("ghr_", `\w{20,}`), token("github_pat_", `\w{20,}`), token("glpat-", `[\w.-]{19,}\w`),
-	token("sk-", `(?:ant|proj|svcacct|admin|or)-[\w-]{20,}|[A-Za-z0-9]{20,}`),
-	token("sk_", `(?:live|test)_\w{10,}|[\w-]{40,}`), token("rk_live_", `\w{10,}`), token("whsec_", `[\w+/=]{20,}`),
-	token("xox", `[abeprs]-[\w-]{10,}`), token("xapp-", `\d-[\w-]{10,}`),
-	token("AKIA", `[A-Z0-9]{16}\b`), token("ASIA", `[A-Z0-9]{16}\b`),
-	token("AIza", `[\w-]{30,}`), token("ya29.", `[\w.-]{19,}\w`), token("GOCSPX-", `[\w-]{20,}`),
-	token("npm_", `[A-Za-z0-9]{30,}`), token("pypi-", `AgE[\w-]{30,}`), token("hf_", `[A-Za-z0-9]{30,}`),
-	token("dckr_pat_", `[\w-]{20,}`), token("dop_v1_", `\w{30,}`), token("shpat_", `\w{30,}`),
-	token("hvs.", `[\w-]{20,}`), token("SG.", `[\w-]{16,}\.[\w-]{16,}`), token("AGE-SECRET-KEY-1", `\w{30,}`),
-	token("eyJ", `[\w-]{8,}\.[\w-]{8,}\.[\w-]*`),
-	trigger{literal: "hooks.slack.com/", find: after(`hooks\.slack\.com/\w+/`, randomValue)},
-)
-
-func word(literal string, find func(string, int) span) trigger {
-	return trigger{literal: literal, anyCase: true, find: find}
-}
-
-// token is a secret that its issuer's prefix gives away.
-func token(prefix, rest string) trigger {
-	pattern := regexp.MustCompile(`\A(?:` + rest + `)`)
-	return trigger{literal: prefix, find: func(s string, at int) span {
-		if !startsWord(s, at) {
-			return span{}
+// scanPlain finds secrets in text that has no colours and is taken as it is written.
+func scanPlain(s string) []span {
+	secrets := loginsWithoutScheme(s)
+	var last span
+	for from := 0; ; {
+		at, candidates := nextTrigger(s, from)
+		if at < 0 {
+			return secrets
 		}
-		if match := pattern.FindString(s[at+len(prefix):]); match != "" {
-			return span{at, at + len(prefix) + len(match)}
+		if last.start <= at && at < last.end {
+			from = last.end
+			continue
 		}
-		return span{}
-	}}
-}
-
-// option is a password that follows one of program's short options.
-func option(program, flag string) trigger { return optionOf(program, " -", flag, optionValue) }
-
-// optionOf looks for flag only where hint, a literal, follows the program.
-func optionOf(program, hint, flag string, value func(string, int) span) trigger {
-	find := after(program+`\w*(?: (?:[^\n|;&]|\\\n)*?)?? `+flag, value)
-	return trigger{literal: program, find: func(s string, at int) span {
-		if !startsWord(s, at) || !strings.Contains(window(s, at), hint) {
-			return span{}
+		from = at + 1
+		for i := range candidates {
+			if !candidates[i].startsAt(s, at) {
+				continue
+			}
+			if found := candidates[i].find(s, at); len(found) > 0 {
+				secrets, last = append(secrets, found...), found[len(found)-1]
+			}
 		}
-		return find(s, at)
-	}}
-}
-
-// after finds the value that follows a pattern, or its group if it has one.
-func after(pattern string, value func(string, int) span) func(string, int) span {
-	compiled := regexp.MustCompile(`\A` + pattern)
-	return func(s string, at int) span {
-		if match := compiled.FindStringSubmatchIndex(window(s, at)); match != nil {
-			return value(s, at+match[len(match)-1])
-		}
-		return span{}
 	}
 }
 
-// window bounds how far a trigger looks ahead, which keeps the work linear in text that is full of triggers.
-func window(s string, at int) string { return s[at:min(len(s), at+512)] }
-
-// startsWord also holds after an escape such as \n in JSON text.
-func startsWord(s string, at int) bool {
-	return at == 0 || !isAlnum(s[at-1]) || at > 1 && s[at-2] == '\\'
+// group finds what the first group of pattern matches in the window that starts at the trigger.
+func group(pattern string) finder {
+	compiled := regexp.MustCompile(`\A(?:` + pattern + `)`)
+	return func(s string, at int) []span {
+		match := compiled.FindStringSubmatchIndex(window(s, at))
+		if match == nil {
+			return nil
+		}
+		secret := span{at + match[2], at + match[3]}
+		if looksOf(secret.of(s)) == standIn {
+			return nil
+		}
+		return one(secret)
+	}
 }
 
-const slotBits = 13
+// valueAfter finds the value that follows pattern, if a name of kind k would give it away.
+func valueAfter(pattern string, k kind) finder {
+	compiled := regexp.MustCompile(`\A(?:` + pattern + `)`)
+	return func(s string, at int) []span {
+		head := compiled.FindString(window(s, at))
+		if head == "" || !startsWord(s, at) {
+			return nil
+		}
+		return k.keep(s, valueAt(s, at+len(head)).span)
+	}
+}
+
+const slotBits = 15
 
 // triggerIndex files triggers under a hash of their first three bytes, letter case aside.
 type triggerIndex struct {
@@ -113,29 +101,32 @@ func slot(lastBytes uint32) uint32 {
 	return (lastBytes<<8 | 0x20202000) * 0x9e3779b1 >> (32 - slotBits)
 }
 
-func newIndex(triggers ...trigger) *triggerIndex {
+func newIndex(triggers []trigger) *triggerIndex {
 	x := &triggerIndex{groups: make([][]trigger, 1)}
 	for _, t := range triggers {
-		group := &x.slots[slot(uint32(t.literal[0])<<16|uint32(t.literal[1])<<8|uint32(t.literal[2]))]
-		if *group == 0 {
-			*group = uint8(len(x.groups))
+		place := &x.slots[slot(uint32(t.literal[0])<<16|uint32(t.literal[1])<<8|uint32(t.literal[2]))]
+		if *place == 0 {
+			*place = uint8(len(x.groups))
 			x.groups = append(x.groups, nil)
 		}
-		x.groups[*group] = append(x.groups[*group], t)
+		x.groups[*place] = append(x.groups[*place], t)
+	}
+	if len(x.groups) > 1<<8 {
+		panic("redact: more groups of triggers than a slot can number")
 	}
 	return x
 }
 
 // nextTrigger returns the first place at or after from where a trigger may start, or -1, and the triggers that may.
 func nextTrigger(s string, from int) (int, []trigger) {
-	if len(s)-from < 3 {
+	if len(s)-from < minTriggerBytes {
 		return -1, nil
 	}
 	slots, last := &index.slots, uint32(s[from])<<8|uint32(s[from+1])
 	for i := from + 2; i < len(s); i++ {
 		last = last<<8 | uint32(s[i])
-		if group := slots[slot(last)]; group != 0 {
-			return i - 2, index.groups[group]
+		if place := slots[slot(last)]; place != 0 {
+			return i - 2, index.groups[place]
 		}
 	}
 	return -1, nil

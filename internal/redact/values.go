@@ -5,179 +5,203 @@ import (
 	"strings"
 )
 
-func (p span) of(s string) string { return s[p.start:p.end] }
+// value is the place of a value, without its quotes.
+type value struct {
+	span
+	quoted bool
+}
 
-func isAlnum(c byte) bool    { return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' }
-func isNameByte(c byte) bool { return isAlnum(c) || c == '_' || c == '-' }
+// quotes has the longer before the shorter. The first two are a shell's ways to put a single quote between single quotes.
+var quotes = [...]string{`'"'"'`, `'\''`, `"""`, `'''`, `''`, `"`, `'`, "`"}
 
-const maxValueBytes = 16 << 10
-
-// value returns the value that starts at s[at], without its quotes.
-func value(s string, at int) (v span, quoted bool) {
-	for _, quote := range [...]string{`"`, `'`, `\"`} {
-		if strings.HasPrefix(s[at:], quote) {
-			return quotedValue(s, at+len(quote), quote), true
+// valueAt returns the value that starts at s[at].
+func valueAt(s string, at int) value {
+	opening := at
+	if isOneOf(byteAt(s, at), "brufNE@$") && isOneOf(byteAt(s, at+1), `"'`) && isAlnum(byteAt(s, at+2)) {
+		opening++
+	}
+	for _, quote := range quotes {
+		if strings.HasPrefix(s[opening:], quote) && (quote != `''` || isAlnum(byteAt(s, opening+2))) {
+			return quotedValue(s, opening, quote)
 		}
 	}
-	return bareValue(s, at), false
+	return value{span: bareValue(s, at)}
 }
 
 // quotedValue stops short where the quote may really have closed a string, as in
 // grep "token=" f && make "x", or where the shell would run a part of the value.
-func quotedValue(s string, start int, quote string) span {
-	for end := start; end < min(len(s), start+maxValueBytes) && s[end] != '\n'; end++ {
-		if strings.HasPrefix(s[end:], quote) {
-			if holdsShell(s[start:end], quote) {
-				break
-			}
-			return span{start, end}
+func quotedValue(s string, opening int, quote string) value {
+	start := opening + len(quote)
+	end := closingQuote(s, start, quote)
+	if end < 0 {
+		if quote == "`" || !isAlnum(byteAt(s, start)) {
+			return value{}
 		}
-		if s[end] == '\\' && quote != "'" {
-			end++
-		}
+		return value{bareValue(s, start), false}
 	}
-	return bareValue(s, start)
-}
-
-var shellOperator = regexp.MustCompile(`\A[\s;&|)<>,].*\s|\A\s|\s[;&|]|[;&|]\s`)
-
-func holdsShell(text, quote string) bool {
-	return quote != "'" && (strings.Contains(text, "$(") || strings.Contains(text, "`")) ||
-		strings.ContainsAny(text, " \t") && shellOperator.MatchString(text)
-}
-
-// bareValue ends at anything that means something to a shell, to JSON or in a URL's query.
-func bareValue(s string, start int) span {
-	end, limit := start, min(len(s), start+maxValueBytes)
-	for ; end < limit; end++ {
-		c, next := s[end], byte(0)
-		if end+1 < len(s) {
-			next = s[end+1]
-		}
-		if c == '\\' && strings.IndexByte(`&;|<>()$!#*?`, next) >= 0 {
-			end++
-		} else if c <= ' ' || strings.IndexByte("\"'`\\;&|<>(){}[]", c) >= 0 || c == '$' && strings.IndexByte(`({'"`, next) >= 0 {
-			break
-		}
-	}
-	return span{start, start + len(strings.TrimRight(s[start:end], ",."))}
-}
-
-func optionValue(s string, at int) span {
-	if v, _ := value(s, at); secretName.admits(v.of(s)) && s[v.start] != '-' {
-		return v
-	}
-	return span{}
-}
-
-func cookieValue(s string, at int) span {
-	if match := quotedCookies.FindStringSubmatchIndex(s[at:]); match != nil {
-		return span{at + match[2], at + match[3]}
-	}
-	return optionValue(s, at)
-}
-
-func randomValue(s string, at int) span {
-	if v := bareValue(s, at); doubtful.admits(v.of(s)) {
-		return v
-	}
-	return span{}
-}
-
-func looksRandom(text string) bool {
-	return len(text) >= 16 && !strings.Contains(text, " ") &&
-		(strings.ContainsAny(text, "0123456789") || text != strings.ToLower(text) && text != strings.ToUpper(text))
-}
-
-// placeholder matches what stands for a secret without being one: a variable, a template, a path, a type or a plain word.
-var placeholder = regexp.MustCompile(`\A(?:\$[A-Za-z_]\w*|\$[{(].*|%\w+%|%[sqv]|\{.*\}|<.*>|[*xX.…]*|\d{1,3}|` +
-	`(?:~|\.\.?)/.*|/(?:home|Users|tmp|var|etc|run|srv|opt|work|root|usr|mnt|app)\b.*|(?:process\.env|os\.environ|secrets|env|var|self)\.[\w.]+|` +
-	`(?i:true|false|yes|no|on|off|null|nil|none|undefined|string|str|required|optional|flag|option|and|or|is|to|for|in))\z`)
-
-func isPlaceholder(text string) bool { return placeholder.MatchString(text) }
-
-// urlPassword finds the password in scheme://user:password@host, or a token that stands in the user's place.
-func urlPassword(s string, at int) span {
-	start := at + len("://")
-	authority := window(s, start)
-	if end := strings.IndexAny(authority, "/ \t\r\n\"'`<>|\\"); end >= 0 {
-		authority = authority[:end]
-	}
-	if rest := window(s, start)[len(authority):]; strings.HasPrefix(rest, "/") && strings.Contains(rest, "@") &&
-		mayHoldSlash(s[max(0, at-32):at], authority) {
-		authority = s[start : start+len(authority)+len(slashedTail.FindString(rest))]
-	}
-	end := strings.LastIndexByte(authority, '@')
-	if end < 0 || strings.Contains(authority[:end], "$(") || strings.Contains(authority[:end], "&&") {
-		return span{}
-	}
-	user, password, _ := strings.Cut(authority[:end], ":")
+	text := s[start:end]
+	spaced := strings.ContainsAny(text, " \t")
 	switch {
-	case !isPlaceholder(password):
-		return span{start + len(user) + 1, start + end}
-	case doubtful.admits(user):
-		return span{start, start + len(user)}
+	case quote == "`" && (spaced || looksOf(text) < mixed):
+		return value{}
+	case quote == `"` && (strings.Contains(text, "$(") && (spaced || strings.Contains(text, ")")) || strings.Count(text, "`") > 1):
+		return value{bareValue(s, start), true}
+	case len(quote) == 1 && mayClose(s, opening) && (spaced || isOneOf(s[start], ",+)]}.;:&|>")):
+		return value{}
 	}
-	return span{}
+	return value{span{start, end}, true}
 }
 
-const urlEnd = `\s"'<>|\\?;&(),` + "`"
+// closingQuote returns where the string that starts at s[start] ends on its line, or -1.
+func closingQuote(s string, start int, quote string) int {
+	for at := start; at < min(len(s), start+maxValueBytes) && !isLineEnd(s[at]); at++ {
+		if strings.HasPrefix(s[at:], quote) {
+			return at
+		}
+		if s[at] == '\\' && quote != "'" {
+			at++
+		}
+	}
+	return -1
+}
 
-var (
-	// port matches the start of a port, or of what stands for one.
-	port = regexp.MustCompile(`\A(?:\d+\b|[$%{*]|(?i:\w*port)\z|\z)`)
-	// slashedTail matches a password from its first slash, up to the @ before the host.
-	slashedTail = regexp.MustCompile(`\A[^@` + urlEnd + `]*(?:@[^/` + urlEnd + `]*)*@`)
-	// storeScheme matches the schemes whose paths have no @ of their own.
-	storeScheme = regexp.MustCompile(`(?:postgres(?:ql)?|mysql|mariadb|mongodb|rediss?|amqps?|clickhouse|mssql)(?:\+\w+)?\z`)
-)
-
-// mayHoldSlash reports whether head, the part of a URL up to its first slash, may end inside a password and not in a host.
-func mayHoldSlash(scheme, head string) bool {
-	_, tail, found := strings.Cut(head, ":")
-	if !found || head[0] == '[' {
+// mayClose reports whether the quote at s[at] may end a string that began earlier.
+func mayClose(s string, at int) bool {
+	if isOneOf(byteAt(s, at+1), " \t") {
+		return true
+	}
+	before := lineBefore(s, at)
+	// A name in quotes of its own, as in JSON, shows which side of a string this is.
+	if strings.HasSuffix(strings.TrimRight(before, " :=>]"), s[at:at+1]) {
 		return false
 	}
-	return !strings.Contains(head, "@") && !port.MatchString(tail) || storeScheme.MatchString(scheme)
+	return len(before) == windowBytes || strings.Count(before, s[at:at+1])%2 == 1
 }
 
-var (
-	// keyLines are the lines of a key, whose ends may be written \n as in JSON, and which may be numbered as by cat -n.
-	keyLines = regexp.MustCompile(`\A(?:\s|\\[rn])+((?:(?:\s|\\[rn]|\d+[\t→])*(?:[A-Za-z0-9+/=]{16,}|[A-Z][\w-]+: [\w,.-]+))+)`)
-	lastLine = regexp.MustCompile(`\A((?:(?:\s|\\[rn]|\d+[\t→])+[A-Za-z0-9+/=]{1,15}){1,2}?)(?:\s|\\[rn]|\d+[\t→])+-----END`)
-	keyFence = regexp.MustCompile(`-----(BEGIN|END) [A-Z0-9 ]*\z`)
-)
+// bareValue returns a value that has no quotes. It ends at white space, and at a sign that leads on to something else.
+// Of a long one it returns a window, which is enough to judge it.
+func bareValue(s string, start int) span { return bareValueWithin(s, start, start+windowBytes) }
 
-// privateKey finds the lines of a PEM block. Either fence may be missing, since long output is cut.
-func privateKey(s string, at int) span {
-	fence := keyFence.FindStringSubmatch(s[max(0, at-32):at])
+func bareValueWithin(s string, start, limit int) span {
+	end, depth := start, 0
+	for end < min(len(s), limit) {
+		size := valueBytes(s, end, &depth)
+		if size == 0 {
+			break
+		}
+		end += size
+	}
+	for end > start && isOneOf(s[end-1], ",.:") && byteAt(s, end-2) != '\\' && !strings.HasSuffix(s[start:end], "...") {
+		end--
+	}
+	return span{start, end}
+}
+
+// valueBytes returns how many bytes at s[at] go on with a value without quotes, in which depth brackets are open.
+func valueBytes(s string, at int, depth *int) int {
+	c, next := s[at], byteAt(s, at+1)
 	switch {
-	case fence == nil:
-		return span{}
-	case fence[1] == "END":
-		return keyBefore(s, at-len(fence[0]))
+	case isAlnum(c):
+		return 1
+	case c <= ' ', c == '"', c == '`', c == '$' && isOneOf(next, "({"):
+		return 0
+	case c == '\\':
+		if startsEscape(s, at) {
+			return 0
+		}
+		return 2
+	case c == '\'':
+		if !isAlnum(next) || strings.Contains(lineBefore(s, at), "'") || strings.Contains(lineAfter(s, at+1), "'") {
+			return 0
+		}
+	case isOneOf(c, operators):
+		return joiningBytes(s, at)
+	case isOneOf(c, "([{"):
+		*depth++
+	case isOneOf(c, ")]}"):
+		opener := "([{"[strings.IndexByte(")]}", c)]
+		if *depth == 0 && (!isAlnum(next) && !isOneOf(next, "!@#$%^*_") || strings.IndexByte(lineBefore(s, at), opener) >= 0) {
+			return 0
+		}
+		*depth = max(0, *depth-1)
 	}
-	start := len(s) - len(strings.TrimLeft(strings.TrimPrefix(s[at+len("PRIVATE KEY"):], " BLOCK"), "-"))
-	lines := keyLines.FindStringSubmatchIndex(s[start:])
-	if lines == nil {
-		return span{}
-	}
-	key := span{start + lines[2], start + lines[3]}
-	if last := lastLine.FindStringSubmatch(window(s, key.end)); last != nil {
-		key.end += len(last[1])
-	}
-	return key
+	return 1
 }
 
-// keyBefore finds the rest of a key with which a text begins.
-func keyBefore(s string, fence int) span {
-	if fence > maxValueBytes || strings.ContainsFunc(s[:fence], func(r rune) bool {
-		return r > 'z' && r != '→' || r <= 'z' && !isAlnum(byte(r)) && !strings.ContainsRune("+/=\\\r\n\t ", r)
-	}) {
-		return span{}
+// startsEscape holds for a backslash that scan undoes, or that ends a line. A shell's backslash is part of a word.
+func startsEscape(s string, at int) bool {
+	_, size := escapeAt(s[at:])
+	return size > 0 || byteAt(s, at+1) <= ' '
+}
+
+const operators = ";&|,<>"
+
+// loneCommands are often run with no argument, or have a name that is not a word.
+var loneCommands = setOf(`make ls env pwd exit true false done fi esac wait cat sh bash zsh tee base64 jq pytest tox just yarn npm psql mysql
+	python python3 pip3 node pbcopy hostname whoami date amp`)
+
+// statement matches the start of a subshell, or of an assignment in PowerShell.
+var statement = regexp.MustCompile(`\A(?:\( ?[a-z./]{2,} |\$\w+ = )`)
+
+// joiningBytes returns the size of the operators at s[at] if they stand inside a password, and 0 if they lead on to a
+// command, a file, a parameter or a field.
+func joiningBytes(s string, at int) int {
+	const maxOperators = 3
+	after := skip(s[:min(len(s), at+maxOperators+1)], at, operators)
+	if after-at > maxOperators {
+		return 0
 	}
-	if lines := strings.TrimRight(s[:fence], " \r\n"); looksRandom(strings.ReplaceAll(lines, " ", "")) && strings.ContainsAny(s[:fence], "\n\\") {
-		return span{0, len(lines)}
+	operator, rest := s[at:after], lineAfter(s, after)
+	piece := rest[:runOf(rest, func(c byte) bool { return isNameByte(c) || c == '.' || c == '/' })]
+	rest = rest[len(piece):]
+	if piece == "" {
+		if rest == "" || isOneOf(rest[0], " \t\"'`\\~{[") || containsAny(rest[:min(2, len(rest))], "${", "$(") || statement.MatchString(rest) {
+			return 0
+		}
+		return len(operator)
 	}
-	return span{}
+	isWord, isSmall := isWordy(piece) && !isDigit(piece[0]), piece == strings.ToLower(piece)
+	words := strings.SplitN(rest, " ", 3)
+	switch {
+	case isOneOf(piece[0], "./"), loneCommands[piece], strings.Contains(operator, ">&"):
+		return 0
+	case strings.HasPrefix(rest, "=") && (isWord || isSmall && isLetter(piece[0])):
+		return 0
+	case !isWord, operator == "&":
+		return len(operator)
+	case operator == ";" || operator == "|":
+		takesArguments := len(words) > 1 && words[0] == "" && !isOneOf(byteAt(words[1], 0), "&|;#")
+		if takesArguments && len(piece) > 1 && (isSmall || strings.Contains(piece, "-") || strings.Contains(words[1], "=")) {
+			return 0
+		}
+		return len(operator)
+	case operator == "," && !strings.HasPrefix(rest, ":"), len(operator) == 1 && len(piece) <= 2 && !strings.HasPrefix(rest, ">"):
+		return len(operator)
+	}
+	return 0
+}
+
+// isCode reports whether a call, an index, a generic type or a literal in brackets starts at s[at].
+// Spaced is for a value that stands apart from its name, as it does in most code.
+func isCode(s string, at int, spaced bool) bool {
+	line := lineAfter(s, at)
+	size := runOf(line, func(c byte) bool { return isAlnum(c) || isOneOf(c, "_.:&*$?!") })
+	callee, rest := line[:size], line[size:]
+	bracket := strings.IndexByte("([{<", byteAt(rest, 0))
+	if bracket < 0 {
+		return strings.HasPrefix(rest, "->") && isWordy(strings.TrimLeft(callee, "$"))
+	}
+	closing := strings.IndexByte(rest, ")]}>"[bracket])
+	switch {
+	case closing == 1 && !isAlnum(byteAt(rest, 2)), len(rest) == 1:
+		return true
+	case closing < 0:
+		return isOneOf(rest[1], " \"'`{[(\\") || isOneOf(rest[len(rest)-1], ",({[") || len(line) == windowBytes ||
+			isWordy(callee) && (strings.Contains(callee, ".") || spaced && strings.Contains(rest, " "))
+	case isAlnum(byteAt(rest, closing+1)) && (callee != "" || closing > 1):
+		return false
+	}
+	callee = strings.Trim(callee, "$!?")
+	return isWordy(callee) || spaced && (strings.Contains(callee, ".") || runOf(callee, isLower) >= 4 && !isDigit(callee[len(callee)-1]) ||
+		callee == strings.ToLower(callee))
 }

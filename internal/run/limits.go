@@ -3,6 +3,8 @@ package run
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/skilltriage/skilltriage/internal/redact"
 )
 
 // A record past one of these limits is refused.
@@ -48,26 +50,37 @@ const cutMark = " … "
 
 // cutMiddle shortens s to at most limit bytes. It keeps both ends, because a long shell line is
 // usually a here-document with the commands that matter before and after it.
+// The ends are redacted as they read in the whole, since the cut may part a secret from its name.
 func cutMiddle(s string, limit int) string {
-	half := (limit - len(cutMark)) / 2
-	head := half
-	for head > 0 && !utf8.RuneStart(s[head]) {
-		head--
+	half, cutter := (limit-len(cutMark))/2, redact.NewCutter(s)
+	first, last := cutter.Piece(0, len(head(s, half))), cutter.Piece(tailStart(s, half), len(s))
+	// A mark can be longer than the secret that it stands for.
+	return head(first, half) + cutMark + tail(last, half)
+}
+
+// head returns the whole characters in the first limit bytes of s.
+func head(s string, limit int) string {
+	if len(s) <= limit {
+		return s
 	}
-	return s[:head] + cutMark + tail(s, half)
+	for limit > 0 && !utf8.RuneStart(s[limit]) {
+		limit--
+	}
+	return s[:limit]
 }
 
 // tail returns the whole characters in the last limit bytes of s.
-func tail(s string, limit int) string {
+func tail(s string, limit int) string { return s[tailStart(s, limit):] }
+
+func tailStart(s string, limit int) int {
 	if len(s) <= limit {
-		return s
+		return 0
 	}
 	start := len(s) - limit
 	for start < len(s) && !utf8.RuneStart(s[start]) {
 		start++
 	}
-	// The copy lets go of the rest, which can be megabytes.
-	return strings.Clone(s[start:])
+	return start
 }
 
 func validText(s string) string {
@@ -77,11 +90,20 @@ func validText(s string) string {
 	return strings.ToValidUTF8(s, "\ufffd")
 }
 
+const excerptBytes = 60
+
 // excerpt shortens a sender's value for a message.
 func excerpt(s string) string {
-	const limit = 60
-	if len(s) > limit {
-		return cutMiddle(s, limit)
+	if len(s) > excerptBytes {
+		return cutMiddle(s, excerptBytes)
+	}
+	return s
+}
+
+// opening is excerpt for the start of a longer text. Its end is left out, since a secret there would be incomplete.
+func opening(s string) string {
+	if len(s) > excerptBytes {
+		return redact.NewCutter(s).Piece(0, len(head(s, excerptBytes))) + "…"
 	}
 	return s
 }

@@ -174,7 +174,7 @@ func (r *Reader) opensRecords() bool {
 func (r *Reader) frame() (int, error) {
 	if start := r.peek(MaxIDBytes); start[0] != '{' {
 		line, _, _ := bytes.Cut(start[:min(len(start), MaxIDBytes)], []byte("\n"))
-		return 0, fmt.Errorf("want a record, which is a JSON object, got %q", excerpt(validText(string(bytes.TrimSpace(line)))))
+		return 0, fmt.Errorf("want a record, which is a JSON object, got %q", opening(validText(string(bytes.TrimSpace(line)))))
 	}
 	r.noteOpening()
 	var f framer

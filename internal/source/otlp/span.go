@@ -80,21 +80,18 @@ func (s *Span) Redact() {
 		s.Request, s.RequestKey = clean, run.RequestKey(s.Request)
 	}
 	s.Response = redact.Text(s.Response)
-	if c := s.Call; c != nil {
-		c.Command, c.Path, c.Output = redact.Text(c.Command), redact.Text(c.Path), redact.Text(c.Output)
+	if s.Call != nil {
+		s.Call.Redact()
 	}
+	(&run.Selection{Candidates: s.Candidates}).Redact()
 	if s.Load != nil {
-		redactLoad(s.Load)
+		s.Load.Redact()
 	}
 	for i := range s.Mentions {
-		redactLoad(&s.Mentions[i].Injection)
+		s.Mentions[i].Redact()
 	}
 	if s.Tags != nil {
-		redact.Record(&run.Record{Attributes: s.Tags.Attributes})
+		(&run.Record{Attributes: s.Tags.Attributes}).Redact()
 		s.Tags.Registry.URL = redact.Text(s.Tags.Registry.URL)
 	}
-}
-
-func redactLoad(load *run.Injection) {
-	load.Body, load.URL = redact.Text(load.Body), redact.Text(load.URL)
 }
