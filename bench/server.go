@@ -13,8 +13,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/skilltriage/skilltriage/internal/app"
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/clickhouse/engine"
 	"github.com/skilltriage/skilltriage/internal/client"
 	"github.com/skilltriage/skilltriage/internal/demo"
 )
@@ -47,7 +47,7 @@ func startServer(ctx context.Context, binary, dir, registry string) (*server, er
 
 // settledBytes waits for the engine's merges to end, and returns the size of all tables.
 func (s *server) settledBytes(ctx context.Context) (bytes int64, err error) {
-	dsn, err := os.ReadFile(filepath.Join(s.dir, app.DSNFile))
+	dsn, err := os.ReadFile(filepath.Join(s.dir, engine.DSNFile))
 	if err != nil {
 		return 0, err
 	}

@@ -15,19 +15,20 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/app"
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
 	_ "github.com/skilltriage/skilltriage/internal/clickhouse/chtest" // It lets the test binary be the engine.
+	"github.com/skilltriage/skilltriage/internal/clickhouse/engine"
 )
 
 // With this variable set, the test binary is skilltriage itself.
 const actAsMain = "TEST_ACT_AS_MAIN"
 
-func init() {
+func TestMain(m *testing.M) {
 	if os.Getenv(actAsMain) != "" {
 		main()
-		os.Exit(0)
+		return
 	}
+	m.Run()
 }
 
 // process is `skilltriage serve` on the embedded engine, as a process of its own.
@@ -115,7 +116,7 @@ func (p *process) insist(method, path, body string) string {
 // column queries the engine as a user would, through the DSN in the data folder.
 func (p *process) column(sql string) []string {
 	p.t.Helper()
-	dsn, err := os.ReadFile(filepath.Join(p.data, app.DSNFile))
+	dsn, err := os.ReadFile(filepath.Join(p.data, engine.DSNFile))
 	if err != nil {
 		p.t.Fatal(err)
 	}

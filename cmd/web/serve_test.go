@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/skilltriage/skilltriage/internal/app"
+	"github.com/skilltriage/skilltriage/internal/clickhouse/engine"
 )
 
 // sendUntilRefused has four senders post batches until each meets a failure. It calls interrupt while they are at it.
@@ -129,7 +130,7 @@ func TestServerSaysSoWhileTheEngineIsAway(t *testing.T) {
 
 func TestDataFolderIsPrivateAndHasOneUser(t *testing.T) {
 	p := startProcess(t, filepath.Join(t.TempDir(), "data"))
-	if info, err := os.Stat(filepath.Join(p.data, app.DSNFile)); err != nil || info.Mode().Perm() != 0o600 {
+	if info, err := os.Stat(filepath.Join(p.data, engine.DSNFile)); err != nil || info.Mode().Perm() != 0o600 {
 		t.Errorf("the DSN file: %v, %v", info, err)
 	}
 	if _, err := outputOf(t, "serve", "--listen=127.0.0.1:0", "--data", p.data); err == nil || !strings.Contains(err.Error(), "another skilltriage") {

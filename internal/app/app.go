@@ -7,12 +7,9 @@ import (
 	"io"
 	"log/slog"
 	"net"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/google/renameio/v2"
 
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
 	"github.com/skilltriage/skilltriage/internal/clickhouse/engine"
@@ -22,9 +19,6 @@ import (
 	"github.com/skilltriage/skilltriage/internal/store"
 	"github.com/skilltriage/skilltriage/internal/web"
 )
-
-// DSNFile is the file of the data folder that holds the embedded engine's DSN.
-const DSNFile = "clickhouse.dsn"
 
 const drainTimeout = time.Minute
 
@@ -104,8 +98,7 @@ func (a *App) startEngine(ctx context.Context, config Config, progress io.Writer
 		return "", err
 	}
 	a.closers = append(a.closers, e.Close)
-	dsn = e.DSN(clickhouse.DefaultDatabase)
-	return dsn, renameio.WriteFile(filepath.Join(config.Data, DSNFile), []byte(dsn+"\n"), 0o600, renameio.WithStaticPermissions(0o600))
+	return e.DSN(clickhouse.DefaultDatabase), nil
 }
 
 func (a *App) serve(ctx context.Context, config Config, listener net.Listener) error {

@@ -85,7 +85,6 @@ func connect(ctx context.Context, options ch.Options) (driver.Conn, error) {
 }
 
 // ensureDatabase asks to create the database only when it is missing, so a user with rights on that one is enough.
-// It must not find out by trying: the embedded engine aborts when a client signs in to a database that does not exist.
 func ensureDatabase(ctx context.Context, options ch.Options) error {
 	name := ch.Named("name", options.Auth.Database)
 	options.Auth.Database = ""

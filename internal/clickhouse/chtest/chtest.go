@@ -4,6 +4,7 @@ package chtest
 import (
 	"context"
 	"crypto/rand"
+	"flag"
 	"log/slog"
 	"os"
 	"sync"
@@ -15,8 +16,13 @@ import (
 	"github.com/skilltriage/skilltriage/internal/clickhouse/engine"
 )
 
-// The test binary is also the engine's.
-func init() { engine.RunIfChild() }
+// The test binary is also the engine's. Parsing the flags is the first thing that its main does.
+func init() {
+	flag.Func(engine.ChildFlag, "run as the ClickHouse engine", func(string) error {
+		engine.RunIfChild()
+		return nil
+	})
+}
 
 // One engine serves all the tests of a process. It stops, and removes its folder, when the process ends.
 var shared = sync.OnceValues(func() (*engine.Engine, error) {

@@ -7,20 +7,26 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"syscall"
 
 	"github.com/ebitengine/purego"
 	"github.com/gofrs/flock"
 )
 
+// ChildFlag is the name of the flag with which a program is started as the engine.
+const ChildFlag = "embedded-engine"
+
 const (
-	childCommand = "embedded-engine"
+	childCommand = "-" + ChildFlag
+	portVariable = "ENGINE_PORT"
 	keepData     = "keep"
 	discardData  = "discard"
 )
 
 // RunIfChild becomes the engine, and never returns, if this process was started as one.
-// A program that calls Start must call it before anything else.
+// A program that calls Start must call it first thing in main. From an init function the engine would hang: its threads
+// cannot call Go code until initialization has ended.
 func RunIfChild() {
 	if len(os.Args) != 4 || os.Args[1] != childCommand {
 		return
@@ -60,12 +66,28 @@ func runChild(library string) error {
 	purego.RegisterLibFunc(&queryCmdline, handle, "chdb_query_cmdline")
 	purego.RegisterLibFunc(&resultError, handle, "chdb_result_error")
 
-	// With a relative path the engine cannot find the folders that it has to fsync.
-	tables, err := filepath.Abs("tables")
+	handoff, err := openHandoff(handoffFD)
 	if err != nil {
 		return err
 	}
-	args := []string{"clickhouse", "--path=" + tables, "--config-file=config.xml", "--queries-file", "start.sql", "/dev/stdin"}
+	guardPort, err := strconv.Atoi(os.Getenv(portVariable))
+	if err != nil {
+		return err
+	}
+	port, err := takeConnections(handoff, guardPort, library, handle)
+	if err != nil {
+		return err
+	}
+
+	// With a relative path the engine cannot find the folders that it has to fsync.
+	tables, err := filepath.Abs(tablesName)
+	if err != nil {
+		return err
+	}
+	args := []string{
+		"clickhouse", "--path=" + tables, "--config-file=config.xml", "--listen_host=127.0.0.1", fmt.Sprint("--tcp_port=", port),
+		"--queries-file", "start.sql", "/dev/stdin",
+	}
 	argv, err := syscall.SlicePtrFromStrings(args)
 	if err != nil {
 		return err

@@ -1,6 +1,4 @@
 <clickhouse>
-    <listen_host>127.0.0.1</listen_host>
-    <tcp_port from_env="ENGINE_PORT"/>
     <users_config>users.xml</users_config>
 
     <!-- The defaults suit a machine of ClickHouse's own. This one is shared with the dashboard. -->

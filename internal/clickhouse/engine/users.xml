@@ -23,7 +23,7 @@
         </default>
     </profiles>
     <users>
-        <!-- The engine signs itself in as default with no password, and so can any local user. It may only open the port. -->
+        <!-- The engine signs itself in as default with no password, to start listening. The guard admits no client as this user. -->
         <default>
             <password/>
             <profile>default</profile>
