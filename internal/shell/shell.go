@@ -1,8 +1,10 @@
-// Package shell takes a recorded command line apart into its simple commands. It never runs one.
+// Package shell takes a recorded command line apart into its simple commands, and says what each of them did.
+// It never runs one.
 package shell
 
 import (
 	"errors"
+	"regexp"
 	"runtime"
 	"strings"
 
@@ -18,62 +20,14 @@ const (
 	PowerShell
 )
 
-// Exit is what a line's exit code says about one of its commands.
-type Exit int
-
-// What an exit code can say, from least to most.
-const (
-	// Masked is an exit code that says nothing about the command.
-	Masked Exit = iota
-	// IfZero is an exit code that shows a pass when it is 0, and may otherwise be another command's.
-	IfZero
-	// Own is the command's own exit code.
-	Own
-)
-
-// Certainty is an answer that a record may leave open.
-type Certainty int
-
-// The answers, from least to most.
-const (
-	No Certainty = iota
-	Maybe
-	Yes
-)
-
-// View is how much of a command's output reaches the output of its line.
-type View int
-
-// The views, from most to least.
-const (
-	// Whole is all of it, as through tee or cat.
-	Whole View = iota
-	// End is its last lines, as through tail.
-	End
-	// Part is any other part, as through head or grep.
-	Part
-	// Hidden is none of it: it went to a file, or was captured.
-	Hidden
-)
-
-// File is a file that a command names.
-type File struct {
-	// Path is absolute, starts with ~/, or is relative to where the line started.
-	Path string
-	// Whole is false if the path has a glob or an expansion whose value is unknown.
-	Whole bool
-	// Text is what was written, if TextKnown.
-	Text      string
-	TextKnown bool
-}
-
 // Command is one simple command.
 type Command struct {
-	// Words are without their quotes, and include assignments and wrappers. An expansion stays as it was written.
+	// Words are without their quotes, and include assignments and wrappers. What the line itself sets is filled in.
+	// Any other variable stays as it was written, and any other command substitution reads $(…).
 	Words []string
 	// Programs are the indexes of the words that run: each wrapper, and last the program that they wrap.
 	Programs []int
-	// Input is the command's here-document.
+	// Input is the text that the line gives the command to read: a here-document, or what an echo pipes into it.
 	Input   string
 	Dialect Dialect
 	Exit    Exit
@@ -81,50 +35,71 @@ type Command struct {
 	Reads, Writes []File
 	// MayWrite says that it may change files which the line does not name.
 	MayWrite bool
-	View     View
+	// Delegates says that it runs a function or an inline script, whose commands follow it and do its printing.
+	Delegates bool
+	// View is how much of its standard output reaches the line's.
+	View           View
+	Stdout, Stderr Stream
+	// Echo is what it prints, if the line spells that out.
+	Echo *Echo
 
-	// The commands from gateFrom up to gateTo run only if this one passed.
-	gateFrom, gateTo int
+	// marks is nil if every word is literal, and otherwise has one entry a word.
+	marks []word
+	need  *need
+	// filter is Filter's answer, kept while views are worked out.
+	filter View
+	// gates are the commands that run only if this one passed, and fallback those that run only if it failed.
+	gates    [2]span
+	fallback span
 }
-
-// Gates reports whether the line's command at index other runs only if c passed.
-func (c *Command) Gates(other int) bool { return c.gateFrom <= other && other < c.gateTo }
 
 // Innermost returns the words from the wrapped program on.
-func (c *Command) Innermost() []string { return c.Words[c.Programs[len(c.Programs)-1]:] }
+func (c *Command) Innermost() []string { return c.Words[c.program():] }
 
-// Known reports whether Words[i] is known in full and, if not, the text before its first unknown expansion.
+func (c *Command) program() int { return c.Programs[len(c.Programs)-1] }
+
+// Known reports whether Words[i] is known in full. The prefix is its text before the first unknown expansion.
 func (c *Command) Known(i int) (prefix string, whole bool) {
-	prefix, _, expands := strings.Cut(c.Words[i], "$")
-	return prefix, !expands
+	if c.marks == nil || !c.marks[i].open {
+		return c.Words[i], true
+	}
+	return c.Words[i][:c.marks[i].head], false
 }
-
-// Ran says whether the command ran, given the line's exit code if that was recorded.
-func (c *Command) Ran(_ *int) Certainty { return Yes }
-
-// OnlyLooks reports whether the command shows something, and neither changes nor checks it.
-func (c *Command) OnlyLooks() bool { return false }
-
-// RunsScript reports whether the command runs a project's script or a task runner, inside which a check may hide.
-func (c *Command) RunsScript() bool { return strings.HasPrefix(c.Innermost()[0], "./") }
 
 // Parse returns a line's simple commands in the order in which they start.
 // A line that the Bash parser refuses, because it was cut short or is in another language, is split at its operators.
 func Parse(line string, dialect Dialect) []Command {
+	if startsAsPowerShell(line) {
+		dialect = PowerShell
+	}
 	w := walker{scope: scope{dialect: dialect}}
-	whole := w.script(line)
-	for _, i := range whole.passed {
-		w.commands[i].Exit = IfZero
-	}
-	for _, i := range whole.own {
-		w.commands[i].Exit = Own
-	}
+	w.settle(w.script(line))
+	w.connect()
 	return w.commands
 }
 
-// BaseName returns a program's name without its folder or a Windows extension.
+const cmdletPattern = `(?:Get|Set|Add|New|Remove|Copy|Move|Rename|Clear|Test|Write|Out|Select|Tee|Invoke|Push|Pop)-[A-Z]`
+
+var (
+	cmdlet          = regexp.MustCompile(`^` + cmdletPattern)
+	powerShellStart = regexp.MustCompile(`^(?:\$[\w:]+ *=|@['"]\r?\n|& |` + cmdletPattern + `)`)
+)
+
+// startsAsPowerShell reports whether a line opens as no Bash line does. Some runtimes give every shell one tool name.
+func startsAsPowerShell(line string) bool {
+	return line != "" && line[0] <= 'Z' && powerShellStart.MatchString(line)
+}
+
+func isCmdlet(program string) bool {
+	return program != "" && program[0] <= 'Z' && cmdlet.MatchString(program)
+}
+
+// BaseName returns a program's name without its folder, a Windows extension, or a package's @version.
 func BaseName(program string) string {
 	program = program[strings.LastIndexAny(program, `/\`)+1:]
+	if at := strings.IndexByte(program, '@'); at > 0 {
+		return program[:at]
+	}
 	if dot := len(program) - len(".exe"); dot > 0 && program[dot] == '.' {
 		switch strings.ToLower(program[dot:]) {
 		case ".exe", ".cmd", ".bat":
@@ -149,15 +124,17 @@ func (w *walker) script(source string) status {
 	defer func(outer string) { w.source = outer; w.depth-- }(w.source)
 
 	if words, ok := plainWords(source); ok {
-		return w.call(words, "")
+		return w.call(arguments{text: words}, redirection{})
 	}
 	source = strings.ReplaceAll(source, "\r\n", "\n")
 	if w.dialect == Bash {
-		if file, err := syntax.NewParser().Parse(shallowReader{strings.NewReader(source)}, ""); err == nil {
+		file, err := syntax.NewParser().Parse(shallowReader{strings.NewReader(source)}, "")
+		if err == nil {
 			w.source = source
 			return w.list(file.Stmts)
 		}
 	}
+	w.verbatim = true
 	return w.list(looseStatements(source, w.dialect))
 }
 
