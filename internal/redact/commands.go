@@ -18,20 +18,23 @@ type usage struct {
 	glued bool
 	// operand is the place of the secret among the words after the program that are no options. The last is -1.
 	operand int
+	// everyOperand says that each of those words holds a secret.
+	everyOperand bool
 	// after is what parts a user or a name from the secret in the same word.
 	after string
 }
 
 var usages = []usage{
-	{programs: "curl", options: "-u -U -su -sSu --user --proxy-user", after: ":"},
-	{programs: "curl", options: "-b -sb", after: "="},
+	{programs: "curl", options: "-u -U --user --proxy-user", after: ":"},
+	{programs: "curl", options: "-b", after: "="},
 	{programs: "http xh", options: "-a", after: ":"},
-	{programs: "mysql mariadb 7za unrar", options: "-p", glued: true},
+	{programs: "mysql mariadb 7z 7za unrar", options: "-p", glued: true},
 	{programs: "mysqladmin", when: "password", operand: -1},
 	{programs: "sshpass", options: "-p"},
 	{programs: "login mongo cqlsh twine useradd usermod unlock-keychain create-keychain rabbitmqadmin", options: "-p"},
 	{programs: "redis-cli valkey-cli", options: "-a AUTH auth"},
-	{programs: "sqlcmd bcp isql zip unzip mosquitto_ ipmitool ssh-keygen", options: "-P"},
+	{programs: "sqlcmd bcp isql zip unzip ipmitool ssh-keygen", options: "-P"},
+	{programs: "mosquitto_", options: "-P"}, //nolint:misspell // The broker is spelt so.
 	{programs: "ssh-keygen", options: "-N"},
 	{programs: "ldap add-generic-password add-internet-password", options: "-w"},
 	{programs: "openssl", options: "-k -K"},
@@ -50,16 +53,15 @@ var usages = []usage{
 	{programs: "secret", when: "set", options: "-b --body --value"},
 	{programs: "put-parameter", when: "SecureString", options: "--value"},
 	{programs: "secret", when: "generic", options: "--from-literal", after: "="},
+	{programs: "secrets", when: "set", everyOperand: true, after: "="},
+	{programs: "vault", when: "kv put", everyOperand: true, after: "="},
+	{programs: "net", when: "user /add", operand: 3},
+	{programs: "alias", when: "set", operand: 5},
 	{programs: "pulumi", when: "set --secret", operand: 4},
 }
 
 func commandTriggers() []trigger {
-	triggers := []trigger{
-		{literal: "echo ", find: pipedSecret},
-		{literal: "printf ", find: pipedSecret},
-		{literal: "<<<", find: hereString},
-		{literal: "7z ", find: usage{options: "-p", glued: true}.finder("7z")},
-	}
+	var triggers []trigger
 	for _, u := range usages {
 		for program := range strings.FieldsSeq(u.programs) {
 			if len(program) < minTriggerBytes {
@@ -74,8 +76,11 @@ func commandTriggers() []trigger {
 func (u usage) finder(program string) finder {
 	when, options := strings.Fields(u.when), strings.Fields(u.options)
 	return func(s string, at int) []span {
+		if !startsWord(s, at) {
+			return nil
+		}
 		end := at + runOf(window(s, at), func(c byte) bool { return isNameByte(c) || c == '.' })
-		if !startsWord(s, at) || byteAt(s, end) != ' ' {
+		if byteAt(s, end) != ' ' {
 			return nil
 		}
 		var room [16]argument
@@ -90,6 +95,9 @@ func (u usage) finder(program string) finder {
 		}
 		var secrets []span
 		for i := range arguments {
+			if u.everyOperand && !arguments[i].isOption(s) {
+				secrets = append(secrets, u.secretIn(s, arguments[i].span)...)
+			}
 			secrets = append(secrets, u.secretIn(s, u.optionValue(s, arguments[i:], options))...)
 			// What follows the option of sshpass is another program, with options of its own.
 			if program == "sshpass" && !arguments[i].isOption(s) {
@@ -100,11 +108,17 @@ func (u usage) finder(program string) finder {
 	}
 }
 
+// cluster matches short options that share a dash. The last may take a value.
+var cluster = regexp.MustCompile(`\A-[A-Za-z]{2,6}\z`)
+
 // optionValue returns the value of the first of arguments, if that is one of the options.
 func (u usage) optionValue(s string, arguments []argument, options []string) span {
 	first := arguments[0]
 	for _, option := range options {
 		rest, found := strings.CutPrefix(first.of(s), option)
+		if u.after != "" && len(option) == 2 && cluster.MatchString(first.of(s)) && s[first.end-1] == option[1] {
+			rest, found = "", true
+		}
 		switch {
 		case !found:
 		case rest == "":
@@ -138,7 +152,7 @@ func (u usage) secretIn(s string, v span) []span {
 		return nil
 	}
 	k := certain
-	if u.operand != 0 && u.after == "" {
+	if u.operand != 0 && u.after == "" || u.everyOperand {
 		k = likely
 	}
 	if u.after == "=" && hasWord(s[v.start:v.start+max(0, strings.Index(v.of(s), "="))], notSecretData) || portMapping.MatchString(v.of(s)) {
@@ -146,6 +160,9 @@ func (u usage) secretIn(s string, v span) []span {
 	}
 	if u.after != "" {
 		v = afterUser(s, v, u.after)
+	}
+	if v.start < v.end && u.after == "=" && isOneOf(s[v.start], `"'`) {
+		v = valueAt(s, v.start).span
 	}
 	if u.after == "/" {
 		v.end = v.start + runOf(v.of(s), func(c byte) bool { return c != '@' })
@@ -198,52 +215,4 @@ func wordEnd(s string, at, limit int) int {
 		}
 	}
 	return at
-}
-
-// readsSecret matches a command that takes a secret on its standard input.
-var readsSecret = regexp.MustCompile(`-(?:password|passphrase|token|key)-(?:stdin|fd)|--with-(?:token|api-key)|\bsudo(?: -\w+)* -\w*S\b|` +
-	`\b(?:chpasswd|smbpasswd|passwd|kinit|cryptsetup|login|htpasswd)(?:\s|\z)|\bsecrets? (?:set|put|create|versions add)\b|\benv add\b|` +
-	`\bsecret-tool store\b|\bpass insert\b|\bencrypt_string\b`)
-
-// pipedSecret finds what echo or printf hands to a command that reads a secret.
-func pipedSecret(s string, at int) []span {
-	if !startsWord(s, at) || !strings.Contains(s[at:min(len(s), at+maxCommandBytes)], "|") {
-		return nil
-	}
-	program := s[at : at+runOf(s[at:], isLower)]
-	var room [8]argument
-	arguments, end := argumentsAt(room[:0], s, at+len(program), program)
-	if len(arguments) == 0 || byteAt(s, end) != '|' || byteAt(s, end+1) == '|' {
-		return nil
-	}
-	words, stop := argumentsAt(make([]argument, 0, 8), s, skip(s, end+1, " \n"), program)
-	if len(words) == 0 {
-		return nil
-	}
-	return secretFor(s[words[0].start:stop], s, arguments[len(arguments)-1].value(s))
-}
-
-func hereString(s string, at int) []span {
-	if byteAt(s, at+len("<<<")) == '<' {
-		return nil
-	}
-	before := lineBefore(s, at)
-	command := before[strings.LastIndexAny(before, ";&|")+1:] + lineAfter(s, at)
-	return secretFor(command, s, valueAt(s, skipBlanks(s, at+len("<<<"))).span)
-}
-
-// secretFor returns the secret in a value that command reads, if it reads one.
-func secretFor(command, s string, v span) []span {
-	if strings.HasSuffix(v.of(s), `\n`) {
-		v.end -= len(`\n`)
-	}
-	switch {
-	case strings.HasPrefix(command, "base64"):
-		return likely.keep(s, afterUser(s, v, ":"))
-	case !readsSecret.MatchString(command) || containsAny(command, "grep ", "rg "):
-		return nil
-	case strings.Contains(command, "chpasswd"):
-		v = afterUser(s, v, ":")
-	}
-	return certain.keep(s, v)
 }

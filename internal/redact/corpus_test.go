@@ -84,6 +84,7 @@ var secrets = []string{
 
 	// Names and values that stand apart.
 	"env:\n  - name: DB_PASSWORD\n    value: «hunter»\n  - name: DB_USER\n    value: app",
+	"- value: «hunter»\n  name: DB_PASSWORD\n- value: app\n- name: API_TOKEN",
 	"12\t  - name: API_TOKEN\n13\t    value: \"«abcdef»\"",
 	"+  - name: API_TOKEN\n+    value: «abcdef»",
 	`[{"name":"DB_PASSWORD","value":"«hunter»"},{"Name": "/prod/db/password", "Type": "SecureString", "Value": "«hunter»"}]`,
@@ -104,6 +105,7 @@ var secrets = []string{
 	`password: str = "«hunter»"; requests.get(url, auth=("app", "«hunter2»"))`,
 	`const p = process.env.DB_PASSWORD || '«hunter2»'; $password = '«hunter»';`,
 	`psql "password=${DB_PASSWORD:-«hunter2»}"`,
+	`define( 'DB_PASSWORD', '«hunter2»' ); smtp.login("ci", "«hunter2»"); page.fill('#password', '«hunter2»')`,
 
 	// Databases.
 	`sql.Open("mysql", "app:«p@ss/word»@tcp(db:3306)/shop")`,
@@ -130,8 +132,13 @@ var secrets = []string{
 	"openssl pkcs12 -passin pass:«hunter2»; sshpass -p «hunter» ssh -p 2222 host",
 	`ssh db "mysql -h mysql -p«hunter» shop"`,
 	"machine example.com login ci password «hunter»\nmachine b\n  login ci\n  password «hunter»",
+	"curl -fsSLu ci:«hunter» x; fly secrets set A=«abc123» B='«a b12;3»' PORT=8080; vault kv put a/b dsn=«abc123» user=app",
+	"net user ci «hunter2» /add; mc alias set s3 https://example.com ci «hunter2»",
+	"cat <<EOF | docker login --password-stdin\n«hunter»\nEOF\nmake preflight",
+	"127.0.0.1:6379> AUTH «hunter2»\nUnseal Key 1: «" + random + "»\nA password is generated for root@localhost: «hunter2»",
 
 	// Colours and escapes.
+	"curl https://example.com/?next=%2Fa%3Ftoken%3D«" + random + "»",
 	"\x1b[35m.env\x1b[m:\x1b[1;31mAPI_\x1b[0mKEY\x1b[K=\x1b[32m«abcdef»\x1b[0m",
 	"\x1b[34m\"password\"\x1b[0m: \x1b[32m\"«hunter»\"\x1b[0m \x1b[1m«gh\x1b[0mp_" + random + "»",
 	`{"out":"\u001b[1mTOKEN\u001b[0m=«abcdef»\u001b[0m"}`,
@@ -179,6 +186,7 @@ var lookAlikes = []string{
 	"tests/test_auth.py::test_reset_password PASSED [ 50%]\ntest_token[a1b2c3] FAILED\ntest auth::token::expiry ... ok",
 	"PASS: test_login2\nPASS src/auth2.test.ts\n--- FAIL: TestSecret/password (0.01s)\npass=1204 fail=0\n  ✓ hashes the password (12 ms)",
 	"ok  \texample.com/a/token\t0.012s\nFAIL\texample.com/a/secret [build failed]\n./token.go:12:3: undefined: oauth2",
+	"24/24 pass (`GO_TEST_EXIT=0`), see `helperCreds` (`:399-407`)",
 	"error: unexpected token: '}'\nSyntaxError: Unexpected token '<'\nparse error near token=EOF\nS105 Possible hardcoded password: B105",
 	"error TS2741: Property 'apiKey' is missing in type '{ token: string; }'\npassword: field required\nmissing token: GITHUB_TOKEN",
 	"\x1b[1mtest_reset_password\x1b[0m: \x1b[31mFAILED\x1b[0m",
@@ -203,6 +211,7 @@ var lookAlikes = []string{
 	"permissions:\n  id-token: write\ntoken: ${{ secrets.GITHUB_TOKEN }}\nsecrets: inherit\npassword: !vault |",
 	"arn:aws:secretsmanager:eu-west-1:1:secret:db-AbC123 /etc/passwd:root2abc kubectl get secret default-token-x7k2p9qz",
 	`{"key": "4f1c9ab07d02e1c03b5d8", "nextPageToken": "` + random + `", "public_key": "` + random + `"}`,
+	"has_secure_password :recovery_password\napi_key: os.environ/OPENAI_API_KEY\nUsage: a --token TOKEN",
 
 	// Commands and addresses.
 	`echo "$TOKEN" | docker login --password-stdin; echo hello | grep login; echo done | tee log; gh secret set A < file; gh secret list`,

@@ -60,7 +60,7 @@ var (
 		`[a-z][a-z+]*://.*|arn:aws.*|(?:env|file|vault|sha\d+):.*|sha\d+-.*`,                                                       // a reference or a digest
 		`[-+~]?\d{1,3}(?:[.,]\d+)*(?:[%+]|[a-zµ]{1,2}|[KMG]i?B?)?|\d+ms|\d{1,3}(?:[-/:]\d{1,3})+:?|0x[\da-f]{1,16}|#[\da-fA-F]{6}`, // a measure
 		`[~^<>=v]*\d+\.[\dx]+\.[\dx]+(?:[-+][\w.+-]*)?|\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]*)?`,                                         // a version or a time
-		`(?:u?int|float|[uif])(?:8|16|32|64)|[A-Z]+(?:_[A-Z]+)+`,                                                                   // a type or a constant
+		`(?:u?int|float|[uif])(?:8|16|32|64)|(?:[a-z.]+[/.:])?[A-Z]+(?:_[A-Z]+)+|TOKEN|PASSWORD|SECRET|KEY`,                        // a type or a constant
 	}, "|") + `)\z`)
 	// pastOrOngoing matches words such as "rotated", "FAILED" and "missing".
 	pastOrOngoing = regexp.MustCompile(`\A(?:[A-Za-z][a-z]{1,9}(?:ed|ing)|[A-Z]{2,10}(?:ED|ING))\z`)

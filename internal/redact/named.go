@@ -17,7 +17,7 @@ type mention struct {
 // named finds the value of the variable, flag, field, parameter, header or element whose name covers s[at].
 func named(s string, at int) []span {
 	name := span{runStart(s, at, maxNameBytes, isNameByte), at + runOf(s[at:min(len(s), at+maxNameBytes)], isNameByte)}
-	if !isOneOf(byteAt(s, name.end), "=: \t\r\n\"'`<>(*]?,") || byteAt(s, name.start-1) == '$' && !isOneOf(byteAt(s, skipBlanks(s, name.end)), "=") {
+	if !isOneOf(byteAt(s, name.end), "=: \t\r\n\"'`<>(*]?,%") || byteAt(s, name.start-1) == '$' && !isOneOf(byteAt(s, skipBlanks(s, name.end)), "=") {
 		return nil
 	}
 	// An escape such as \n is no part of the name.
@@ -87,7 +87,7 @@ var signs = []struct {
 	sign sign
 }{
 	{"::", noSign}, {"===", operator}, {"==", operator}, {"!==", operator}, {"!=", operator}, {":=", spaced}, {"?=", spaced}, {"=>", spaced}, {":-", hint},
-	{"=", tight}, {":**", spaced}, {":", spaced}, {"||", operator}, {"??", operator}, {"(", operator}, {"| ", hint}, {"│", hint}, {"-> ", hint},
+	{"=", tight}, {"%3D", tight}, {":**", spaced}, {":", spaced}, {"||", operator}, {"??", operator}, {"(", operator}, {"| ", hint}, {"│", hint}, {"-> ", hint},
 	{"is: ", hint}, {"is ", hint}, {"was ", hint}, {"to ", hint}, {"set to ", hint},
 }
 
@@ -95,7 +95,7 @@ var (
 	// declaredType matches what stands between a name and its value in password: str = "x".
 	declaredType = regexp.MustCompile(`\A(?:: ?| )&?(?i:(?:'static )?str(?:ing)?|secretstr|optional\[str\])\?? ?= ?`)
 	// whose matches the words between a name and its value in "the password for admin is x", and in a prompt.
-	whose = regexp.MustCompile(`\A (?i:for|of) (?:\S+ ){0,3}?(?:\S+:|is|=) +`)
+	whose = regexp.MustCompile(`\A (?:(?:is \w+ )?(?i:for|of) (?:\S+ ){0,3}?(?:\S+:|is|=)|\d:) +`)
 )
 
 // signAfter returns the sign that follows the name, and where the value starts.
@@ -109,7 +109,7 @@ func (m mention) signAfter() (sign, int) {
 	}
 	closed := skip(s, m.name.end, "\"'`]*")
 	at := skipBlanks(s, closed)
-	if closed > m.name.end && byteAt(s, at) == ',' && byteAt(s, m.name.start-2) == '(' {
+	if closed > m.name.end && byteAt(s, at) == ',' && strings.HasSuffix(strings.TrimRight(lineBefore(s, m.name.start), `"'#. `), "(") {
 		return operator, skipBlanks(s, at+1)
 	}
 	for _, candidate := range signs {
@@ -117,10 +117,16 @@ func (m mention) signAfter() (sign, int) {
 			continue
 		}
 		end := at + len(candidate.text)
-		if candidate.sign == tight && at == closed {
+		switch {
+		case candidate.sign == tight && at == closed:
 			return tight, end
-		} else if candidate.sign == tight {
+		case candidate.sign == tight:
 			return spaced, skipBlanks(s, end)
+		case candidate.text == "(" && at > m.name.end:
+			return noSign, at
+		case candidate.text == ":" && at > closed && isLetter(byteAt(s, end)):
+			// This is a symbol of Ruby's, or a parameter of SQL.
+			return noSign, at
 		}
 		return candidate.sign, skipBlanks(s, end)
 	}

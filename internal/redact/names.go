@@ -188,7 +188,7 @@ func kindOf(owner, secret string, capitals bool) kind {
 			return ordinary
 		}
 		return doubtful
-	case capitals && (owner != "" || secret == "token"):
+	case capitals && (owner != "" || secret == "token" || secret == "auth"):
 		return entry.owned
 	}
 	return entry.alone

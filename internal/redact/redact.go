@@ -43,6 +43,9 @@ func Field(name, value string) string {
 // find returns the secrets of s in order. None overlaps or touches another.
 func find(s string) []span {
 	secrets := scan(s, 0)
+	if len(secrets) == 0 {
+		return nil
+	}
 	secrets = slices.DeleteFunc(secrets, func(p span) bool { return p.start >= p.end || strings.HasPrefix(s[p.start:], Mark) })
 	slices.SortFunc(secrets, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	merged := secrets[:0]

@@ -5,6 +5,14 @@ import (
 	"strings"
 )
 
+func structureTriggers() []trigger {
+	return []trigger{
+		{literal: "kind: Secret", find: secretManifest},
+		{literal: `"kind": "Secret"`, find: secretManifest},
+		{literal: "login(", anyCase: true, find: func(s string, at int) []span { return secondArgument(s, at+len("login")) }},
+	}
+}
+
 var (
 	scheme = regexp.MustCompile("\\A(?:f?[\"'`])?(?i:bearer|basic|token|api-?key|key|negotiate|ntlm|bot|ssws|splunk|oauth) +")
 	// Quoted cookies may hold more kinds of bytes, since the quote says where they end.
@@ -52,8 +60,8 @@ func (m mention) structured(sign sign, at int) []span {
 	s := m.s
 	switch {
 	case strings.HasSuffix(m.lower, "auth") || strings.HasSuffix(m.lower, "credential") || strings.HasSuffix(m.lower, "credentials"):
-		if head := userAndPassword.FindString(window(s, at)); head != "" && (head[0] == '(' || s[at-1] == '(') {
-			return likely.keep(s, quotedAt(s, at+len(head)))
+		if secrets := secondArgument(s, at); secrets != nil {
+			return secrets
 		}
 		if sign == tight || sign == spaced {
 			return likely.keep(s, afterUser(s, valueAt(s, at).span, ":"))
@@ -71,6 +79,15 @@ func (m mention) structured(sign sign, at int) []span {
 		return certain.keep(s, span{at, at + len(lineAfter(s, at))})
 	}
 	return nil
+}
+
+// secondArgument finds the password in ("user", "password"), from the bracket or from just after it.
+func secondArgument(s string, at int) []span {
+	head := userAndPassword.FindString(window(s, at))
+	if head == "" || head[0] != '(' && s[at-1] != '(' {
+		return nil
+	}
+	return likely.keep(s, quotedAt(s, at+len(head)))
 }
 
 func quotedAt(s string, at int) span {
@@ -138,6 +155,9 @@ func (m mention) paired() []span {
 	if content := elementContent(s, m.name); content.end > 0 {
 		return m.kind.keep(s, content)
 	}
+	if secrets := m.valueAbove(); secrets != nil {
+		return secrets
+	}
 	rest := window(s, m.name.end)
 	if !containsAny(rest, "alue", "default", "<string>") {
 		return nil
@@ -160,6 +180,22 @@ func (m mention) paired() []span {
 	return m.kind.keep(s, v.span)
 }
 
+var valueThenName = regexp.MustCompile(`(?:- |\{\s*)"?value"?: *(\S.*?),?\s+"?(?:name|key)"?: *["']?\z`)
+
+// valueAbove finds the value of a pair that gives it before the name.
+func (m mention) valueAbove() []span {
+	from := max(0, m.name.start-windowBytes)
+	before := m.s[from:m.name.start]
+	if label := strings.TrimRight(before, `"': `); !strings.HasSuffix(label, "name") && !strings.HasSuffix(label, "key") {
+		return nil
+	}
+	match := valueThenName.FindStringSubmatchIndex(before)
+	if match == nil || strings.ContainsAny(before[match[2]:match[3]], "{}") || strings.HasSuffix(before[:match[3]], " -") {
+		return nil
+	}
+	return m.kind.keep(m.s, valueAt(m.s, from+match[2]).span)
+}
+
 // elementContent finds the text of the XML element whose tag ends in name. Without its end tag, <password> is a placeholder.
 func elementContent(s string, name span) span {
 	start := runStart(s, name.start, maxNameBytes, func(c byte) bool { return isNameByte(c) || c == ':' || c == '.' })
@@ -179,10 +215,6 @@ func elementContent(s string, name span) span {
 		return span{}
 	}
 	return span{at, at + len(strings.TrimRight(content, " \t\r\n"))}
-}
-
-func manifestTriggers() []trigger {
-	return []trigger{{literal: "kind: Secret", find: secretManifest}, {literal: `"kind": "Secret"`, find: secretManifest}}
 }
 
 var (

@@ -32,7 +32,7 @@ func (t *trigger) startsAt(s string, at int) bool {
 }
 
 var index = newIndex(slices.Concat(
-	nameTriggers(), tokenTriggers(), commandTriggers(), connectionTriggers(), keyTriggers(), manifestTriggers(),
+	nameTriggers(), tokenTriggers(), commandTriggers(), stdinTriggers(), connectionTriggers(), keyTriggers(), structureTriggers(),
 ))
 
 // scanPlain finds secrets in text that has no colours and is taken as it is written.
