@@ -14,6 +14,9 @@ type Echo struct {
 	status *report
 }
 
+// IsStatus reports whether the unknown part is an exit code.
+func (e *Echo) IsStatus() bool { return e.status != nil }
+
 // Reports says what the unknown part shows of the line's command at an index, when that part is an exit code.
 func (e *Echo) Reports(index int) Exit {
 	switch {

@@ -109,7 +109,7 @@ var taskRunners = NewTable(map[bool][]string{
 		"pnpm|yarn|bun|mise|composer $",
 		"pnpm|yarn|bun|mise|composer add|install|i|ci|remove|rm|uninstall|update|up|upgrade|outdated|audit|why|list|ls|info|view",
 		"pnpm|yarn|bun|mise|composer init|create|link|unlink|pack|publish|config|cache|store|require|show|version|help",
-		"bun test|build|pm|repl", "bun -e|--eval|-p|--print", "mise use|which|where|tasks|env|trust|activate|current|doctor|settings|exec|x",
+		"bun test|build|pm|repl !--filter|-F", "bun -e|--eval|-p|--print", "mise use|which|where|tasks|env|trust|activate|current|doctor|settings|exec|x",
 	},
 })
 

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -15,6 +16,7 @@ import (
 type Table[T comparable] map[string][]pattern[T]
 
 type pattern[T any] struct {
+	text            string
 	value           T
 	operands, flags [][]string
 	without         []string
@@ -27,7 +29,7 @@ func NewTable[T comparable](patterns map[T][]string) Table[T] {
 	for value, texts := range patterns {
 		for _, text := range texts {
 			words := strings.Fields(text)
-			p := pattern[T]{value: value}
+			p := pattern[T]{text: text, value: value}
 			for _, word := range words[1:] {
 				switch word[0] {
 				case '$':
@@ -46,7 +48,7 @@ func NewTable[T comparable](patterns map[T][]string) Table[T] {
 		}
 	}
 	for _, rows := range table {
-		slices.SortStableFunc(rows, func(a, b pattern[T]) int { return b.weight() - a.weight() })
+		slices.SortFunc(rows, func(a, b pattern[T]) int { return cmp.Or(b.weight()-a.weight(), strings.Compare(a.text, b.text)) })
 	}
 	return table
 }
