@@ -52,6 +52,23 @@ func (c Checkout) Holds(dir string) bool {
 	return !found || len(tree.root) <= len(c.Root)
 }
 
+// MovedTo returns the checkout of a session that has left this one for dir. A folder above it, or a temporary one that
+// is no repository, is only somewhere to stand, so the session has not moved.
+func (c Checkout) MovedTo(dir string) Checkout {
+	moved := Locate(dir, "")
+	switch {
+	case moved.FromRemote:
+	case moved.Name == "" || IsHome(dir) || Within(c.Root, dir) || temporary.MatchString(slashed(dir)) && moved.Root == dir:
+		return c
+	case Within(dir, c.Root) || moved.Name == Locate(c.Root, "").Name:
+		moved.Name, moved.FromRemote = c.Name, c.FromRemote
+	}
+	return moved
+}
+
+// Same reports whether two recorded paths name one folder.
+func Same(a, b string) bool { return Within(a, b) && Within(b, a) }
+
 // Within reports whether a recorded path is dir or lies below it. Paths from Windows match in any letter case.
 func Within(file, dir string) bool {
 	if dir == "" {
@@ -64,8 +81,13 @@ func Within(file, dir string) bool {
 	return strings.HasPrefix(file, dir)
 }
 
+// IsHome reports whether a recorded path is spelled as a user's home folder usually is.
+func IsHome(dir string) bool { return homeFolder.MatchString(slashed(dir)) }
+
 var (
-	drive = regexp.MustCompile(`\A[A-Za-z]:(?:/|\z)`)
+	homeFolder = regexp.MustCompile(home + `/?\z`)
+	temporary  = regexp.MustCompile(`\A(?:/private)?/(?:tmp|var/tmp|var/folders)(?:/|\z)|/AppData/Local/Temp(?:/|\z)`)
+	drive      = regexp.MustCompile(`\A[A-Za-z]:(?:/|\z)`)
 	// hosted matches the part of a URL, or of an address such as git@host:path, that comes before the path.
 	hosted = regexp.MustCompile(`\A(?:[a-z+]+://[^/]+/|[^/:]{2,}:/?)`)
 )

@@ -14,7 +14,7 @@ type worktree struct {
 
 const (
 	// home matches the usual home folders, which hold the worktrees of many repositories and are none themselves.
-	home = `\A(?:/root|(?:[A-Za-z]:|/mnt/[a-z])?/(?:home|Users)/[^/]+)`
+	home = `\A(?:/root|(?:[A-Za-z]:|(?:/mnt)?/[a-z])?/(?:home|Users)/[^/]+)`
 	repo = `(?P<name>[^/]+)`
 	main = `\A(?P<main>.*?/(?P<name>[^/.][^/]*))`
 )

@@ -6,16 +6,13 @@ import (
 	"strings"
 )
 
-var (
-	plainWord   = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-	patchHeader = regexp.MustCompile(`(?m)^\*\*\* (?:Add File|Update File|Delete File|Move to): [^\r\n]+`)
-)
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
 // ShellLine returns the command line that an argument vector stands for: the script of `bash -lc SCRIPT` and its
 // like, and otherwise the quoted words.
 func ShellLine(argv []string) string {
-	if n := len(argv); n >= 3 && takesScript(argv[0], argv[n-2]) {
-		return argv[n-1]
+	if script, found := ShellScript(argv); found {
+		return script
 	}
 	words := make([]string, len(argv))
 	for i, word := range argv {
@@ -27,6 +24,14 @@ func ShellLine(argv []string) string {
 	return strings.Join(words, " ")
 }
 
+// ShellScript returns the script of `bash -lc SCRIPT` and its like.
+func ShellScript(argv []string) (script string, found bool) {
+	if n := len(argv); n >= 3 && takesScript(argv[0], argv[n-2]) {
+		return argv[n-1], true
+	}
+	return "", false
+}
+
 // takesScript reports whether program is a shell that runs the argument after flag.
 func takesScript(program, flag string) bool {
 	switch strings.TrimSuffix(strings.ToLower(path.Base(strings.ReplaceAll(program, `\`, "/"))), ".exe") {
@@ -36,9 +41,4 @@ func takesScript(program, flag string) bool {
 		return strings.EqualFold(flag, "-Command")
 	}
 	return false
-}
-
-// PatchHeaders returns the lines of an apply_patch input that name files, which is what a call keeps of a patch.
-func PatchHeaders(patch string) string {
-	return strings.Join(patchHeader.FindAllString(patch, -1), "\n")
 }

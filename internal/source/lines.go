@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/go-faster/jx"
 )
 
 // MaxLine is the length of the longest line that is read. A longer one is skipped without being held in memory.
@@ -17,7 +19,8 @@ var ErrMalformed = errors.New("malformed line")
 
 // EachLine calls visit with every line of r that is not blank, trimmed, and its number from 1. The bytes are
 // valid only during the call. When visit returns ErrMalformed the line is tallied in out, as half-written if the
-// input ends in it, and reading goes on. Any other error stops it.
+// input ends in it, and reading goes on. Any other error stops it. A malformed line that is several JSON objects
+// end to end, as some archiving tools write, is visited again as each of them.
 func EachLine(ctx context.Context, r io.Reader, out *Output, visit func(line []byte, number int) error) error {
 	lines := lineReader{in: bufio.NewReaderSize(r, 64<<10)}
 	for number := 1; ctx.Err() == nil; number++ {
@@ -33,6 +36,9 @@ func EachLine(ctx context.Context, r io.Reader, out *Output, visit func(line []b
 		} else if line = bytes.TrimSpace(line); len(line) > 0 {
 			err = visit(line, number)
 		}
+		if errors.Is(err, ErrMalformed) {
+			err = visitJoined(line, number, visit)
+		}
 		switch {
 		case errors.Is(err, ErrMalformed) && last:
 			out.Skip("half-written last lines", number)
@@ -46,6 +52,21 @@ func EachLine(ctx context.Context, r io.Reader, out *Output, visit func(line []b
 		}
 	}
 	return ctx.Err()
+}
+
+// visitJoined visits the objects that were joined into a line. It returns ErrMalformed if anything is left over.
+func visitJoined(line []byte, number int, visit func(line []byte, number int) error) error {
+	for rest := line; len(rest) > 0; {
+		object, err := jx.DecodeBytes(rest).Raw()
+		if err != nil || rest[0] != '{' || len(object) == len(line) {
+			return ErrMalformed
+		}
+		if err := visit(object, number); err != nil {
+			return err
+		}
+		rest = bytes.TrimPrefix(bytes.TrimSpace(rest[len(object):]), []byte("\ufeff"))
+	}
+	return nil
 }
 
 type lineReader struct {

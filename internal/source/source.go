@@ -3,6 +3,7 @@ package source
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"github.com/skilltriage/skilltriage/internal/run"
@@ -25,6 +26,10 @@ type Format struct {
 	// a subagent's, or "" if the file stands alone. The importer then reads that file in place of this one.
 	Parent func(path string, head []byte) string
 }
+
+// ErrOrphan is what a format's Read returns for a file that makes no runs without its parent.
+var ErrOrphan = errors.New("this is a subagent's transcript, whose calls belong to a run of its session; " +
+	"import the folder that holds the session's own file")
 
 // Input is a file's content, decompressed and in UTF-8.
 type Input struct {

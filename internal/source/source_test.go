@@ -2,8 +2,10 @@ package source
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 	"testing"
 
@@ -58,6 +60,30 @@ func TestSkippedLinesAreTallied(t *testing.T) {
 	want := []Skip{{"lines that cannot be parsed", 2, 1}, {"lines longer than 64 MB", 1, 2}, {"half-written last lines", 1, 5}}
 	if diff := cmp.Diff([]string{"3:good:4"}, lines) + cmp.Diff(want, skipped); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestJoinedLinesAreTakenApart(t *testing.T) {
+	var got []string
+	var out Output
+	err := EachLine(t.Context(), strings.NewReader(`{"a":"}{"}{"b":{}} {}`+"\n"+`{"c":1}{"cut`), &out, func(line []byte, number int) error {
+		if !json.Valid(line) {
+			return ErrMalformed
+		}
+		got = append(got, fmt.Sprint(number, string(line)))
+		return nil
+	})
+	diff := cmp.Diff([]string{`1{"a":"}{"}`, `1{"b":{}}`, `1{}`, `2{"c":1}`}, got) + cmp.Diff([]Skip{{"half-written last lines", 1, 2}}, out.Skipped)
+	if err != nil || diff != "" {
+		t.Error(err, diff)
+	}
+}
+
+func TestRevisionsOutrankEarlierImportersAndSurviveJSON(t *testing.T) {
+	// An importer with no generation gave a run of a million lines this revision.
+	const earlier = 1_000_000 << 32
+	if lowest, highest := Revision(0), Revision(math.MaxInt64); lowest <= earlier || Revision(1) <= lowest || highest >= 1<<53 {
+		t.Errorf("revisions go from %d to %d", lowest, highest)
 	}
 }
 

@@ -56,7 +56,7 @@ func dialectOf(head []byte) dialect {
 			return transcript
 		case has("parent_tool_use_id"), kind == "system" && has("session_id") && has("subtype"):
 			return stream
-		case speaks && !whole && has("message"), isBookkeeping(kind) && (has("sessionId") || has("leafUuid") || has("messageId")):
+		case speaks && !whole && has("message"), (isBookkeeping(kind) || kind == "progress") && (has("sessionId") || has("leafUuid") || has("messageId")):
 			likely = transcript
 		}
 	}

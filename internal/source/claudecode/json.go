@@ -57,6 +57,13 @@ func (v value) is(opening byte) bool { return len(v) > 0 && v[0] == opening }
 func (v value) isTrue() bool         { return v.is('t') }
 func (v value) isSet() bool          { return len(v) > 0 && !v.is('n') }
 
+func (v value) hasItems() bool {
+	for range v.items() {
+		return true
+	}
+	return false
+}
+
 func (v value) text() string {
 	if !v.is('"') {
 		return ""

@@ -24,11 +24,15 @@ type line struct {
 	// injected marks a user line that the runtime wrote, and call is the tool call on behalf of which it did.
 	injected bool
 	call     string
-	// machine marks a user line that no person typed, and denied a call that was not let run.
-	machine, denied bool
+	// machine marks a user line that no person typed, and summary the one that stands for a compacted conversation.
+	machine, summary bool
+	// denial says why a call was not let run.
+	denial string
+	// relayed marks a subagent's line that came inside a progress line.
+	relayed bool
 
-	messageID, model            string
-	content, result, attachment value
+	messageID, model, stopReason string
+	content, result, attachment  value
 }
 
 // unnamedAgent labels the subagents of version 1.0, which have no id.
@@ -88,11 +92,12 @@ func (l *line) set(key []byte, v value) {
 	case "sourceToolUseID":
 		l.call = v.text()
 	case "isCompactSummary":
-		l.machine = l.machine || v.isTrue()
+		l.summary = v.isTrue()
+		l.machine = l.machine || l.summary
 	case "origin":
 		l.machine = l.machine || cmp.Or(v.field("kind").text(), "human") != "human"
 	case "toolDenialKind":
-		l.denied = v.isSet()
+		l.denial = v.text()
 	case "toolUseResult", "tool_use_result":
 		l.result = v
 	case "attachment":
@@ -106,6 +111,8 @@ func (l *line) setMessage(key []byte, v value) {
 		l.messageID = v.text()
 	case "model":
 		l.model = v.text()
+	case "stop_reason":
+		l.stopReason = v.text()
 	case "content":
 		l.content = v
 	}
@@ -151,13 +158,18 @@ func (b *block) set(key []byte, v value) {
 }
 
 // isBookkeeping reports whether a line type is known to say nothing that a run needs.
-// Progress lines repeat what the subagents' own files hold.
 func isBookkeeping(kind string) bool {
 	switch kind {
-	case "progress", "summary", "file-history-snapshot", "file-history-delta", "queue-operation", "last-prompt",
+	case "summary", "file-history-snapshot", "file-history-delta", "queue-operation", "last-prompt",
 		"ai-title", "custom-title", "mode", "permission-mode", "pr-link", "frame-link", "agent-name", "bridge-session",
-		"worktree-state", "rate_limit_event", "stream_event", "tool_progress":
+		"worktree-state", "rate_limit_event", "stream_event", "tool_progress", "tool_use_summary", "auth_status",
+		"api-request", "api-request-route", "api-request-shape", "api-request-blob", "call-started", "atis-latch", "tools-used", "cost-state":
 		return true
 	}
 	return false
+}
+
+// isBookkeeping also knows the types that later versions add: they name the session, and are no part of its conversation.
+func (l *line) isBookkeeping() bool {
+	return isBookkeeping(l.kind) || l.ownUUID == "" && l.raw.field("sessionId").isSet() && !l.raw.field("message").isSet()
 }

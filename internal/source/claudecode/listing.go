@@ -1,6 +1,8 @@
 package claudecode
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +14,10 @@ type listing struct {
 	entries []run.Candidate
 	// complete is set by a full list. Additions alone do not tell what else was on offer.
 	complete bool
+	// lost says that compaction has dropped the list. The runtime does not give it again until the session is resumed.
+	lost bool
+	// folders gives the listed name of each skill whose frontmatter has another.
+	folders map[string]string
 	// plugins gives the version of each plugin, where a stream says it.
 	plugins map[string]string
 }
@@ -19,12 +25,26 @@ type listing struct {
 // update applies a skill_listing attachment: a full list, or additions to the last one.
 func (g *listing) update(attachment value) {
 	if !attachment.field("isInitial").is('f') {
-		g.entries, g.complete = nil, true
+		g.entries, g.complete, g.lost = nil, true, false
 	}
 	content := strings.ReplaceAll(attachment.field("content").text(), "\r\n", "\n")
 	for _, entry := range parseListing(content, attachment.field("names").texts()) {
-		g.put(entry)
+		g.put(entry.Candidate)
+		if entry.alias != "" {
+			if g.folders == nil {
+				g.folders = map[string]string{}
+			}
+			g.folders[entry.alias] = skillName(entry.Name)
+		}
 	}
+}
+
+// unalias returns the listed name of a skill that was called by the one in its frontmatter.
+func (g *listing) unalias(name string) string {
+	if g.has(name) {
+		return name
+	}
+	return cmp.Or(g.folders[name], name)
 }
 
 // announce takes the skills of a stream's init line, which come without descriptions.
@@ -78,37 +98,53 @@ func (g *listing) fold(name string) string {
 	return folded
 }
 
-// parseListing reads entries of the form "- name: description" or "- name". Where the runtime also gives
-// the names, they are the list, and tell an entry from a bullet in a description.
-func parseListing(content string, names []string) []run.Candidate {
+// entry is a listed skill, with the name in its frontmatter if that is not its folder's.
+type entry struct {
+	run.Candidate
+	alias string
+}
+
+var aliased = regexp.MustCompile(`\A(\S+) \((.+)\)\z`)
+
+// parseListing reads entries of the form "- name: description", "- folder (name): description" or "- name". Where the
+// runtime also gives the names, they are the list, and tell an entry from a bullet in a description.
+func parseListing(content string, names []string) []entry {
 	known := make(map[string]bool, len(names))
 	for _, name := range names {
 		known[name] = true
 	}
-	listed := map[string]run.Listing{}
+	rows, aliases := map[string][]string{}, map[string]string{}
 	var order []string
 	var current string
 	for row := range strings.SplitSeq(content, "\n") {
-		entry, bullet := strings.CutPrefix(row, "- ")
-		name, description, _ := strings.Cut(entry, ": ")
-		name = strings.TrimSuffix(strings.TrimSpace(name), ":")
-		if bullet && (names == nil || known[name]) && listed[name] == "" {
+		head, bullet := strings.CutPrefix(row, "- ")
+		name, description, _ := strings.Cut(head, ": ")
+		name, alias := strings.TrimSuffix(strings.TrimSpace(name), ":"), ""
+		if m := aliased.FindStringSubmatch(name); m != nil && !known[name] {
+			name, alias = m[1], m[2]
+		}
+		if bullet && (names == nil || known[name]) && rows[name] == nil {
 			current, row = name, description
-			order, listed[name] = append(order, name), run.ListedNameOnly
+			order, aliases[name] = append(order, name), alias
 		}
-		switch row = strings.TrimSpace(row); {
-		case strings.HasSuffix(row, "…"):
-			listed[current] = run.ListedCut
-		case row != "":
-			listed[current] = run.ListedFull
-		}
+		rows[current] = append(rows[current], row)
 	}
 	if names == nil {
 		names = order
 	}
-	entries := make([]run.Candidate, len(names))
+	entries := make([]entry, len(names))
 	for i, name := range names {
-		entries[i] = run.Candidate{Name: name, Listing: listed[name]}
+		e := entry{run.Candidate{Name: name, Description: strings.TrimSpace(strings.Join(rows[name], "\n"))}, aliases[name]}
+		switch {
+		case rows[name] == nil:
+		case e.Description == "":
+			e.Listing = run.ListedNameOnly
+		case strings.HasSuffix(e.Description, "…"):
+			e.Listing = run.ListedCut
+		default:
+			e.Listing = run.ListedFull
+		}
+		entries[i] = e
 	}
 	return entries
 }

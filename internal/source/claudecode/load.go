@@ -8,6 +8,7 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/skill"
+	"github.com/skilltriage/skilltriage/internal/source/skillfile"
 )
 
 // load is a skill entering a context, or being asked to. Its At and LostAt point at the numbers of calls,
@@ -17,22 +18,31 @@ type load struct {
 	// call is the Skill call that asked for it, and after the id of the prompt that did.
 	call  *call
 	after string
-	args  string
-	// dir is the skill's folder, if known, and file is set when the text was only read.
-	dir, file string
-	selected  bool
+	// line is the id of the line that had the text.
+	line string
+	// file is set when the text was only read, and reading too in the turn that read it.
+	file     string
+	reading  *skillfile.Reading
+	selected bool
 	// filled says that the text has come, and awaited that it should be the next thing to come.
 	filled, awaited bool
+	// owed says that the transcript would have the text if the runtime had sent it.
+	owed bool
+	// separated says that the arguments have been told from the text, and named that an earlier turn settled the name.
+	separated, named bool
+	// guessed says that the runtime knew no skill of that name.
+	guessed bool
 	// dropped says that compaction took the text away.
 	dropped bool
 }
 
 func (l *load) isTyped() bool { return l.Via == run.ViaUser }
 
-// arrived is false for a skill that was asked for in vain. One that was launched is loaded even if its text is not in the file.
-func (l *load) arrived() bool {
-	return l.filled || l.call == nil || l.call.answered && !l.call.failed
-}
+// launched reports whether the runtime has agreed to load the skill.
+func (l *load) launched() bool { return l.call == nil || l.call.answered && !l.call.failed }
+
+// arrived is false for a skill that was asked for in vain, or whose agent went on without the text that it was owed.
+func (l *load) arrived() bool { return l.filled || l.launched() && (l.awaited || !l.owed) }
 
 // asked returns the load that a Skill call stands for, whether or not the call itself has been seen.
 func (c *call) asked() *load {
@@ -44,8 +54,29 @@ func (c *call) asked() *load {
 
 func (s *session) askFor(c *call, name, args string) {
 	l := c.asked()
-	c.Skill, l.Name, l.args, l.Agent, l.awaited = name, name, args, cmp.Or(l.Agent, c.Agent), !l.filled
+	c.Skill, l.Name, l.Arguments, l.Agent, l.awaited = name, name, args, cmp.Or(l.Agent, c.Agent), !l.filled
 	c.turn.add(l)
+}
+
+var builtIn = regexp.MustCompile(`is not a prompt-based skill|is a (?:built-in CLI|UI) command`)
+
+// launch takes the result of a call that may have asked for a skill.
+func (s *session) launch(c *call, text string, r result) {
+	if r.forked {
+		c.asked().Agent = r.agent
+	}
+	if c.load == nil && c.declared {
+		return
+	}
+	switch {
+	case c.failed && strings.Contains(text, "Unknown s"):
+		c.asked().guessed = true
+	case c.failed && builtIn.MatchString(text):
+		c.asked().selected = false
+	case !r.forked && strings.HasPrefix(text, "Launching "):
+		// Subagents' lines and streams may leave out what the runtime injects.
+		c.asked().owed = s.dialect == transcript && c.Agent == ""
+	}
 }
 
 // takeBody reports whether an injected line is about a skill, and then takes its text.
@@ -58,14 +89,54 @@ func (s *session) takeBody(ln *line, texts []string) bool {
 	l := s.owner(ln, text)
 	switch {
 	case l == nil:
+		if !isRemark(text) {
+			s.turn.excuse()
+		}
 		return false
 	case strings.HasPrefix(text, "(Re-invocation of /"):
 	case alreadyLoaded.MatchString(text):
-		s.turn.reuse(l, s.listing.fold)
+		s.turn.reuse(l, &s.listing)
 	case !l.filled:
 		s.turn.fill(l, text)
+		l.line = ln.ownUUID
+		if l.separateArguments(); isStub(l.Body) {
+			l.Body, l.filled, l.separated, l.owed = "", false, false, true
+		}
 	}
 	return true
+}
+
+// isStub reports whether what stands in the place of a skill's text is nothing, an announcement or an error.
+func isStub(body string) bool {
+	body = strings.TrimSpace(body)
+	oneLine := !strings.Contains(body, "\n")
+	return body == "" || body == "(no content)" || hasAnyPrefix(body, "<local-command-stderr>", "<tool_use_error>") ||
+		oneLine && hasAnyPrefix(body, "Launching skill", "ARGUMENTS: ") ||
+		strings.HasPrefix(body, "<command-message>") && strings.HasSuffix(body, ">")
+}
+
+// isRemark reports whether an injected text is one of the runtime's own, and so no skill's.
+func isRemark(text string) bool {
+	return hasAnyPrefix(text, stopFeedback, "This session is being continued", "<local-command-caveat>", "<command-message>", "[Image")
+}
+
+const stopFeedback = "Stop hook feedback"
+
+// excuse notes that something came which may be the text of a skill that awaits one, or what it did in a subagent.
+func (t *turn) excuse() {
+	for _, l := range t.loads {
+		l.owed = l.owed && !l.awaited
+	}
+}
+
+// refuse notes that an error came in place of the text of a typed skill.
+func (t *turn) refuse() {
+	for _, l := range t.loads {
+		if l.isTyped() && l.awaited && !l.filled {
+			l.awaited, l.owed = false, true
+			t.progress++
+		}
+	}
 }
 
 var alreadyLoaded = regexp.MustCompile(`\ASkill /\S+ (?:is already loaded above|was loaded earlier)`)
@@ -73,19 +144,25 @@ var alreadyLoaded = regexp.MustCompile(`\ASkill /\S+ (?:is already loaded above|
 // owner finds the load whose text an injected line is.
 func (s *session) owner(ln *line, text string) *load {
 	if ln.call != "" {
+		// Where calls share an id, the latest need not be the one.
+		for _, l := range s.turn.loads {
+			if l.awaited && !l.filled && l.call != nil && l.call.id == ln.call && !l.call.failed {
+				return l
+			}
+		}
 		if c := s.calls[ln.call]; c != nil && c.declared && c.Skill == "" {
 			return nil
 		}
 		return s.callByID(ln.call).asked()
 	}
-	if hasAnyPrefix(text, "Stop hook feedback", "This session is being continued", "<local-command-caveat>", "<command-message>", "[Image") {
+	if isRemark(text) {
 		return nil
 	}
 	// Streams and the first versions do not link a text to its call: it follows the call's result.
 	unlinked := s.dialect == stream || strings.HasPrefix(text, baseHeader)
 	for _, l := range s.turn.loads {
 		typed := l.after != "" && (l.after == ln.parent || !s.turn.answered && strings.HasPrefix(text, baseHeader))
-		if !l.filled && l.Agent == ln.agent && (typed || unlinked && l.awaited && l.arrived()) {
+		if !l.filled && l.Agent == ln.agent && (typed || unlinked && l.awaited && l.call != nil && l.launched()) {
 			if typed && strings.HasPrefix(text, "(Re-invocation of /") {
 				l.after = ln.ownUUID
 			}
@@ -95,10 +172,14 @@ func (s *session) owner(ln *line, text string) *load {
 	return nil
 }
 
-// stopAwaiting notes that an agent has spoken again, so that no text follows the results that it already has.
-func (t *turn) stopAwaiting(agent string) {
+// stopAwaiting notes that an agent has begun another message, so that no text follows the results that it already has.
+func (t *turn) stopAwaiting(ln *line) {
 	for _, l := range t.loads {
-		if l.awaited && l.call.Agent == agent && l.call.answered {
+		switch c := l.call; {
+		case !l.awaited:
+		case c == nil:
+			l.awaited = ln.agent != ""
+		case c.Agent == ln.agent && c.answered && (c.messageID == "" || c.messageID != ln.messageID):
 			l.awaited = false
 		}
 	}
@@ -108,7 +189,7 @@ const baseHeader = "Base directory for this skill: "
 
 func (t *turn) fill(l *load, text string) {
 	if rest, found := strings.CutPrefix(text, baseHeader); found {
-		l.dir, text, _ = strings.Cut(rest, "\n")
+		l.Dir, text, _ = strings.Cut(rest, "\n")
 		// Before a horizontal rule the blank line stays, so that the rule is not taken for frontmatter.
 		if !strings.HasPrefix(text, "\n---") {
 			text = strings.TrimPrefix(text, "\n")
@@ -120,19 +201,19 @@ func (t *turn) fill(l *load, text string) {
 }
 
 // reuse gives a load the text that its agent already has, which the runtime does not send twice.
-func (t *turn) reuse(l *load, fold func(string) string) {
-	l.filled = true
+func (t *turn) reuse(l *load, names *listing) {
+	l.filled, l.separated = true, true
 	t.progress++
-	if earlier := t.latest(l, fold); earlier != nil {
+	if earlier := t.latest(l, names); earlier != nil {
 		earlier.separateArguments()
-		l.Body, l.HasArguments, l.Version, l.dir, l.args = earlier.Body, earlier.HasArguments, earlier.Version, earlier.dir, ""
+		l.Body, l.HasArguments, l.Version, l.Dir = earlier.Body, earlier.HasArguments, earlier.Version, earlier.Dir
 	}
 }
 
 // latest returns the last other load that gave the same agent the same skill's text.
-func (t *turn) latest(like *load, fold func(string) string) *load {
+func (t *turn) latest(like *load, names *listing) *load {
 	for _, l := range slices.Backward(t.loads) {
-		if l != like && l.Body != "" && l.file == "" && l.Agent == like.Agent && l.name(fold) == like.name(fold) {
+		if l != like && l.Body != "" && l.file == "" && l.Agent == like.Agent && names.nameOf(l) == names.nameOf(like) {
 			return l
 		}
 	}
@@ -142,11 +223,11 @@ func (t *turn) latest(like *load, fold func(string) string) *load {
 // separateArguments takes off the arguments that the runtime appended to the text. If it did not append them,
 // placeholders took them, and they are inside it.
 func (l *load) separateArguments() {
-	args := l.args
-	l.args = ""
-	if strings.TrimSpace(args) == "" {
+	args := l.Arguments
+	if l.separated || !l.filled || strings.TrimSpace(args) == "" {
 		return
 	}
+	l.separated = true
 	for _, appended := range [...]string{args, strings.TrimSpace(args)} {
 		if body, found := strings.CutSuffix(l.Body, "\n\nARGUMENTS: "+appended); found {
 			l.Body = body
@@ -185,37 +266,4 @@ func (s *session) loadFromHook(ln *line, text string) {
 	if front := skill.ReadFrontmatter(file); front.Description != "" && skillName(front.Name) != "" {
 		s.turn.fill(s.turn.preload(skillName(front.Name), ln.agent), file)
 	}
-}
-
-// compact marks what an agent has loaded as lost from its next call on.
-func (t *turn) compact(agent string) {
-	t.progress++
-	for _, l := range t.loads {
-		if l.Agent == agent && l.arrived() {
-			l.dropped = true
-		}
-	}
-}
-
-// reattach takes a skill that the runtime put back after compaction. A text that it cut is no version, and is not kept.
-func (s *session) reattach(ln *line, name, text string) {
-	t := s.turn
-	t.progress++
-	l := &load{Injection: run.Injection{Name: skillName(name), Via: run.ViaCarried, Agent: ln.agent, At: t.lastCall(ln.agent)}}
-	earlier := t.latest(l, s.listing.fold)
-	switch {
-	case strings.Contains(text, "[... skill content truncated for compaction"):
-		l.Partial = true
-		if earlier != nil {
-			l.Version, l.dir = earlier.Version, earlier.dir
-		}
-	case earlier != nil && earlier.LostAt == nil:
-		earlier.dropped = false
-		return
-	default:
-		// The call that had the arguments is gone, so a suffix cannot be told from the text.
-		t.fill(l, text)
-		l.HasArguments = strings.Contains(text, "\n\nARGUMENTS: ")
-	}
-	t.add(l)
 }

@@ -1,8 +1,10 @@
 package claudecode
 
 import (
+	"fmt"
 	"testing"
 
+	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/skill"
 )
 
@@ -20,6 +22,10 @@ func loadCases() []loadCase {
 	restored := func(content string) object {
 		return attach("invoked_skills", object{"skills": []object{{"name": "deploy", "content": content}}})
 	}
+	unknown := fails("t1", "<tool_use_error>Unknown skill: nope</tool_use_error>")
+	readFrom := func(dir string) []object {
+		return []object{ask, uses("t1", "Read", object{"file_path": dir + "/SKILL.md"}), showsFile("t1", "B", 1, 1)}
+	}
 	return []loadCase{
 		{"a command file has no header, and is carried", loaded("B", ask),
 			[]string{`[deploy] {deploy model at 1 "B"}`, `[] {deploy carried "B"}`}},
@@ -32,9 +38,35 @@ func loadCases() []loadCase {
 		{"result and body come before the call",
 			[]object{ask, launched("t1"), bodyFor("t1", "B\n\nARGUMENTS: x"), asks("t1", "deploy", "x")},
 			[]string{`[deploy] {deploy model at 1 "B"}`}},
-		{"a failed load is only selected",
-			[]object{ask, asks("t1", "nope", ""), fails("t1", "<tool_use_error>Unknown skill: nope</tool_use_error>"), ask},
-			[]string{`[nope]`, `[]`}},
+		{"a failed load is only selected", []object{ask, asks("t1", "deploy", ""), fails("t1", "cannot be used"), ask}, []string{`[deploy]`, `[]`}},
+		{"a guessed name is not selected", []object{ask, asks("t1", "nope", ""), unknown}, []string{`[]`}},
+		{"an unknown name that is listed", []object{ask, lists("- ops:nope"), asks("t1", "nope", ""), unknown}, []string{`[ops:nope]`}},
+		{"a built-in command", []object{ask, asks("t1", "theme", ""), fails("t1", "Skill theme is not a prompt-based skill")}, []string{`[]`}},
+		{"announced, and the agent goes on", []object{ask, asks("t1", "deploy", ""), launched("t1"), says("ok"), ask}, []string{`[deploy]`, `[]`}},
+		{"announced, with a text that nothing links",
+			[]object{ask, asks("t1", "deploy", ""), launched("t1"), meta("B"), says("ok")}, []string{`[deploy] {deploy model at 1 ""}`}},
+		{"only the header", loaded(inProject, says("ok")), []string{`[deploy]`}},
+		{"an announcement before the text", loaded("<command-message>loading</command-message>", bodyFor("t1", "B")), []string{`[deploy] {deploy model at 1 "B"}`}},
+		{"typed, and the agent goes on", []object{types("deploy", ""), says("ok")}, []string{`[deploy]`}},
+		{"typed, and an error comes", []object{types("deploy", ""), user("<local-command-stderr>failed</local-command-stderr>")}, []string{`[deploy]`}},
+		{"called by the name in its frontmatter",
+			[]object{ask, lists("- deploy (ship-it): Ship."), asks("t1", "ship-it", ""), launched("t1"), bodyFor("t1", inProject+"B")},
+			[]string{`[deploy] {deploy model at 1 "B"}`}},
+		{"read with cat", []object{ask, bash("t1", "cat .claude/skills/deploy/SKILL.md"), returns("t1", "B")}, []string{`[] {deploy read at 1 "B"}`}},
+		{"read with PowerShell", []object{ask, uses("t1", "PowerShell", object{"command": `Get-Content -Raw .claude\skills\deploy\SKILL.md`}), returns("t1", "B")},
+			[]string{`[] {deploy read at 1 "B"}`}},
+		{"read with head", []object{ask, bash("t1", "head -2 "+deployFile), returns("t1", "A")}, []string{`[] {deploy read at 1 partial ""}`}},
+		{"read in two windows",
+			[]object{ask, reads("t1"), showsFile("t1", "A\n", 2, 3), reads("t2"),
+				returnsWith("t2", object{"file": object{"content": "C", "startLine": 3, "numLines": 1, "totalLines": 3}})},
+			[]string{`[] {deploy read at 1 ""}`}},
+		{"read as source", readFrom("/home/dev/shop/plugins/kit/skills/deploy"), []string{`[]`}},
+		{"read in another project", readFrom("/home/dev/site/.claude/skills/deploy"), []string{`[]`}},
+		{"read in the home folder", readFrom("/home/dev/.claude/skills/deploy"), []string{`[] {deploy read at 1 "B"}`}},
+		{"read through the shared folder", append(readFrom("/home/dev/shop/.agents/skills/deploy"), lists("- deploy")), []string{`[] {deploy read at 1 "B"}`}},
+		{"read to be reviewed", []object{ask, bash("t0", "git diff .claude/skills/deploy/SKILL.md"), reads("t1"), showsFile("t1", "B", 1, 1)}, []string{`[]`}},
+		{"read among many", []object{ask, bash("t1", "cd .claude/skills && cat a/SKILL.md b/SKILL.md c/SKILL.md d/SKILL.md e/SKILL.md f/SKILL.md"), returns("t1", "B")},
+			[]string{`[]`}},
 		{"a launch without its text", []object{ask, asks("t1", "deploy", ""), launched("t1")}, []string{`[deploy] {deploy model at 1 ""}`}},
 		{"already loaded",
 			loaded(inPlugin+"B", lists("- ops:deploy"), ask, asks("t2", "deploy", "x"), launched("t2"), bodyFor("t2", "Skill /deploy is already loaded above; instructions unchanged. Arguments: x")),
@@ -68,8 +100,14 @@ func loadCases() []loadCase {
 		{"added by a hook",
 			[]object{attach("hook_additional_context", object{"content": []string{"other", "<X>\nRead:\n\n---\nname: deploy\ndescription: d\n---\nB\n</X>"}}), ask, lists("- ops:deploy"), ask},
 			[]string{`[] {ops:deploy preload "---\nname: deploy\ndescription: d\n---\nB\n"}`, `[] {ops:deploy carried "---\nname: deploy\ndescription: d\n---\nB\n"}`}},
-		{"lost in compaction", loaded("B", compaction(), bash("t2", "ls"), ask), []string{`[deploy] {deploy model at 1 lost 2 "B"}`, `[]`}},
-		{"compacted after the work was done", loaded("B", compaction(), ask), []string{`[deploy] {deploy model at 1 "B"}`, `[]`}},
+		{"lost in compaction", loaded("B", compaction(), bash("t2", "ls"), ask), []string{`[deploy] {deploy model at 1 lost 2 "B"}`, `[] {deploy carried lost 1 "B"}`}},
+		{"compacted after the work was done", loaded("B", compaction(), ask, ask, types("deploy", ""), meta("C"), ask), []string{
+			`[deploy] {deploy model at 1 "B"}`, `[] {deploy carried lost 1 "B"}`, `[] {deploy carried lost 1 "B"}`,
+			`[deploy] {deploy user "C"}`, `[] {deploy carried "C"}`,
+		}},
+		{"among the lines that compaction keeps",
+			loaded("B", compaction().with("compactMetadata", object{"preservedMessages": object{"uuids": []string{"u3"}}}), ask),
+			[]string{`[deploy] {deploy model at 1 "B"}`, `[] {deploy carried "B"}`}},
 		{"put back after compaction", loaded("B", compaction(), restored("B"), bash("t2", "ls"), ask),
 			[]string{`[deploy] {deploy model at 1 "B"}`, `[] {deploy carried "B"}`}},
 		{"put back cut", loaded("B", compaction(), restored("B[... skill content truncated for compaction; use Read]"), bash("t2", "ls"), ask),
@@ -91,4 +129,27 @@ func TestBodyHashesLikeItsFile(t *testing.T) {
 		got := importLines(t, types("deploy", "now"), meta(inProject+body+"\n\nARGUMENTS: now"))
 		check(t, skill.CanonicalSum("---\nname: deploy\n---\n\n"+body), got[0].Injected[0].BodySHA256)
 	}
+}
+
+func TestArgumentsStayWithTheTurnThatGaveThem(t *testing.T) {
+	got := importLines(t, types("deploy", "order 900"), meta(inProject+"Over 900.50, ask."), user("on"))
+	check(t, []string{"order 900 true /home/dev/shop/.claude/skills/deploy", " true /home/dev/shop/.claude/skills/deploy"},
+		each(got, func(r run.Record) string {
+			return fmt.Sprintf("%s %v %s", r.Injected[0].Arguments, r.Injected[0].HasArguments, r.Injected[0].Dir)
+		}))
+}
+
+func TestFailedCallsKeepWhatWasAskedForAndTheError(t *testing.T) {
+	calls := importLines(t, user("go"), asks("t1", "nope", ""), fails("t1", "Unknown skill: nope"),
+		asks("t2", "theme", ""), fails("t2", "not a prompt: is not a prompt-based skill"), reads("t3"), fails("t3", "EACCES"))[0].Calls
+	check(t, []string{"nope", "Unknown skill: nope", "", "EACCES"}, []string{calls[0].Skill, calls[0].Output, calls[1].Skill, calls[2].Output})
+}
+
+func TestListingKeepsDescriptionsAndIsLostInCompaction(t *testing.T) {
+	listed := lists("- bar: |\n- ship (ship-it): Ship.\n  Use: often.")
+	got := importLines(t, user("a"), listed, compaction(), user("b"), user("c"), listed)
+	check(t, []run.Candidate{
+		{Name: "bar", Listing: run.ListedFull, Description: "|"}, {Name: "ship", Listing: run.ListedFull, Description: "Ship.\n  Use: often."},
+	}, got[1].Selection.Candidates)
+	check(t, []string{"false", "true", "false"}, each(got, func(r run.Record) string { return fmt.Sprint(r.Selection.ListingLost) }))
 }

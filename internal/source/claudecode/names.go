@@ -1,10 +1,10 @@
 package claudecode
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/source/skillfile"
 )
 
 // skillName cleans a name that a person or a model wrote. It is empty for one that no record could hold.
@@ -16,39 +16,20 @@ func skillName(name string) string {
 	return name
 }
 
-// name is the load's name as the listing has it. Its folder tells whether it is a plugin's skill, if that is known.
-func (l *load) name(fold func(string) string) string {
-	dir := slashed(l.dir)
-	plugin, _ := pluginOf(dir)
+// nameOf returns a load's name as the listing has it. Its folder tells whether it is a plugin's skill, if that is known.
+func (g *listing) nameOf(l *load) string {
+	name := g.unalias(l.Name)
+	plugin, _ := skillfile.Plugin(l.Dir)
 	switch {
-	case plugin != "" && !strings.Contains(l.Name, ":") && skillName(plugin+":"+l.Name) != "":
-		return skillName(plugin + ":" + l.Name)
-	case strings.Contains(dir, "/.claude/skills/"):
-		return l.Name
+	case plugin != "" && !strings.Contains(name, ":") && skillName(plugin+":"+name) != "":
+		return g.unalias(skillName(plugin + ":" + name))
+	case strings.Contains(skillfile.Slashed(l.Dir), "/.claude/skills/"):
+		return name
 	}
-	return fold(l.Name)
+	return g.fold(name)
 }
-
-var pluginDir = regexp.MustCompile(`/plugins/cache/[^/]+/([^/]+)/([^/]+)/`)
-
-// pluginOf returns the plugin whose installed copy holds a folder. Its version is the only one in a transcript.
-func pluginOf(dir string) (name, version string) {
-	m := pluginDir.FindStringSubmatch(slashed(dir) + "/")
-	switch {
-	case m == nil:
-		return "", ""
-	case m[2] == "unknown":
-		return m[1], ""
-	}
-	return m[1], m[2]
-}
-
-// slashed lets paths from Windows be handled anywhere.
-func slashed(path string) string { return strings.ReplaceAll(path, `\`, "/") }
 
 func lastSegment(path string) string {
-	path = strings.TrimRight(slashed(path), "/")
+	path = strings.TrimRight(skillfile.Slashed(path), "/")
 	return path[strings.LastIndexByte(path, '/')+1:]
 }
-
-func isSkillFile(path string) bool { return strings.EqualFold(lastSegment(path), "SKILL.md") }

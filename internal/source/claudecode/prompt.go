@@ -30,15 +30,68 @@ func (s *session) user(l *line) {
 		s.notified(l, text)
 	case l.agent != "":
 		s.instruct(l, strings.Join(texts, "\n"))
-	case !l.injected && !l.machine && !isNotice(text):
+	case strings.HasPrefix(text, "[Request interrupted by user"):
+		s.turn.reach(stopped)
+	case strings.HasPrefix(text, stopFeedback):
+		s.turn.reach(working)
+	case l.injected || l.summary:
+	case goalOf(text) != "":
+		s.prompt(l, "/goal "+goalOf(text))
+	case l.machine || isNotice(text):
+		s.turn.notice(text)
+	default:
 		s.prompt(l, text)
 	}
 }
 
-// isNotice reports whether text is an interruption, a built-in command or the user's own shell command.
+// goalOf returns the work that a /goal command sets. It is written like a built-in command, but starts a run.
+func goalOf(text string) string {
+	if !strings.HasPrefix(text, "<command-name>/goal<") {
+		return ""
+	}
+	_, goal := splitArguments(text)
+	if goal = strings.TrimSpace(goal); slices.Contains([]string{"clear", "stop", "off", "reset", "none", "cancel"}, goal) {
+		return ""
+	}
+	return goal
+}
+
+// notice takes a text in the user's place that is no prompt.
+func (t *turn) notice(text string) {
+	switch {
+	case strings.HasPrefix(text, "<local-command-stderr>"):
+		t.refuse()
+	case strings.HasPrefix(text, "<local-command-stdout>"):
+		t.excuse()
+		if !t.answered && t.command() != nil {
+			t.reach(replied)
+		}
+	case t.isRun():
+	case strings.HasPrefix(text, "<command-name>"):
+		_, args := splitArguments(text)
+		t.cause = strings.TrimSpace(element(text, "command-name") + " " + args)
+	case !isNotice(text):
+		t.cause = text
+	}
+}
+
+// adopt makes a run of work that follows no prompt: what a built-in command or a machine's message began, or else
+// what was under way when the transcript begins.
+func (s *session) adopt(l *line) {
+	t := s.turn
+	if t.isRun() || s.dialect == stream || l.agent != "" {
+		return
+	}
+	t.record.ID, t.record.Request, t.record.SessionID = s.runID(l), t.cause, s.id
+	t.firstID, t.line, t.version = t.record.ID, l.number, s.version
+	if t.cause == "" && !s.midway {
+		s.midway, s.gap = true, true
+	}
+}
+
+// isNotice reports whether text is a built-in command or the user's own shell command.
 func isNotice(text string) bool {
-	return hasAnyPrefix(text, "[Request interrupted by user", "<command-name>",
-		"<local-command-stdout>", "<local-command-stderr>", "<local-command-caveat>",
+	return hasAnyPrefix(text, "<command-name>", "<local-command-stdout>", "<local-command-stderr>", "<local-command-caveat>",
 		"<bash-input>", "<bash-stdout>", "<bash-stderr>")
 }
 
@@ -82,14 +135,17 @@ func (s *session) prompt(l *line, text string) {
 	case names != nil && t.stacks(l):
 		t.record.Request += " " + text
 	default:
-		s.endTurn(l.time)
+		s.endTurn(l)
 		s.beginTurn(s.runID(l), l)
 		s.turn.record.Request = text
 	}
 	s.turn.progress++
 	s.turn.size += len(text)
 	for _, name := range names {
-		s.turn.add(&load{Injection: run.Injection{Name: name, Via: run.ViaUser}, args: args, after: l.ownUUID, selected: true})
+		s.turn.add(&load{
+			Injection: run.Injection{Name: name, Via: run.ViaUser, Arguments: args},
+			after:     l.ownUUID, selected: true, awaited: true, owed: s.dialect == transcript,
+		})
 	}
 }
 
@@ -99,21 +155,26 @@ func (s *session) runID(l *line) string {
 }
 
 // parseCommand returns the skills that a prompt invokes with a slash, and their arguments.
-// The arguments are not escaped, so they may hold tags themselves.
 func parseCommand(text string) (names []string, args string) {
 	if !strings.HasPrefix(text, "<command-message>") {
 		return nil, ""
 	}
-	head, args, _ := strings.Cut(text, "<command-args>")
-	if end := strings.LastIndex(args, "</command-args>"); end >= 0 {
-		args = args[:end]
-	}
+	head, args := splitArguments(text)
 	for _, part := range strings.SplitAfter(head, "</command-name>") {
 		if name := skillName(element(part, "command-name")); name != "" {
 			names = append(names, name)
 		}
 	}
 	return names, args
+}
+
+// splitArguments takes the arguments off a command. They are not escaped, so they may hold tags themselves.
+func splitArguments(text string) (head, args string) {
+	head, args, _ = strings.Cut(text, "<command-args>")
+	if end := strings.LastIndex(args, "</command-args>"); end >= 0 {
+		args = args[:end]
+	}
+	return head, args
 }
 
 // element returns what stands between the first <tag> in text and the next </tag>.

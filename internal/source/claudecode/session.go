@@ -3,15 +3,39 @@ package claudecode
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/skilltriage/skilltriage/internal/project"
 	"github.com/skilltriage/skilltriage/internal/source"
+	"github.com/skilltriage/skilltriage/internal/source/skillfile"
 )
+
+// conversation is what a session's turns hand on to each other.
+type conversation struct {
+	checkout project.Checkout
+	// cwd is the main agent's working directory, and away says that it is not in the checkout.
+	cwd  string
+	away bool
+	// begun says that a line has had an id. With midway, there were earlier ones, and no run has said so yet.
+	// With gap, the skills that those loaded may still be in the context.
+	begun, midway, gap bool
+
+	listing listing
+	carried source.Loads
+	// readFrom gives the file of each carried skill that the agent has only because it read that file.
+	readFrom map[string]string
+	// skillDirs are the folders that the runtime has loaded skills from.
+	skillDirs map[string]bool
+	work      skillfile.Work
+}
+
+func newConversation() conversation {
+	return conversation{skillDirs: map[string]bool{}, work: skillfile.Work{}}
+}
 
 // session is the state of reading one file.
 type session struct {
@@ -20,7 +44,7 @@ type session struct {
 	in      source.Input
 	out     *source.Output
 
-	id, project, version, model string
+	id, version, model string
 	// opened is the file's first timestamp, and clock the main agent's latest.
 	opened, clock time.Time
 	// seen and seenEarlier hold the hashes of the latest lines' ids, since some files repeat lines.
@@ -28,12 +52,9 @@ type session struct {
 	// spoken says that the main agent has a line in the file.
 	spoken, hasSubagentLines bool
 
-	listing listing
-	carried source.Loads
-	// readFrom gives the file of each carried skill that the agent has only because it read that file.
-	readFrom map[string]string
-	// edited holds the SKILL.md files that the session changed. To read one is to work on it, not to follow it.
-	edited map[string]bool
+	conversation
+	// links are the pull requests in the file, and nil until it has been searched for them.
+	links []pullRequest
 
 	// turn is never nil: what comes before the first prompt goes into one that is not a run.
 	turn *turn
@@ -41,7 +62,10 @@ type session struct {
 	waiting []*turn
 	// calls and tasks find the calls of those turns and this one, by the id of the call and of its background task.
 	calls, tasks map[string]*call
-	agents       subagents
+	unanswered   map[callKey][]*call
+	// declared counts the calls.
+	declared int
+	agents   subagents
 	// failure is the first error from out.Emit.
 	failure error
 }
@@ -49,8 +73,8 @@ type session struct {
 func newSession(ctx context.Context, d dialect, in source.Input, out *source.Output) *session {
 	return &session{
 		ctx: ctx, dialect: d, in: in, out: out,
-		seen: map[uint64]bool{}, edited: map[string]bool{},
-		calls: map[string]*call{}, tasks: map[string]*call{},
+		seen: map[uint64]bool{}, conversation: newConversation(),
+		calls: map[string]*call{}, tasks: map[string]*call{}, unanswered: map[callKey][]*call{},
 		turn: &turn{},
 	}
 }
@@ -68,11 +92,10 @@ func (s *session) read() error {
 		return cmp.Or(s.failure, s.ctx.Err())
 	}
 	// A damaged archive still gives the runs that were read before the damage.
-	s.endTurn(time.Time{})
+	s.endTurn(nil)
 	s.release(true)
 	if !s.spoken && s.hasSubagentLines {
-		return errors.New("this is a subagent's transcript, whose calls belong to a run of its session; " +
-			"import the folder that holds the session's own file")
+		return source.ErrOrphan
 	}
 	return cmp.Or(s.failure, err)
 }
@@ -80,6 +103,11 @@ func (s *session) read() error {
 func (s *session) take(l *line) {
 	if s.opened.IsZero() {
 		s.opened = l.time
+	}
+	s.begin(l)
+	if l.kind == "progress" {
+		s.progress(l)
+		return
 	}
 	if isBookkeeping(l.kind) || s.repeats(l) {
 		return
@@ -97,11 +125,26 @@ func (s *session) take(l *line) {
 	case "result":
 		s.endStream(l)
 	default:
-		s.out.Skip(fmt.Sprintf("lines of the unknown type %.40q", l.kind), l.number)
+		if !l.isBookkeeping() {
+			s.out.Skip(fmt.Sprintf("lines of the unknown type %.40q", l.kind), l.number)
+		}
+	}
+	if t := s.turn; l.agent == "" && l.cwd != "" {
+		t.cwd, t.stayed = cmp.Or(t.cwd, s.cwd), t.stayed || !s.away
 	}
 	if s.turn.record.Time.IsZero() {
 		s.turn.record.Time = l.time
 	}
+}
+
+// begin tells from the first line of the conversation whether the transcript lacks earlier ones.
+func (s *session) begin(l *line) {
+	if s.begun || l.ownUUID == "" || l.agent != "" || isBookkeeping(l.kind) {
+		return
+	}
+	s.begun = true
+	compacted := l.summary || l.subtype == "compact_boundary"
+	s.midway, s.gap = compacted || l.parent != "", !compacted && l.parent != ""
 }
 
 func (s *session) repeats(l *line) bool {
@@ -110,7 +153,10 @@ func (s *session) repeats(l *line) bool {
 	}
 	key := xxhash.Sum64String(l.uuid)
 	if s.seen[key] || s.seenEarlier[key] {
-		s.out.Skip("repeated lines", l.number)
+		// Some versions repeat a subagent's line with each piece of progress.
+		if !l.relayed {
+			s.out.Skip("repeated lines", l.number)
+		}
 		return true
 	}
 	if len(s.seen) == maxSeenLines {
@@ -128,38 +174,42 @@ func (s *session) follow(l *line) {
 	}
 	// Files joined end to end hold several conversations, whose contexts have nothing in common.
 	if s.id != "" && l.session != "" && l.session != s.id && (l.root && l.subtype != "compact_boundary" || s.dialect == stream) {
-		s.endTurn(l.time)
-		s.listing, s.carried, s.project, s.model = listing{}, source.Loads{}, "", ""
+		s.endTurn(l)
+		s.conversation, s.model = newConversation(), ""
+		s.begin(l)
 		s.beginTurn("", l)
 	}
 	s.spoken = true
 	s.id, s.version = cmp.Or(l.session, s.id), cmp.Or(l.version, s.version)
-	if s.project == "" {
-		s.project = projectOf(l.cwd)
+	// A call's line may be written once it has run, with the directory that it changed to.
+	if l.kind != "assistant" || s.cwd == "" {
+		s.visit(l.cwd)
 	}
 	if !l.time.IsZero() {
 		s.clock = l.time
 	}
 }
 
-// projectOf names the project of a working directory, the same for each of its worktrees.
-func projectOf(cwd string) string {
-	root, _, _ := strings.Cut(slashed(cwd), "/.claude/worktrees/")
-	return lastSegment(root)
-}
-
 func (s *session) assistant(l *line) {
 	s.joinStream(l)
+	// The runtime writes notices of its own, such as API errors, as a model called <synthetic>.
+	synthetic, blocks := l.model == "<synthetic>", l.blocks()
+	speaks := l.agent == "" && !synthetic
 	t := s.turn
 	t.progress++
 	t.answered = true
-	t.stopAwaiting(l.agent)
-	// The runtime writes notices of its own, such as API errors, as a model called <synthetic>.
-	speaks := l.agent == "" && l.model != "<synthetic>"
-	if speaks {
+	switch {
+	case speaks:
+		s.adopt(l)
 		s.model = cmp.Or(l.model, s.model)
+		t.reach(phaseAfter(l, blocks))
+	case l.agent == "" && l.isAPIError():
+		t.reach(stopped)
 	}
-	for _, b := range l.blocks() {
+	if !synthetic {
+		t.stopAwaiting(l)
+	}
+	for _, b := range blocks {
 		switch {
 		case b.kind == "tool_use":
 			s.declare(l, b)
@@ -192,9 +242,16 @@ func (s *session) attachment(l *line) {
 func (s *session) system(l *line) {
 	switch l.subtype {
 	case "compact_boundary":
-		s.turn.compact(l.agent)
+		s.compact(l)
 	case "local_command":
-		s.launchFork(l.raw.field("content").text())
+		content := l.raw.field("content").text()
+		s.launchFork(content)
+		s.turn.notice(content)
+	case "stop_hook_summary", "turn_duration":
+		// A model may end its turn with no text at all.
+		if l.agent == "" && s.turn.phase == working && s.turn.answered && !l.raw.field("hookErrors").hasItems() {
+			s.turn.reach(replied)
+		}
 	case "init":
 		s.beginStream(l)
 	case "task_notification":

@@ -29,18 +29,20 @@ func TestWholeRecord(t *testing.T) {
 	got := importLines(t, release()...)
 	check(t, []run.Record{{
 		ID: "u0", Revision: got[0].Revision, SessionID: "s1", Time: time.Date(2026, 7, 1, 10, 0, 0, 0, time.UTC), Source: run.Production,
+		Workdir: "/home/dev/shop",
 		Request: "ship 4.2.1", RequestKey: run.RequestKey("ship 4.2.1"), Response: new("The preflight failed."),
 		Attributes: map[string]string{"model": "m1", "project": "shop", "runtime": "claude-code", "runtime_version": "2.1.217"},
 		Selection: &run.Selection{
-			Candidates: []run.Candidate{{Name: "deploy", Listing: run.ListedFull}, {Name: "notes", Listing: run.ListedNameOnly}},
+			Candidates: []run.Candidate{{Name: "deploy", Listing: run.ListedFull, Description: "Ship a release."}, {Name: "notes", Listing: run.ListedNameOnly}},
 			Selected:   []string{"deploy"}, Selector: "model",
 		},
 		Injected: []run.Injection{{
 			Name: "deploy", Via: run.ViaModel, At: new(1), Body: "# Deploy\n\nRun `make preflight` first.\n", BodySeen: true,
+			Arguments: "4.2.1", Dir: "/home/dev/shop/.claude/skills/deploy",
 			BodySHA256: "88b72f9802eaefb356fec77051f62d35147dd4c55e2f017ab67a540e73ea9d0a",
 		}},
 		Calls: []run.Call{
-			{I: 1, Name: "Skill", Skill: "deploy", Exit: new(0), MS: new(1000)},
+			{I: 1, Name: "Skill", Skill: "deploy", Input: `{"args":"4.2.1","skill":"deploy"}`, Exit: new(0), MS: new(1000)},
 			{I: 2, Name: "Bash", Command: "make preflight", Exit: new(2), MS: new(1000), Output: "Exit code 2\nmake: *** Error 1"},
 		},
 	}}, got)
@@ -105,7 +107,7 @@ func TestCandidates(t *testing.T) {
 func TestBadLinesCostNothingElse(t *testing.T) {
 	lines := strings.SplitAfter(jsonl("u", release()...), "\n")
 	text := strings.Join(slices.Concat(
-		[]string{encode(bash("t0", "before"), object{"type": "mode"})}, lines[:3],
+		[]string{encode(object{"type": "cost-state"}, object{"type": "later-bookkeeping", "sessionId": "s1"})}, lines[:3],
 		[]string{"{oops\n", "\r\n", `{"type":"novel"}` + "\n", `{"type":"assistant","message":7}` + "\n", lines[0]}, lines[3:],
 		[]string{encode(returns("t9", "stray")), `{"type":"user","mess`}), "")
 	got := importText(t, text)
@@ -116,7 +118,6 @@ func TestBadLinesCostNothingElse(t *testing.T) {
 		{Reason: "repeated lines", Count: 1, Line: 10},
 		{Reason: "half-written last lines", Count: 1, Line: 18},
 		{Reason: "tool results without a call", Count: 1, Line: 3},
-		{Reason: "tool calls that follow no prompt", Count: 1, Line: 1},
 	}, got.skipped)
 }
 
@@ -130,7 +131,8 @@ func TestRevisionRisesWithEveryChange(t *testing.T) {
 	lines := append(release(),
 		bash("t3", "make test"), returnsWith("t3", object{"backgroundTaskId": "b1"}),
 		reads("t4"), showsFile("t4", "text", 1, 1), uses("t5", "Edit", object{"file_path": deployFile}), compaction(), bash("t6", "ls"),
-		user("next").with("version", "2.2.0"), user(notifies("b1", "failed", "failed with exit code 3")))
+		says("Done."), bash("t7", "ls"), user("next").with("version", "2.2.0"), bash("t8", "ls"),
+		user(notifies("b1", "failed", "failed with exit code 3")))
 	before := importLines(t, lines[0])[0]
 	for n := 2; n <= len(lines); n++ {
 		after := importLines(t, lines[:n]...)[0]
@@ -214,7 +216,7 @@ func FuzzRead(f *testing.F) {
 			}
 			for _, in := range r.Injected {
 				for _, number := range []*int{in.At, in.LostAt} {
-					if number != nil && (*number < 1 || *number > len(r.Calls)) {
+					if number != nil && (*number < 1 || *number > max(1, len(r.Calls))) {
 						t.Errorf("%s refers to call %d of %d", in.Name, *number, len(r.Calls))
 					}
 				}

@@ -18,7 +18,8 @@ func (s *session) beginStream(l *line) {
 	// A stream has no trace of a skill that the prompt invoked with a slash.
 	if words := strings.Fields(s.turn.record.Request); len(words) > 0 && words[0][0] == '/' && s.turn.command() == nil {
 		if name := s.listing.fold(skillName(words[0])); s.listing.has(name) {
-			s.turn.add(&load{Injection: run.Injection{Name: name, Via: run.ViaUser}, selected: true})
+			args := strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(s.turn.record.Request), words[0]))
+			s.turn.add(&load{Injection: run.Injection{Name: name, Via: run.ViaUser, Arguments: args}, selected: true})
 		}
 	}
 }
@@ -31,7 +32,7 @@ func (s *session) joinStream(l *line) {
 }
 
 func (s *session) openStream(l *line) {
-	s.endTurn(l.time)
+	s.endTurn(l)
 	s.beginTurn(s.runID(l), l)
 	s.turn.record.Request = s.in.Request
 }
@@ -39,7 +40,10 @@ func (s *session) openStream(l *line) {
 func (s *session) endStream(l *line) {
 	t := s.turn
 	t.progress++
-	t.answered, t.closed = true, true
+	t.answered, t.closed, t.phase = true, true, replied
+	if l.raw.field("is_error").isTrue() || strings.HasPrefix(l.subtype, "error") {
+		t.phase = stopped
+	}
 	if reply := l.raw.field("result").text(); reply != "" && !l.raw.field("is_error").isTrue() {
 		t.record.Response = &reply
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/skilltriage/skilltriage/internal/source"
 )
 
-// subagent is a file of a subagent's lines, and how far it has been read.
+// subagent is what is known of one, and how far its file has been read.
 type subagent struct {
 	id, path string
 	// from is the first line not yet read, and due when it was written, if that is known.
@@ -25,26 +25,48 @@ type subagent struct {
 	// caller is the place of the call that started it, when this turn has one.
 	caller      *place
 	begun, done bool
+	// named says that a call is known to have started it, located that its file has been sought, and read that it was found.
+	named, located, read bool
+	// researches says that it is of a kind that only looks around, and so follows no skill whose file it reads.
+	researches bool
+	// calls counts those on record, and cursor is where the next goes that a progress line has.
+	calls  int
+	cursor place
 }
+
+func (a *subagent) isIn(workflow string) bool { return filepath.Base(filepath.Dir(a.path)) == workflow }
 
 type subagents struct {
 	list []*subagent
+	byID map[string]*subagent
 	// searched says that the session's folder has been listed.
 	searched bool
 }
 
 func (a *subagents) get(id string) *subagent {
-	i := slices.IndexFunc(a.list, func(agent *subagent) bool { return agent.id == id })
-	if i < 0 {
-		i, a.list = len(a.list), append(a.list, &subagent{id: id})
+	if a.byID == nil {
+		a.byID = map[string]*subagent{}
 	}
-	return a.list[i]
+	if a.byID[id] == nil {
+		a.byID[id] = &subagent{id: id}
+		a.list = append(a.list, a.byID[id])
+	}
+	return a.byID[id]
 }
 
-func (a *subagents) link(id string, c *call) {
-	if agent := a.get(id); agent.caller == nil {
-		agent.caller = new(c.place)
+// link notes that the call at a place started or resumed a subagent.
+func (a *subagents) link(id string, caller place) *subagent {
+	agent := a.get(id)
+	agent.caller, agent.named = cmp.Or(agent.caller, &caller), true
+	return agent
+}
+
+func (s *session) hasFile(agent *subagent) bool {
+	if !agent.located && s.in.Path != "" && s.dialect == transcript {
+		s.findSubagents()
+		agent.located, agent.path = true, cmp.Or(agent.path, s.findElsewhere(agent))
 	}
+	return agent.path != ""
 }
 
 // readSubagents adds to the turn what its subagents did: those that its calls name, and any other that began before
@@ -61,10 +83,13 @@ func (s *session) readSubagents(next time.Time) {
 		if agent.done || agent.caller == nil && !next.IsZero() && !agent.due.Before(next) {
 			continue
 		}
-		err := s.readSubagent(agent, next)
-		if agent.caller, agent.done = nil, !errors.Is(err, errLater); err != nil && agent.done {
-			s.out.Skip("subagents whose transcript is missing or unreadable", s.turn.line)
+		if !s.hasFile(agent) {
+			agent.caller, agent.done = nil, true
+			continue
 		}
+		err := s.readSubagent(agent, next)
+		agent.caller, agent.done = nil, !errors.Is(err, errLater)
+		agent.read = err == nil || !agent.done
 	}
 }
 
@@ -72,7 +97,7 @@ func (s *session) readSubagents(next time.Time) {
 var errLater = errors.New("the rest belongs to a later turn")
 
 func (s *session) readSubagent(agent *subagent, next time.Time) error {
-	file, err := source.Open(cmp.Or(agent.path, s.locate(agent)))
+	file, err := source.Open(agent.path)
 	if err != nil {
 		return err
 	}
@@ -86,7 +111,7 @@ func (s *session) readSubagent(agent *subagent, next time.Time) error {
 		switch {
 		case !valid:
 			return source.ErrMalformed
-		case number < agent.from:
+		case number < agent.from || l.kind == "progress":
 			return nil
 		case !owed && !next.IsZero() && !l.time.Before(next) && (!agent.begun || l.isInstruction()):
 			agent.from, agent.due = number, l.time
@@ -131,13 +156,14 @@ func (s *session) launchFork(content string) {
 		return
 	}
 	t.progress++
-	s.agents.link(agent, &call{place: t.cursor})
+	s.agents.link(agent, t.cursor)
+	t.reach(replied)
 	if typed := t.command(); typed != nil && !typed.filled {
-		typed.Agent = agent
+		typed.Agent, typed.owed = agent, false
 		return
 	}
-	args, _ := strings.CutPrefix(t.record.Request, "/"+name+" ")
-	t.add(&load{Injection: run.Injection{Name: name, Via: run.ViaUser, Agent: agent}, args: args, selected: true})
+	args := strings.TrimSpace(strings.TrimPrefix(t.record.Request, "/"+name))
+	t.add(&load{Injection: run.Injection{Name: name, Via: run.ViaUser, Agent: agent, Arguments: args}, selected: true})
 }
 
 var (
@@ -145,15 +171,26 @@ var (
 	extensions   = regexp.MustCompile(`\.jsonl(?:\.gz|\.zst)?\z`)
 )
 
-// findSubagents lists the session's folder, which is named like its file or, if that was renamed, by its id.
+// folders returns where the session's other files may be: in a folder named like its file or, if that was renamed, by its id.
+func (s *session) folders() []string {
+	if s.in.Path == "" {
+		return nil
+	}
+	folders := []string{extensions.ReplaceAllString(s.in.Path, "")}
+	if filepath.IsLocal(s.id) && s.id == filepath.Base(s.id) {
+		folders = append(folders, filepath.Join(filepath.Dir(s.in.Path), s.id))
+	}
+	return folders
+}
+
 func (s *session) findSubagents() {
 	if s.agents.searched {
 		return
 	}
 	s.agents.searched = true
-	for _, name := range [...]string{extensions.ReplaceAllString(filepath.Base(s.in.Path), ""), filepath.Base(s.id)} {
+	for _, folder := range s.folders() {
 		// Most sessions have no such folder.
-		_ = filepath.WalkDir(filepath.Join(filepath.Dir(s.in.Path), name, "subagents"), func(path string, entry fs.DirEntry, _ error) error {
+		_ = filepath.WalkDir(filepath.Join(folder, "subagents"), func(path string, entry fs.DirEntry, _ error) error {
 			// The helpers that compact a conversation do no work of the run's.
 			if m := subagentFile.FindStringSubmatch(filepath.Base(path)); m != nil && entry.Type().IsRegular() && !strings.HasPrefix(m[1], "acompact-") {
 				s.agents.get(m[1]).path = path
@@ -163,20 +200,20 @@ func (s *session) findSubagents() {
 	}
 }
 
-// locate looks for a subagent's file outside the session's folder: beside the session, where version 2.0 put it,
+// findElsewhere looks for a subagent's file outside the session's folder: beside the session, where version 2.0 put it,
 // and, for a run that was copied from an earlier session, in the folders of the others.
-func (s *session) locate(agent *subagent) string {
+func (s *session) findElsewhere(agent *subagent) string {
 	dir, name := filepath.Dir(s.in.Path), "agent-"+agent.id+".jsonl"
 	if agent.path != "" || !subagentFile.MatchString(name) {
 		return ""
 	}
-	agent.path = existing(filepath.Join(dir, name))
-	if agent.path == "" && s.opened.Sub(s.turn.record.Time) > time.Second {
+	path := existing(filepath.Join(dir, name))
+	if path == "" && s.opened.Sub(s.turn.record.Time) > time.Second {
 		if found, _ := fs.Glob(os.DirFS(dir), "*/subagents/"+name); found != nil {
-			agent.path = filepath.Join(dir, found[0])
+			path = filepath.Join(dir, found[0])
 		}
 	}
-	return agent.path
+	return path
 }
 
 // existing returns the path under which a transcript is there, perhaps compressed, or "".

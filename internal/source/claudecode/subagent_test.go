@@ -2,9 +2,11 @@ package claudecode
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/source"
 )
 
@@ -30,7 +32,7 @@ func TestSubagentsCallsJoinTheirParentsRun(t *testing.T) {
 		"s1/subagents/agent-acompact-1.jsonl":     sidechain("acompact-1", user("sum up").at(5), bash("z1", "no").at(6)),
 	})
 	check(t, []string{"Agent=0, preflight@a1=2, deploy=0, late@a1", "Task, interrupted@a2", "SendMessage, resumed@a1, Agent=0"}, each(got.runs, callsOf))
-	check(t, []source.Skip{{Reason: "subagents whose transcript is missing or unreadable", Count: 1, Line: 9}}, got.skipped)
+	check(t, []source.Skip{{Reason: "subagents whose calls are not on record", Count: 1, Line: 9}}, got.skipped)
 }
 
 func TestSubagentLayouts(t *testing.T) {
@@ -81,5 +83,67 @@ func TestSubagentsFileLeadsToItsSession(t *testing.T) {
 	}
 	if _, err := importInput(t, Format(), source.Input{Reader: strings.NewReader(child)}); err == nil || !strings.Contains(err.Error(), "subagent's transcript") {
 		t.Errorf("a subagent's file alone: got %v", err)
+	}
+}
+
+func relays(call, agent string, inner object) object {
+	return object{"type": "progress", "parentToolUseID": call, "data": object{"type": "agent_progress", "agentId": agent, "message": inner}}
+}
+
+func TestProgressLinesHoldASubagentsCalls(t *testing.T) {
+	// They are written after the result, and here after the next call too.
+	parent := jsonl("u", user("go"), uses("t1", "Task", nil), returnsWith("t1", object{"agentId": "a1", "totalToolUseCount": 2}).at(8), bash("t2", "after").at(9),
+		relays("t1", "a1", asks("x0", "deploy", "").at(2)), relays("t1", "a1", launched("x0").at(3)),
+		relays("t1", "a1", bash("x1", "inner").at(4)), relays("t1", "a1", fails("x1", "Exit code 2").at(5)))
+	file := sidechain("a1", user("check"), asks("x0", "deploy", ""), launched("x0"), bash("x1", "inner"), fails("x1", "Exit code 2"))
+	for _, files := range []map[string]string{{"s1.jsonl": parent}, {"s1.jsonl": parent, "s1/subagents/agent-a1.jsonl": file}} {
+		got := importFolder(t, files)
+		check(t, []string{"Task=0, deploy@a1=0, inner@a1=2, after"}, each(got.runs, callsOf))
+		check(t, `[deploy] {deploy model at 2 in a1 ""}`, skillsOf(got.runs[0]))
+		check(t, nil, got.skipped)
+	}
+}
+
+func TestAResearcherLoadsNothingByReading(t *testing.T) {
+	for kind, want := range map[string]string{"Explore": `[]`, "builder": `[] {deploy read at 2 in a1 "B"}`} {
+		got := importLines(t, user("go"), uses("t1", "Task", object{"subagent_type": kind}), relays("t1", "a1", reads("x1")), relays("t1", "a1", showsFile("x1", "B", 1, 1)))
+		check(t, want, skillsOf(got[0]))
+	}
+}
+
+func TestCallsMissing(t *testing.T) {
+	start := uses("t1", "Agent", nil)
+	ended := func(result object) object { return returnsWith("t1", result) }
+	async := ended(object{"agentId": "a1", "status": "async_launched"})
+	launch := object{"type": "system", "subtype": "local_command", "content": `<forked-skill-launch>{"agentId":"a3","skillName":"audit"}</forked-skill-launch>`}
+	workflow := func(id string) []object {
+		return []object{uses("t1", "Workflow", nil), ended(object{"status": "async_launched", "taskId": "w", "transcriptDir": "/x/workflows/" + id})}
+	}
+	for name, c := range map[string]struct {
+		lines []object
+		want  bool
+	}{
+		"no file":                 {[]object{start, ended(object{"agentId": "a1"})}, true},
+		"a file":                  {[]object{start, ended(object{"agentId": "kept"})}, false},
+		"a file that is cut":      {[]object{start, ended(object{"agentId": "kept", "totalToolUseCount": 2})}, true},
+		"no calls made":           {[]object{start, ended(object{"agentId": "a1", "totalToolUseCount": 0})}, false},
+		"no calls, by its notice": {[]object{start, async, user(notifies("a1", "completed", "<usage><tool_uses>0</tool_uses></usage>"))}, false},
+		"in the background":       {[]object{start, relays("t1", "a1", bash("x", "a")), async}, true},
+		"failed":                  {[]object{start, fails("t1", "no such agent")}, false},
+		"no sign of a subagent":   {[]object{start, ended(object{})}, false},
+		"forked":                  {[]object{asks("t1", "audit", ""), ended(object{"status": "forked", "agentId": "a1"})}, true},
+		"typed and forked":        {[]object{launch}, true},
+		"resumed":                 {[]object{uses("t1", "SendMessage", nil), ended(object{"resumedAgentId": "a1"})}, true},
+		"a workflow":              {workflow("w1"), false},
+		"a workflow, no files":    {workflow("w2"), true},
+	} {
+		got := importFolder(t, map[string]string{
+			"s1.jsonl": jsonl("u", append([]object{user("go")}, c.lines...)...),
+			"s1/subagents/workflows/w1/agent-kept.jsonl": sidechain("kept", user("check"), bash("k", "inner")),
+		})
+		missing := slices.ContainsFunc(got.runs[0].Calls, func(c run.Call) bool { return c.CallsMissing })
+		if missing != c.want {
+			t.Errorf("%s: got %v", name, missing)
+		}
 	}
 }

@@ -2,6 +2,7 @@ package claudecode
 
 import (
 	"cmp"
+	"iter"
 	"regexp"
 	"strings"
 
@@ -14,6 +15,10 @@ type notice struct {
 	status, summary string
 	exit            *int
 	output          string
+	// printed says that output is all that the task printed, even if that is nothing.
+	printed bool
+	// agentCalls is how many calls a subagent made, if that is said.
+	agentCalls *int
 }
 
 func readPoll(id, task value) notice {
@@ -21,7 +26,9 @@ func readPoll(id, task value) notice {
 		task:   id.text(),
 		status: task.field("status").text(),
 		exit:   task.field("exitCode").number(),
-		output: cmp.Or(task.field("output").text(), task.field("stdout").text()),
+		output: cmp.Or(task.field("output").text(), task.field("stdout").text()+task.field("stderr").text()),
+		// BashOutput returns only what is new since it was last called.
+		printed: task.field("output").is('"'),
 	}
 }
 
@@ -31,11 +38,28 @@ func (s *session) notified(l *line, text string) {
 		s.finishTask(l, notice{
 			task: element(part, "task-id"), call: element(part, "tool-use-id"),
 			status: element(part, "status"), summary: element(part, "summary"),
+			output: element(part, "result"), printed: strings.Contains(part, "<result>"),
+			agentCalls: value(element(element(part, "usage"), "tool_uses")).number(),
 		})
 	}
 }
 
-var summaryExit = regexp.MustCompile(`exit code (-?\d{1,10})\)?\s*\z`)
+var (
+	summaryExit    = regexp.MustCompile(`exit code (-?\d{1,10})\)?\s*\z`)
+	taskOutputFile = regexp.MustCompile(`[/\\]tasks[/\\]([\w-]+)\.output\b`)
+)
+
+// takePoll takes what a call did to a background task, or read of its output file once it had ended.
+func (s *session) takePoll(l *line, c *call) {
+	task := s.tasks[c.polls]
+	switch {
+	case task == nil || c.failed:
+	case c.Name == "TaskStop" || c.Name == "KillShell" || c.Name == "KillBash":
+		s.finishTask(l, notice{task: c.polls, status: "killed"})
+	case c.Name == "Read" && task.Command != "" && task.Status != run.Running && task.OutputCut && c.shown.isWhole(c.windowed):
+		s.finishTask(l, notice{task: c.polls, output: c.shown.file(), printed: true})
+	}
+}
 
 // finishTask gives a call that went to the background its outcome, also when its run is over.
 func (s *session) finishTask(l *line, n notice) {
@@ -58,11 +82,33 @@ func (s *session) finishTask(l *line, n notice) {
 			return
 		}
 		// The output so far only said that the task had started.
-		c.ended, c.Output = l.time, ""
+		c.ended, c.endedIn, c.endedAfter = l.time, s.turn, s.declared
+		c.Output, c.OutputCut, c.FailuresKept = "", true, false
 	}
-	c.Exit = cmp.Or(n.exit, c.Exit)
-	if n.output != "" {
-		s.keepOutput(c, n.output, l.number)
+	c.Exit, c.delegation.calls = cmp.Or(n.exit, c.Exit), cmp.Or(c.delegation.calls, n.agentCalls)
+	if n.output != "" || n.printed {
+		s.keepOutput(c, n.output, "", l.number)
+		if !n.printed {
+			c.OutputCut, c.FailuresKept = true, false
+		}
 	}
 	c.turn.progress++
+}
+
+// overlaps counts the later calls that began before a background call ended. Its own polls count only where they
+// stand before another such call, so that the number is always a distance in the record.
+func (c *call) overlaps(later iter.Seq[*call]) (n int) {
+	distance := 0
+	for other := range later {
+		distance++
+		sameAgent := other.Agent == c.Agent
+		switch {
+		case sameAgent && other.number > c.endedAfter:
+			return n
+		case other.polls != "" && other.polls == c.task:
+		case sameAgent || other.started.Before(c.ended):
+			n = distance
+		}
+	}
+	return n
 }

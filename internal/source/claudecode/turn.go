@@ -16,8 +16,9 @@ const (
 	maxTurnSize = 24 << 20
 	// callOverhead is what a call counts for besides its text.
 	callOverhead = 100
-	// maxOutputSize bounds the tool output of a run.
+	// maxOutputSize and maxInputSize bound the outputs and the inputs of a run's calls.
 	maxOutputSize = 8 << 20
+	maxInputSize  = 8 << 20
 	// maxSeenLines is how far back a repeated line is sure to be noticed.
 	maxSeenLines = 200_000
 	// A run waits for its background tasks until this many runs, or runs of this size, have come after it.
@@ -33,6 +34,13 @@ type turn struct {
 	// promptID is shared by the lines of one message.
 	promptID string
 	version  string
+	// cause is what would be the request if work began now in a turn that is not a run.
+	cause string
+	// cwd is the first working directory of the turn, and stayed says that one of them was in the session's checkout.
+	cwd    string
+	stayed bool
+	// listingLost says that compaction had dropped the listing before the turn.
+	listingLost bool
 	// part counts the records that the run has filled before this one, which all have an id made from firstID.
 	part    int
 	firstID string
@@ -49,9 +57,12 @@ type turn struct {
 
 	// answered says that a model has spoken, and closed that a stream has ended the run.
 	answered, closed bool
+	phase            phase
+	// settled says that the turn's calls have their numbers.
+	settled bool
 	// progress counts the lines that added to the run.
-	progress         int
-	size, outputSize int
+	progress                    int
+	size, outputSize, inputSize int
 }
 
 // place orders calls: the main agent's as they were written, and a subagent's between those by time.
@@ -61,6 +72,8 @@ type place struct {
 }
 
 func (t *turn) isRun() bool { return t.record.ID != "" }
+
+func (t *turn) weight() int { return t.size + t.outputSize + t.inputSize }
 
 func (t *turn) add(l *load) {
 	if l.Name != "" {
@@ -127,22 +140,33 @@ func (s *session) beginTurn(id string, l *line) {
 	before := s.turn
 	t := &turn{record: run.Record{ID: id, SessionID: s.id, Time: l.time}, firstID: id}
 	t.line, t.promptID, t.version = l.number, l.promptID, s.version
-	var held run.Record
-	s.carried.Begin(&held)
-	for _, injection := range held.Injected {
+	t.listingLost = s.listing.lost
+	for _, injection := range s.carried.Carried() {
+		l := &load{Injection: injection, file: s.readFrom[injection.Name], filled: true, named: true, dropped: injection.LostAt != nil}
 		// A skill that a hook added before the first prompt belongs to the first run.
-		if !before.isRun() && !before.answered {
-			injection.Via = run.ViaPreload
+		if !before.isRun() && !before.answered && !s.midway && !l.dropped {
+			l.Via, l.named = run.ViaPreload, false
 		}
-		t.add(&load{Injection: injection, file: s.readFrom[injection.Name], filled: true})
+		t.add(l)
 	}
 	t.progress = len(t.loads)
 	s.turn = t
 }
 
-// endTurn finishes the turn before a prompt written at next, which is zero at the end of the file.
-func (s *session) endTurn(next time.Time) {
-	s.readSubagents(next)
+// endTurn finishes the turn before the line that begins the next, which is nil at the end of the file.
+func (s *session) endTurn(next *line) {
+	var until time.Time
+	if next != nil {
+		until = next.time
+	}
+	s.readSubagents(until)
+	t := s.turn
+	s.standInForForks(t)
+	t.record.Ended = t.ending(next == nil)
+	// A copy in which the next prompt has come knows that this turn is over.
+	if t.record.Ended != t.ending(true) {
+		t.progress++
+	}
 	s.settle()
 }
 
@@ -159,10 +183,12 @@ func (s *session) makeRoom() {
 	}
 	// A session's runs are ordered by time, so the parts must not share one.
 	start := slices.MaxFunc([]time.Time{t.cursor.time, t.record.Time.Add(time.Millisecond)}, time.Time.Compare)
-	t.record.Response = nil
+	t.record.Response, t.record.Ended = nil, run.Open
+	t.progress++
 	s.settle()
 	s.beginTurn(id, &line{number: t.line, time: start})
 	next := s.turn
+	next.phase = t.phase
 	next.part, next.firstID, next.answered, next.record.Request = t.part+1, t.firstID, true, request
 }
 
@@ -183,9 +209,9 @@ func (s *session) release(all bool) {
 }
 
 func (s *session) canWait() bool {
-	size := s.turn.size + s.turn.outputSize
+	size := s.turn.weight()
 	for _, t := range s.waiting[1:] {
-		size += t.size + t.outputSize
+		size += t.weight()
 	}
 	return size < maxWaitingSize && len(s.waiting) <= maxWaitingTurns
 }

@@ -10,12 +10,15 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/source"
+	"github.com/skilltriage/skilltriage/internal/source/skillfile"
 )
 
 const (
 	execTool  = "exec_command"
 	pollTool  = "write_stdin"
 	patchTool = "apply_patch"
+	spawnTool = "spawn_agent"
+	controlC  = "\x03"
 )
 
 // awaited is a call or a script that more may be heard of.
@@ -50,9 +53,13 @@ func (r *rollout) call(c responseItem) {
 		r.beginScript(t, c)
 		return
 	}
-	args := cmp.Or(decode[arguments]([]byte(c.Arguments)), c.Action)
+	given := []byte(cmp.Or(c.Arguments, c.Action))
+	args := decode[arguments](given)
 	if a, ok := r.askedAfter(c.Name, args); ok {
-		a.polled = true
+		a.polled, t.working = true, true
+		if a.step != nil && strings.Contains(args.Chars, controlC) {
+			a.step.stopped = true
+		}
 		t.awaited[c.CallID] = a
 		return
 	}
@@ -60,11 +67,19 @@ func (r *rollout) call(c responseItem) {
 	s.call = run.Call{Name: toolName(c), Path: cmp.Or(args.Path, args.FilePath)}
 	switch command := string(cmp.Or(args.Cmd, args.Command)); {
 	case s.call.Name == patchTool || isPatch(command):
-		s.call.Name, s.call.Command = patchTool, source.PatchHeaders(cmp.Or(c.Input, args.Input, command))
+		s.call = patchCall(cmp.Or(c.Input, args.Input, command))
 	case s.isCommand():
 		s.call.Command = command
+	case s.call.Name == spawnTool:
+		s.call.SetInput(source.SubagentInput(cmp.Or(args.AgentType, "default"), args.TaskName))
+	default:
+		s.call.SetInput(cmp.Or(c.Input, source.CompactJSON(given)))
 	}
-	t.add(s)
+	// The tools that the model's host runs have no output line.
+	if c.Status == "completed" && c.Type != "custom_tool_call" && c.Type != "function_call" && !s.isCommand() {
+		s.call.Exit, s.call.OutputCut = new(0), true
+	}
+	r.add(t, s)
 	if t.calls <= run.MaxCalls {
 		t.awaited[c.CallID] = awaited{turn: t, step: s}
 	}
@@ -86,6 +101,12 @@ func toolName(c responseItem) string {
 		return strings.TrimSuffix(c.Namespace, "__") + "__" + strings.TrimPrefix(c.Name, "_")
 	}
 	return cmp.Or(c.Name, strings.TrimSuffix(c.Type, "_call"))
+}
+
+func patchCall(patch string) run.Call {
+	call := run.Call{Name: patchTool, Command: source.PatchHeaders(patch)}
+	call.SetInput(source.PatchText(patch))
+	return call
 }
 
 func isPatch(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), "*** Begin Patch") }
@@ -110,8 +131,19 @@ func (r *rollout) answer(a awaited, res result) {
 	}
 	r.touch(a.turn)
 	a.step.answer(res, r.now)
+	r.noteEnd(a.step)
 	if res.process != "" {
 		a.turn.awaited[processKey(res.process)] = awaited{turn: a.turn, step: a.step}
+	}
+}
+
+// noteEnd notes how many calls had begun when a command that was left running is first known to have ended.
+func (r *rollout) noteEnd(s *step) {
+	switch {
+	case s.call.Status == run.Running:
+		s.detached = true
+	case s.detached && s.outlasted == 0:
+		s.outlasted = r.calls
 	}
 }
 
@@ -133,7 +165,10 @@ func (r *rollout) completed(ev event, done item) {
 	}
 	r.touch(a.turn)
 	a.step.dir = cmp.Or(directory(done.Cwd), a.step.dir)
+	// A command that outlives its script was left running, though the script may not have printed that.
+	a.step.detached = a.step.detached || a.step.script != nil && a.step.script.over
 	a.step.report(done.result())
+	r.noteEnd(a.step)
 }
 
 // claim returns the step for a call that a script made: the one found in its source, or else a new one.
@@ -141,10 +176,12 @@ func (r *rollout) claim(t *turn, call run.Call, startedAt int64) *step {
 	s := t.unclaimed(call)
 	if s == nil {
 		s = &step{call: call, start: r.now, script: t.latestScript()}
-		t.add(s)
+		r.add(t, s)
 	}
-	if s.call.Command == "" {
-		s.call.Command = call.Command
+	s.call.Command = cmp.Or(s.call.Command, call.Command)
+	if s.call.Input == "" && t.inputSize <= maxInputSize {
+		s.call.Input, s.call.InputCut = call.Input, call.InputCut
+		t.inputSize += len(call.Input)
 	}
 	if startedAt > 0 {
 		s.start = time.UnixMilli(startedAt)
@@ -185,17 +222,31 @@ func (i item) call() (run.Call, bool) {
 	case "CommandExecution", "exec_command_end":
 		return run.Call{Name: execTool, Command: string(i.Command)}, i.Source != "user_shell" && i.Source != "unified_exec_interaction"
 	case "FileChange", "patch_apply_end":
-		var headers []string
-		for _, file := range slices.Sorted(maps.Keys(i.Changes)) {
-			verb := map[string]string{"add": "Add", "delete": "Delete"}[i.Changes[file].Type]
-			headers = append(headers, "*** "+cmp.Or(verb, "Update")+" File: "+file)
-		}
-		return run.Call{Name: patchTool, Command: strings.Join(headers, "\n")}, true
+		return patchCall(i.patch()), true
 	case "McpToolCall", "mcp_tool_call_end":
 		tool := cmp.Or(i.Invocation, i.mcpTool)
-		return run.Call{Name: strings.ReplaceAll("mcp__"+tool.Server+"__"+tool.Tool, "-", "_")}, tool.Tool != ""
+		call := run.Call{Name: strings.ReplaceAll("mcp__"+tool.Server+"__"+tool.Tool, "-", "_")}
+		call.SetInput(source.CompactJSON([]byte(tool.Arguments)))
+		return call, tool.Tool != ""
 	}
 	return run.Call{}, false
+}
+
+// patch spells an event's changes as the patch that made them.
+func (i item) patch() string {
+	var patch strings.Builder
+	for _, file := range slices.Sorted(maps.Keys(i.Changes)) {
+		change := i.Changes[file]
+		switch change.Type {
+		case "add":
+			patch.WriteString("*** Add File: " + file + "\n+" + strings.ReplaceAll(strings.TrimSuffix(change.Content, "\n"), "\n", "\n+") + "\n")
+		case "delete":
+			patch.WriteString("*** Delete File: " + file + "\n")
+		default:
+			patch.WriteString("*** Update File: " + file + "\n" + change.Diff + "\n")
+		}
+	}
+	return patch.String()
 }
 
 func (i item) result() result {
@@ -219,7 +270,7 @@ func (i item) result() result {
 // directory returns the path of a working directory that may be a file URL.
 func directory(cwd string) string {
 	if u, err := url.Parse(cwd); err == nil && u.Scheme == "file" {
-		if isDrivePath(strings.TrimPrefix(u.Path, "/")) {
+		if skillfile.IsDrivePath(strings.TrimPrefix(u.Path, "/")) {
 			return strings.TrimPrefix(u.Path, "/")
 		}
 		return u.Path

@@ -89,7 +89,7 @@ func TestAnEventsOutputIsNoBodyIfTheModelSawLess(t *testing.T) {
 func TestLoadsByReading(t *testing.T) {
 	const top, rest = "---\nname: deploy\n---\n", "Run make check.\nThen ship.\n"
 	ran := func(command, text string) []line { return []line{exec(command, command), exited(command, 0, text)} }
-	const whole, unseen, part = "deploy read at 1 exact", "deploy read at 1 unseen", "deploy read at 1 partial"
+	const whole, unseen, part = "deploy read at 1 exact", "deploy read at 1 unseen", "deploy read at 1 partial unseen"
 	for _, c := range []struct {
 		lines []line
 		want  string
@@ -100,20 +100,32 @@ func TestLoadsByReading(t *testing.T) {
 		{ran("cat ~/plugins/notes/SKILL.md", "notes"), "tools:Release Notes read at 1"},
 		{[]line{call("1", "exec_command", object{"cmd": "cat SKILL.md", "workdir": "/app/.codex/skills/deploy"}), exited("1", 0, deployText)}, whole},
 		{ran("sed -n '1,220p' "+deployFile, deployText), whole},
-		{ran("sed -n '1,5p' "+deployFile, deployText), part + " exact"},
+		{ran("sed -n '1,5p' "+deployFile, deployText), part},
 		{ran("head -n 3 "+deployFile, top), part},
-		{ran("sed -n '4,9p' "+deployFile, rest), part + " unseen"},
+		{ran("sed -n '4,9p' "+deployFile, rest), part},
 		{append(ran("sed -n '1,3p' "+deployFile, top), ran("sed -n '4,9p' "+deployFile, rest)...), whole},
 		{append(ran("cat "+deployFile, deployText), ran("head -3 "+deployFile, top)...), whole},
 		{ran("sed -n 1,3p "+deployFile+" && sed -n '4,$p' "+deployFile, deployText), whole},
 		{ran("nl -ba "+deployFile+" | sed -n '1,2p'", "     1\t---\n     2\tname: deploy\n"), part},
 		{ran("nl -ba "+deployFile, "     1\t---\n     2\tname: deploy\n     3\t---\n     4\tRun make check.\n     5\tThen ship.\n"), whole},
 		{ran("pwd && cat "+deployFile, "/app\n"+deployText), unseen},
-		{ran("cat "+deployFile, top+"…12 tokens truncated…"), part + " unseen"},
-		{ran("python3 .codex/skills/deploy/scripts/go.py", ""), part + " unseen"},
+		{ran("cat "+deployFile, top+"…12 tokens truncated…"), part},
+		{ran(`Get-Content -Raw -Encoding UTF8 '.codex\skills\deploy\SKILL.md'`, deployText), whole},
+		{ran(`[Console]::OutputEncoding = [Text.UTF8Encoding]::new(); gc -LiteralPath "$HOME\.codex\skills\deploy\SKILL.md"`, deployText), whole},
+		{ran(`Get-Content .codex\skills\deploy\SKILL.md -TotalCount 3`, top), part},
+		{ran(`Get-Content .codex\skills\deploy\SKILL.md | Select-Object -First 200`, deployText), whole},
+		{ran(`$p = @(1); Get-Content .codex\skills\deploy\SKILL.md; if ($p) { ls }`, deployText), unseen},
+		{ran(`bash -lc "cat `+deployFile+`"`, deployText), whole},
+		{ran("cat /h/.codex/plugins/cache/m/kit/2.0/skills/find/SKILL.md", "---\nname: find\n---\n"), "kit:find read at 1"},
 		{[]line{script("1", `text((await tools.exec_command({cmd:"cat `+deployFile+`"})).output)`), printed("1", "completed", deployText)}, whole},
 		{ran("cat .agents/skills/folder/SKILL.md", "---\nname: unlisted\n---\n"), "unlisted read at 1"},
 
+		{ran("python3 .codex/skills/deploy/scripts/go.py", ""), ""},
+		{append(ran("cat "+deployFile, deployText), ran("git diff -- .codex/skills/deploy/SKILL.md", "")...), ""},
+		{append(ran("cat "+deployFile, deployText), patched("p", "*** Update File: .codex/skills/deploy/SKILL.md\n+x")), ""},
+		{ran("cat .codex/skills/*/SKILL.md", deployText), ""},
+		{ran("cd .codex/skills; cat deploy/SKILL.md b/SKILL.md c/SKILL.md d/SKILL.md e/SKILL.md f/SKILL.md", deployText), ""},
+		{ran("cat examples/shop/.agents/skills/other/SKILL.md", deployText), ""},
 		{ran("git diff "+deployFile, deployText), ""},
 		{ran("rg ship "+deployFile, "Then ship."), ""},
 		{ran("cat "+deployFile+" | wc -l", "5"), ""},

@@ -98,6 +98,10 @@ func call(id, tool string, args object) line {
 
 func exec(id, command string) line { return call(id, "exec_command", object{"cmd": command}) }
 
+func patched(id, patch string) line {
+	return response("custom_tool_call", "call_id", id, "name", "apply_patch", "input", "*** Begin Patch\n"+patch+"\n*** End Patch")
+}
+
 func output(id string, value any) line {
 	return response("function_call_output", "call_id", id, "output", value)
 }

@@ -8,6 +8,7 @@ import (
 	"regexp"
 
 	"github.com/skilltriage/skilltriage/internal/source"
+	"github.com/skilltriage/skilltriage/internal/source/skillfile"
 )
 
 var (
@@ -44,6 +45,6 @@ func firstLines(head []byte) []byte {
 }
 
 func read(ctx context.Context, in source.Input, out *source.Output) error {
-	r := &rollout{ctx: ctx, path: in.Path, out: out, memory: &memory{}}
+	r := &rollout{ctx: ctx, path: in.Path, out: out, memory: &memory{work: skillfile.Work{}}}
 	return r.read(in)
 }

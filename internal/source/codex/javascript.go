@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/skilltriage/skilltriage/internal/run"
-	"github.com/skilltriage/skilltriage/internal/source"
 )
 
 var (
@@ -58,7 +57,7 @@ func (s *scriptScanner) take(token string, rest []string) {
 	case token == "}" || token == ";":
 		s.open, s.dir = 0, ""
 	case literal && (key == "cmd" || (key == "command" && s.isOpen("shell_command"))):
-		s.fill(execTool, unquoteJS(value))
+		s.fill(run.Call{Name: execTool, Command: unquoteJS(value)})
 	case literal && key == "workdir":
 		if s.dir = unquoteJS(value); s.open > 0 {
 			s.calls[s.open-1].dir = s.dir
@@ -66,7 +65,7 @@ func (s *scriptScanner) take(token string, rest []string) {
 	case assigned && key == "session_id" && s.isOpen(pollTool):
 		s.calls[s.open-1].process = identifier(strings.Trim(value, `"'`))
 	case isString(token) && strings.Contains(token[:min(len(token), 24)], "*** Begin Patch"):
-		s.fill(patchTool, source.PatchHeaders(unquoteJS(token)))
+		s.fill(patchCall(unquoteJS(token)))
 	}
 }
 
@@ -85,13 +84,16 @@ func (s *scriptScanner) begin(tool string) {
 }
 
 // fill gives a literal to the call being read, or else makes it a call of its own.
-func (s *scriptScanner) fill(tool, command string) {
+func (s *scriptScanner) fill(literal run.Call) {
+	tool := literal.Name
 	if (!s.isOpen(tool) && !s.isOpen("shell_command")) || s.calls[s.open-1].call.Command != "" {
 		s.calls = append(s.calls, scriptCall{call: run.Call{Name: tool}})
 		s.open = len(s.calls)
 		s.early[tool] = true
 	}
-	s.calls[s.open-1].call.Command, s.calls[s.open-1].dir = command, s.dir
+	open := &s.calls[s.open-1]
+	literal.Name = open.call.Name
+	open.call, open.dir = literal, s.dir
 }
 
 func isString(token string) bool {

@@ -24,7 +24,8 @@ type envelope struct {
 
 func parseEnvelope(line []byte) (envelope, error) {
 	e := envelope{ordinal: -1}
-	err := jx.DecodeBytes(line).ObjBytes(func(d *jx.Decoder, key []byte) (err error) {
+	decoder := jx.DecodeBytes(line)
+	err := decoder.ObjBytes(func(d *jx.Decoder, key []byte) (err error) {
 		switch name := string(key); {
 		case name == "type":
 			e.kind, err = d.Str()
@@ -41,7 +42,7 @@ func parseEnvelope(line []byte) (envelope, error) {
 		}
 		return err
 	})
-	if err != nil {
+	if err != nil || decoder.Next() != jx.Invalid {
 		return e, source.ErrMalformed
 	}
 	e.subkind = payloadType(e.payload)
@@ -78,7 +79,10 @@ type sessionMeta struct {
 	ForkedFrom  string `json:"forked_from_id"`
 	OwnStart    *int64 `json:"subagent_history_start_ordinal"`
 	AgentRole   string `json:"agent_role"`
-	Source      struct {
+	Git         struct {
+		Remote string `json:"repository_url"`
+	} `json:"git"`
+	Source struct {
 		Subagent json.RawMessage `json:"subagent"`
 	} `json:"source"`
 	// HistoryBase is set on a fork that refers to its parent's lines without copying them.
@@ -116,16 +120,18 @@ type compaction struct {
 
 // responseItem is something that the model saw or wrote.
 type responseItem struct {
-	Type      string    `json:"type"`
-	Role      string    `json:"role"`
-	Content   parts     `json:"content"`
-	CallID    string    `json:"call_id"`
-	Name      string    `json:"name"`
-	Namespace string    `json:"namespace"`
-	Arguments string    `json:"arguments"`
-	Input     string    `json:"input"`
-	Output    parts     `json:"output"`
-	Action    arguments `json:"action"`
+	Type      string   `json:"type"`
+	Role      string   `json:"role"`
+	Phase     string   `json:"phase"`
+	Content   parts    `json:"content"`
+	CallID    string   `json:"call_id"`
+	Name      string   `json:"name"`
+	Namespace string   `json:"namespace"`
+	Arguments jsonText `json:"arguments"`
+	Input     string   `json:"input"`
+	Output    parts    `json:"output"`
+	Action    jsonText `json:"action"`
+	Status    string   `json:"status"`
 }
 
 // arguments are those that matter of any tool.
@@ -139,17 +145,21 @@ type arguments struct {
 	Input      string      `json:"input"`
 	SessionID  identifier  `json:"session_id"`
 	CellID     identifier  `json:"cell_id"`
+	Chars      string      `json:"chars"`
+	AgentType  string      `json:"agent_type"`
+	TaskName   string      `json:"task_name"`
 }
 
 // event is a step in the life of a turn. A legacy event has on itself what a paginated one has on its item.
 type event struct {
 	item
-	TurnID    string  `json:"turn_id"`
-	Message   string  `json:"message"`
-	LastReply *string `json:"last_agent_message"`
-	Turns     int     `json:"num_turns"`
-	StartedAt int64   `json:"started_at_ms"`
-	Item      item    `json:"item"`
+	TurnID    string   `json:"turn_id"`
+	Message   string   `json:"message"`
+	LastReply *string  `json:"last_agent_message"`
+	Error     jsonText `json:"error"`
+	Turns     int      `json:"num_turns"`
+	StartedAt int64    `json:"started_at_ms"`
+	Item      item     `json:"item"`
 }
 
 type item struct {
@@ -171,7 +181,9 @@ type item struct {
 	} `json:"duration"`
 
 	Changes map[string]struct {
-		Type string `json:"type"`
+		Type    string `json:"type"`
+		Content string `json:"content"`
+		Diff    string `json:"unified_diff"`
 	} `json:"changes"`
 
 	mcpTool
@@ -185,8 +197,9 @@ type item struct {
 }
 
 type mcpTool struct {
-	Server string `json:"server"`
-	Tool   string `json:"tool"`
+	Server    string   `json:"server"`
+	Tool      string   `json:"tool"`
+	Arguments jsonText `json:"arguments"`
 }
 
 // parts are the texts of a list of content parts, or a string by itself.
@@ -244,6 +257,20 @@ type identifier string
 func (i *identifier) UnmarshalJSON(data []byte) error {
 	if text := string(data); text != "null" {
 		*i = identifier(strings.Trim(text, `"`))
+	}
+	return nil
+}
+
+// jsonText is a JSON value, given as itself or inside a string.
+type jsonText string
+
+func (t *jsonText) UnmarshalJSON(data []byte) error {
+	switch data[0] {
+	case 'n':
+	case '"':
+		*t = jsonText(decode[string](data))
+	default:
+		*t = jsonText(data)
 	}
 	return nil
 }

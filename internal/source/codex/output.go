@@ -14,7 +14,9 @@ var (
 	timeLine    = regexp.MustCompile(`(?m)^Wall time: ([\d.]+) seconds$`)
 	headerStart = regexp.MustCompile(`\A(?:Exit code: |Chunk ID: |Wall time: |Process (?:exited|running) )`)
 	refusal     = regexp.MustCompile(`\A(?:(?:exec command |patch )?rejected|exec_command failed for (?s:.*)(?:Rejected\(|rejected by user))`)
-	failure     = regexp.MustCompile(`\A(?:apply_patch verification failed:|exec_command failed|write_stdin failed:|unsupported (?:custom tool )?call:|failed to parse function arguments)`)
+	failure     = regexp.MustCompile(`\A(?:apply_patch verification failed:|exec_command failed|write_stdin failed:|unsupported (?:custom tool )?call:|failed to parse function arguments|collab \w+ failed|resources/\w+ failed)`)
+	// sandboxExit finds the exit code of a command that ran, and whose failure Codex put down to its sandbox.
+	sandboxExit = regexp.MustCompile(`(?s)\Aexec_command failed for .*Sandbox\(?Denied.*?ExecToolCallOutput \{ exit_code: (\d{1,9})`)
 	abortion    = regexp.MustCompile(`\A(?:Wall time: [\d.]+ seconds\n)?aborted(?: by user|\z)`)
 	cutMark     = regexp.MustCompile(`…\d+ (?:tokens|chars) truncated…|Warning: truncated output|Total output lines: \d|` +
 		`command output truncated for persistence|\[\.\.\. (?:omitted \d+ of|output truncated)`)
@@ -40,6 +42,9 @@ func parseOutput(text string) result {
 		res.status = run.Timeout
 	default:
 		res.failed = failure.MatchString(text)
+		if match := sandboxExit.FindStringSubmatch(text); match != nil {
+			res.exit = decode[*int]([]byte(match[1]))
+		}
 	}
 	return res
 }

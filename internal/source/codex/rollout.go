@@ -9,8 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/project"
 	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/source"
+	"github.com/skilltriage/skilltriage/internal/source/skillfile"
 )
 
 // heldTurns is how many turns are kept back, and so how long a command may outlive its turn and still get its exit code.
@@ -33,6 +35,10 @@ type rollout struct {
 	ordinal int64
 
 	cwd, model string
+	// checkout is that of the last turn that was emitted.
+	checkout project.Checkout
+	// calls counts those of all turns.
+	calls int
 	// turns are those not yet emitted, oldest first, and begun counts all.
 	turns []*turn
 	begun int
@@ -42,8 +48,11 @@ type rollout struct {
 
 // memory is what a thread's model knows of skills, and what a fork takes over.
 type memory struct {
-	list  *skillList
-	loads source.Loads
+	list *skillList
+	// listLost says that compaction has dropped the list, and it has not been given again.
+	listLost bool
+	loads    source.Loads
+	work     skillfile.Work
 	// files are the paths of the skills that were injected, listed or not.
 	files []listedSkill
 	// gap says that the thread began with a context that is not on record.
@@ -79,7 +88,7 @@ func (r *rollout) visit(line []byte, number int) error {
 		r.setContext(decode[turnContext](e.payload))
 	case "world_state":
 		if skills := decode[worldState](e.payload).State.Skills; skills.Body != "" && (skills.Shown == nil || *skills.Shown) {
-			r.setList(parseList(skills.Body))
+			r.setList(parseList(skills.Body, r.list))
 		}
 	case "compacted":
 		r.compact(decode[compaction](e.payload))
@@ -113,9 +122,9 @@ func (r *rollout) setList(list *skillList) {
 	if list == nil {
 		return
 	}
-	r.list = list
-	if t := r.last(); t != nil && t.id != "" && !t.ended && (t.fresh() || t.list == nil) {
-		t.list = list
+	r.list, r.listLost = list, false
+	if t := r.last(); t != nil && t.id != "" && !t.ended && (t.fresh() || t.list == nil || t.listLost) {
+		t.list, t.listLost = list, false
 	}
 }
 
@@ -125,6 +134,8 @@ func (r *rollout) compact(c compaction) {
 		t.reply = nil
 	}
 	r.change(&step{compacts: true})
+	// Without the new history on record, nothing shows that the list is gone.
+	r.listLost = r.list != nil && c.History != nil
 	for _, kept := range c.History {
 		if kept.Type == "message" {
 			r.instructions(kept, run.ViaCarried)
@@ -143,7 +154,7 @@ func (r *rollout) instructions(message responseItem, via run.Via) {
 			r.remember(listedSkill{name: load.Name, file: file})
 			r.change(&step{load: &load})
 		} else {
-			r.setList(findList(message.Role, text))
+			r.setList(findList(message.Role, text, r.list))
 		}
 	}
 }
@@ -168,7 +179,8 @@ func (r *rollout) response(e envelope) {
 		message := decode[responseItem](e.payload)
 		r.instructions(message, run.ViaUser)
 		if t := r.last(); message.Role == "assistant" && t != nil && !t.ended && len(message.Content) > 0 {
-			r.touch(t).reply = new(message.Content.joined())
+			r.touch(t).reply, t.working = new(message.Content.joined()), message.Phase == "commentary"
+			t.final = message.Phase == "final_answer"
 		}
 	case "agent_message":
 		// A subagent's task comes as a message from its parent, and is usually encrypted.
@@ -191,6 +203,10 @@ func (r *rollout) event(e envelope) {
 		}
 	case "task_complete", "turn_complete", "turn_aborted":
 		r.endTurn(decode[event](e.payload))
+	case "error":
+		if t := r.last(); t != nil && !t.ended {
+			r.touch(t).failed = true
+		}
 	case "user_message":
 		r.request(decode[event](e.payload).Message)
 	case "thread_rolled_back":
@@ -208,13 +224,15 @@ func (r *rollout) event(e envelope) {
 }
 
 func (r *rollout) beginTurn(id string) *turn {
-	if t := r.last(); t != nil {
+	if t := r.last(); t != nil && !t.ended {
 		t.ended = true
+		t.lines++
 	}
 	r.begun++
 	t := &turn{
 		id: id, key: cmp.Or(id, strconv.Itoa(r.begun)), line: r.line, start: r.now, inherited: r.replays(id),
-		cwd: r.cwd, model: r.model, list: r.list, before: r.waiting, awaited: map[string]awaited{},
+		cwd: r.cwd, model: r.model, list: r.list, listLost: r.listLost, working: true,
+		before: r.waiting, awaited: map[string]awaited{},
 	}
 	r.turns, r.waiting = append(r.turns, t), nil
 	return r.touch(t)
@@ -226,6 +244,7 @@ func (r *rollout) endTurn(ev event) {
 		return
 	}
 	r.touch(t).ended, t.aborted = true, ev.Type == "turn_aborted"
+	t.closed, t.failed = true, ev.Error != "" || t.failed && ev.LastReply == nil
 	t.reply = cmp.Or(ev.LastReply, t.reply)
 }
 

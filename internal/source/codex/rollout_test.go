@@ -27,14 +27,14 @@ func firstTurn() []line {
 
 func TestATurnIsARun(t *testing.T) {
 	want := []*run.Record{{
-		ID: threadID + ":T1", SessionID: threadID, Revision: 15, Time: began.Add(time.Second),
+		ID: threadID + ":T1", SessionID: threadID, Revision: source.Revision(15), Workdir: "/app", Time: began.Add(time.Second),
 		Request: "$deploy ship it", Response: new("Shipped."),
 		Attributes: map[string]string{"runtime": "codex", "model": "m1", "project": "app"},
 		Selection: &run.Selection{
-			Candidates: []run.Candidate{{Name: "deploy", Listing: run.ListedFull}, {Name: "tools:Release Notes", Listing: run.ListedNameOnly}},
+			Candidates: []run.Candidate{{Name: "deploy", Listing: run.ListedFull, Description: "Ship (file: x)."}, {Name: "tools:Release Notes", Listing: run.ListedNameOnly}},
 			Selected:   []string{"deploy"},
 		},
-		Injected: []run.Injection{{Name: "deploy", Body: deployText, Via: run.ViaUser}},
+		Injected: []run.Injection{{Name: "deploy", Body: deployText, Via: run.ViaUser, Dir: "/app/.codex/skills/deploy"}},
 		Calls:    []run.Call{{I: 1, Name: "exec_command", Command: "make check", Exit: new(2), MS: new(250), Output: "lag\n"}},
 	}}
 	if diff := cmp.Diff(want, runs(t, append([]line{paginated()}, firstTurn()...)...)); diff != "" {
@@ -63,7 +63,7 @@ func TestOldRolloutsHaveNoTurnEventsAndListSkillsWithTheProjectsInstructions(t *
 	if len(got) != 3 || *got[0].Response != "1" || got[0].Selection.Candidates != nil || got[2].ID != threadID+":3" {
 		t.Fatalf("got %s", encode(got))
 	}
-	if diff := cmp.Diff([]run.Candidate{{Name: "a", Listing: run.ListedFull}}, got[2].Selection.Candidates); diff != "" {
+	if diff := cmp.Diff([]run.Candidate{{Name: "a", Listing: run.ListedFull, Description: "A."}}, got[2].Selection.Candidates); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -82,7 +82,8 @@ func TestSkillsStayUntilCompactionOrRollback(t *testing.T) {
 		all = append(all, r.Request+": "+loads(r))
 	}
 	want := []string{"$deploy: deploy user exact", "$other: deploy carried exact, other user",
-		"on: deploy carried lost 2 exact, kept carried at 1", "on\n\nand this: kept carried", "on: "}
+		"on: deploy carried lost 2 exact, kept carried at 1",
+		"on\n\nand this: deploy carried lost 1 exact, kept carried", "on: deploy carried lost 1 exact, kept carried lost 1"}
 	if diff := cmp.Diff(want, all); diff != "" {
 		t.Error(diff)
 	}

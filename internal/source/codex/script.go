@@ -44,7 +44,9 @@ func (r *rollout) beginScript(t *turn, c responseItem) {
 		s := &step{call: found.call, dir: found.dir, start: r.now, script: sc}
 		// A script that prints only the output hides a process's id, but its polls are no calls of their own.
 		s.unreached = found.call.Name == pollTool
-		t.add(s)
+		// Of other tools' arguments the source shows only how they were computed.
+		s.call.InputCut = s.call.InputCut || s.call.Input == "" && !s.isCommand()
+		r.add(t, s)
 		sc.calls = append(sc.calls, awaited{turn: t, step: s})
 	}
 	t.awaited[c.CallID] = awaited{turn: t, script: sc}

@@ -1,37 +1,40 @@
 package codex
 
 import (
+	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/source/skillfile"
 )
-
-const skillFile = "SKILL.md"
 
 var (
 	// The description is greedy, because it can itself contain "(file: x)".
-	listEntry   = regexp.MustCompile(`^- (.+?):(?: (.*))? \((?:file|[a-z]+ resource): (.+)\)$`)
+	listEntry   = regexp.MustCompile(`^- (.+?):(?: (.*))? \((?:file|[a-z]+ (?:resource|package)): (.+)\)$`)
 	listRoot    = regexp.MustCompile("(?m)^- `(r\\d+)` = `(.+)`")
 	blockHeader = regexp.MustCompile(`\A<skill>\n<name>([^\n]+?)</name>\n<path>([^\n]*?)</path>\n`)
-	installed   = regexp.MustCompile(`/\.(?:codex|agents)/skills/`)
+	listUpdate  = regexp.MustCompile(`(?m)^## [\w ]*[Ss]kills update\r?$`)
 )
 
 // skillList is the skills that the model was offered.
 type skillList struct {
 	candidates []run.Candidate
 	files      []listedSkill
+	// roots are the folders that the entries' paths abbreviate.
+	roots map[string]string
 }
 
 type listedSkill struct{ name, file string }
 
 // findList returns the skills list in one part of a message, or nil. What the user typed is never one.
-func findList(role, text string) *skillList {
+// The list so far may be nil.
+func findList(role, text string, soFar *skillList) *skillList {
 	if role == "developer" {
 		if _, list, ok := strings.Cut(text, "<skills_instructions>"); ok {
-			return parseList(list)
+			return parseList(list, soFar)
 		}
 	}
 	if !strings.HasPrefix(text, "# AGENTS.md instructions") && !strings.HasPrefix(text, "<user_instructions>") {
@@ -39,22 +42,31 @@ func findList(role, text string) *skillList {
 	}
 	// Codex appends its section to the project's own text, which may have one of the same title.
 	if at := strings.LastIndex(text, "\n## Skills\n"); at >= 0 {
-		if list := parseList(text[at:]); len(list.files) > 0 {
+		if list := parseList(text[at:], nil); len(list.files) > 0 {
 			return list
 		}
 	}
 	return nil
 }
 
-func parseList(text string) *skillList {
-	roots := map[string]string{}
+// parseList reads a whole list, or an update to the one so far. An update alone does not tell what was on offer.
+func parseList(text string, soFar *skillList) *skillList {
+	list := &skillList{candidates: []run.Candidate{}, roots: map[string]string{}}
+	if listUpdate.MatchString(text) && !strings.Contains(text, "No host skills are") {
+		if soFar == nil {
+			return nil
+		}
+		list = &skillList{slices.Clone(soFar.candidates), slices.Clone(soFar.files), maps.Clone(soFar.roots)}
+	}
+	earlier := len(list.files)
 	for _, root := range listRoot.FindAllStringSubmatch(text, -1) {
-		roots[root[1]] = root[2]
+		list.roots[root[1]] = root[2]
 	}
-	if _, entries, ok := strings.Cut(text, "### Available skills"); ok {
-		text = entries
+	for _, heading := range [...]string{"### Available skills", "### Added or updated skills"} {
+		if _, entries, ok := strings.Cut(text, heading); ok {
+			text = entries
+		}
 	}
-	list := &skillList{candidates: []run.Candidate{}}
 	for line := range strings.Lines(text) {
 		if strings.HasPrefix(line, "###") || strings.HasPrefix(line, "</") {
 			break
@@ -63,12 +75,16 @@ func parseList(text string) *skillList {
 		if entry == nil {
 			continue
 		}
-		name, file := entry[1], slashed(entry[3])
-		if alias, rest, _ := strings.Cut(file, "/"); roots[alias] != "" {
-			file = path.Join(slashed(roots[alias]), rest)
+		name, file := entry[1], skillfile.Slashed(entry[3])
+		if alias, rest, _ := strings.Cut(file, "/"); list.roots[alias] != "" {
+			file = path.Join(skillfile.Slashed(list.roots[alias]), rest)
 		}
-		list.candidates = append(list.candidates, run.Candidate{Name: name, Listing: listingOf(entry[2])})
-		list.files = append(list.files, listedSkill{name, file})
+		candidate, place := run.Candidate{Name: name, Listing: listingOf(entry[2]), Description: entry[2]}, listedSkill{name, file}
+		if i := slices.IndexFunc(list.files[:earlier], func(s listedSkill) bool { return s.file == file }); i >= 0 {
+			list.candidates[i], list.files[i] = candidate, place
+			continue
+		}
+		list.candidates, list.files = append(list.candidates, candidate), append(list.files, place)
 	}
 	return list
 }
@@ -97,48 +113,53 @@ func parseBlock(text string) (load run.Injection, file string, ok bool) {
 	}
 	body, closed := strings.CutSuffix(text[len(header[0]):], "\n</skill>")
 	cut := strings.Contains(header[1], ":") && len(body) <= pluginPromptBytes && len(body) > pluginPromptBytes-4
-	return run.Injection{Name: strings.Clone(header[1]), Body: body, Partial: cut || !closed}, slashed(header[2]), true
+	file = skillfile.Slashed(strings.Clone(header[2]))
+	load = loadOf(listedSkill{strings.Clone(header[1]), file})
+	load.Body, load.Partial = body, cut || !closed
+	return load, file, true
+}
+
+// loadOf returns a load with all that the skill's place tells.
+func loadOf(s listedSkill) run.Injection {
+	load := run.Injection{Name: s.name}
+	if skillfile.Is(s.file) {
+		_, load.Version = skillfile.Plugin(s.file)
+		load.Dir = skillfile.Dir(s.file)
+	}
+	return load
 }
 
 func (m *memory) remember(s listedSkill) {
 	if !slices.Contains(m.files, s) {
-		m.files = append(m.files, listedSkill{s.name, strings.Clone(s.file)})
+		m.files = append(m.files, s)
 	}
 }
 
 // skillFiles are the skills whose places are known in a turn.
 type skillFiles []listedSkill
 
-// at returns the skill whose SKILL.md is at file, a path that may begin with unknownPart.
-func (skills skillFiles) at(file string) (name string, ok bool) {
-	suffix, loose := strings.CutPrefix(file, unknownPart)
-	loose = loose && strings.Count(suffix, "/") >= 2
+// at returns the skill whose SKILL.md is at a resolved path.
+func (skills skillFiles) at(file string) (listedSkill, bool) {
 	for _, s := range skills {
-		if s.file == file || (loose && strings.HasSuffix(s.file, suffix)) {
-			return s.name, true
+		if skillfile.Same(file, s.file) {
+			return s, true
 		}
 	}
 	// The list has the real path of a skill that was installed as a link.
-	if installed.MatchString(file) {
+	if installed(file, "") {
+		plugin, _ := skillfile.Plugin(file)
 		for _, s := range skills {
-			if folderName(s.file) == folderName(file) {
-				return s.name, true
+			if other, _ := skillfile.Plugin(s.file); skillfile.Folder(s.file) == skillfile.Folder(file) && (plugin == "" || plugin == other) {
+				return listedSkill{s.name, file}, true
 			}
 		}
 	}
-	return "", false
+	return listedSkill{}, false
 }
 
-// owning returns the skill that has the file in its scripts folder.
-func (skills skillFiles) owning(script string) (name string, ok bool) {
-	folder, _, found := strings.Cut(script, "/scripts/")
-	if !found {
-		return "", false
-	}
-	return skills.at(folder + "/" + skillFile)
+// installed reports whether a file is in a place that Codex, started in cwd, loads skills from. Any will do if cwd is empty.
+func installed(file, cwd string) bool {
+	_, own := skillfile.Under(file, ".codex", cwd)
+	_, shared := skillfile.Under(file, ".agents", cwd)
+	return own || shared || strings.Contains(file, "/.codex/plugins/cache/") || strings.HasPrefix(file, "/etc/codex/skills/")
 }
-
-func folderName(file string) string { return path.Base(path.Dir(file)) }
-
-// slashed spells a Windows path with slashes.
-func slashed(file string) string { return strings.ReplaceAll(file, `\`, "/") }

@@ -7,6 +7,7 @@ import (
 	"sort"
 
 	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/source"
 )
 
 // NoRun is why a whole trace gives no run.
@@ -25,7 +26,7 @@ func Assemble(trace Trace) []*run.Record {
 	records := make([]*run.Record, len(turns))
 	for i, turn := range turns {
 		r := turn.record()
-		r.ID, r.TraceID, r.Revision = trace.ID, trace.ID, int64(len(t.nodes))
+		r.ID, r.TraceID, r.Revision = trace.ID, trace.ID, source.Revision(int64(len(t.nodes)))
 		if i > 0 {
 			r.ID = fmt.Sprintf("%s-%d", trace.ID, i+1)
 		}

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"net/url"
 	"strconv"
 	"strings"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
 	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/source/skillfile"
 )
 
 // attributes are those of a span, an event or a resource.
@@ -84,10 +86,24 @@ func (a attributes) skill() run.Injection {
 		Name:       cmp.Or(a.text("gen_ai.skill.name", "adk.experimental.skill.name"), registry.Slug),
 		Version:    a.text("gen_ai.skill.version"),
 		BodySHA256: a.text("skilltriage.skill.body_sha256"),
+		Dir:        skillDir(a.text("gen_ai.skill.source.uri", "adk.experimental.skill.source.uri")),
 		Registry:   registry,
 	}
 	setBody(&about, a.text("github.copilot.skill.content"))
 	return about
+}
+
+// skillDir returns the folder that a skill's source names, itself or by its file. It is empty unless that is on a disk.
+func skillDir(uri string) string {
+	u, err := url.Parse(uri)
+	if err != nil || u.Scheme != "file" && !strings.HasPrefix(uri, "/") {
+		return ""
+	}
+	dir := strings.TrimSuffix(strings.TrimSuffix(u.Path, skillfile.Name), "/")
+	if onDrive := strings.TrimPrefix(dir, "/"); skillfile.IsDrivePath(onDrive) {
+		return onDrive
+	}
+	return dir
 }
 
 // tags returns base with what the attributes add to it, or base itself if they add nothing.

@@ -103,7 +103,7 @@ func (e *extractor) span(raw ptrace.Span) Span {
 		readTool(&s, raw, about)
 	case Workflow, Agent, Model:
 		e.readConversation(&s, attrs)
-		about.Via = run.ViaPreload
+		about.Via, s.Failed = run.ViaPreload, s.Kind != Model && raw.Status().Code() == ptrace.StatusCodeError
 	}
 	switch {
 	case s.Load != nil:
@@ -200,6 +200,6 @@ func describe(load *run.Injection, other run.Injection) {
 	if !load.BodySeen && (other.BodySeen || load.BodySHA256 == "") {
 		load.Body, load.BodySHA256, load.BodySeen = other.Body, other.BodySHA256, other.BodySeen
 	}
-	load.Version = cmp.Or(load.Version, other.Version)
+	load.Version, load.Dir = cmp.Or(load.Version, other.Version), cmp.Or(load.Dir, other.Dir)
 	load.Registry = cmp.Or(load.Registry, other.Registry)
 }

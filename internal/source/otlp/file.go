@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"slices"
 
 	"github.com/skilltriage/skilltriage/internal/source"
 )
@@ -16,12 +17,14 @@ var (
 
 // Format reads export requests in OTLP JSON: one to a line as the collector's file exporter writes them, or
 // pretty-printed, or in an array. A trace may be spread over the file, so its runs are emitted at the end.
+// If a later file has more of it, the same Format emits them again, with all the spans and so a higher revision.
 func Format() source.Format {
+	earlier := archive{}
 	return source.Format{
 		Name:   "OTLP traces",
 		Detect: func(head []byte) bool { return exportStart.Match(head) || tempoStart.Match(head) },
 		Read: func(ctx context.Context, in source.Input, out *source.Output) error {
-			f := file{out: out, byID: map[string]*placedTrace{}}
+			f := file{out: out, earlier: earlier, byID: map[string]*placedTrace{}}
 			documents := splitter{emit: f.add, cut: func(line int) { f.skip("documents that are cut short", line) }}
 			if err := source.EachLine(ctx, in, out, documents.feed); err != nil {
 				return err
@@ -33,9 +36,10 @@ func Format() source.Format {
 }
 
 type file struct {
-	out    *source.Output
-	traces []*placedTrace
-	byID   map[string]*placedTrace
+	out     *source.Output
+	earlier archive
+	traces  []*placedTrace
+	byID    map[string]*placedTrace
 	// fault is the first reason for which something was skipped.
 	fault string
 }
@@ -73,9 +77,15 @@ func (f *file) skip(reason string, line int) {
 }
 
 func (f *file) emit() error {
-	runs := 0
+	usable := false
 	for _, trace := range f.traces {
-		records := Assemble(trace.Trace)
+		whole, err := f.earlier.complete(trace.Trace)
+		if err != nil {
+			return err
+		}
+		// The agent's span comes last, so a model's alone may be the start of a run that is in the next file.
+		usable = usable || slices.ContainsFunc(whole.Spans, func(s Span) bool { return s.Kind == Model }) && whole.Root() == nil
+		records := Assemble(whole)
 		if len(records) == 0 {
 			f.skip("traces with no invoke_agent or execute_tool span (attribute gen_ai.operation.name)", trace.line)
 		}
@@ -84,9 +94,9 @@ func (f *file) emit() error {
 				return err
 			}
 		}
-		runs += len(records)
+		usable = usable || len(records) > 0
 	}
-	if runs == 0 && f.fault != "" {
+	if !usable && f.fault != "" {
 		return errors.New("no runs, only " + f.fault)
 	}
 	return nil

@@ -49,7 +49,7 @@ func candidate(name, description string) run.Candidate {
 	if description == "" {
 		return run.Candidate{Name: name, Listing: run.ListedNameOnly}
 	}
-	return run.Candidate{Name: name, Listing: run.ListedFull}
+	return run.Candidate{Name: name, Listing: run.ListedFull, Description: description}
 }
 
 // declaredSkills reads the attributes that list an agent's skills.
@@ -63,7 +63,7 @@ func declaredSkills(attrs attributes) []run.Candidate {
 	candidates := []run.Candidate{}
 	for _, d := range definitions {
 		// A sender may leave descriptions out of the trace though the model saw them.
-		c := run.Candidate{Name: d.Name}
+		c := run.Candidate{Name: d.Name, Description: d.Description}
 		if d.Description != "" {
 			c.Listing = run.ListedFull
 		}
@@ -85,7 +85,7 @@ func union(lists ...[]run.Candidate) []run.Candidate {
 		}
 		for _, c := range list {
 			if i, seen := places[c.Name]; seen {
-				all[i].Listing = cmp.Or(all[i].Listing, c.Listing)
+				all[i].Listing, all[i].Description = cmp.Or(all[i].Listing, c.Listing), cmp.Or(all[i].Description, c.Description)
 			} else if c.Name != "" {
 				places[c.Name] = len(all)
 				all = append(all, c)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/skill"
+	"github.com/skilltriage/skilltriage/internal/source"
 	"github.com/skilltriage/skilltriage/internal/source/otlp"
 )
 
@@ -34,19 +35,19 @@ func TestTheConventions(t *testing.T) {
 	load, half := loaded(run.ViaModel, new(1)), new(500)
 	load.Version, load.Slug, load.VersionID = "1.4", "deploy", "42"
 	want := []*run.Record{{
-		ID: traceID, Registry: run.Registry{TraceID: traceID}, Revision: 7, SessionID: "c", Time: began.Add(time.Second), CarriesLoads: true,
+		ID: traceID, Registry: run.Registry{TraceID: traceID}, Revision: source.Revision(7), SessionID: "c", Time: began.Add(time.Second), CarriesLoads: true,
 		Request: "ship it", Response: new("Shipped."), Source: run.Eval, Expected: []string{"deploy", "notes"},
 		Attributes: map[string]string{"runtime": "shipper", "model": "m", "project": "shop", "worker": "w1"},
 		Selection: &run.Selection{
-			Candidates: []run.Candidate{{Name: "notes", Listing: run.ListedNameOnly}, {Name: "deploy", Listing: run.ListedFull}},
+			Candidates: []run.Candidate{{Name: "notes", Listing: run.ListedNameOnly}, {Name: "deploy", Listing: run.ListedFull, Description: "a & b"}},
 			Selected:   []string{"deploy", "nope"},
 		},
 		Injected: []run.Injection{load},
 		Calls: []run.Call{
 			{I: 1, Name: "load_skill", Skill: "deploy", Exit: new(0), MS: half},
 			{I: 2, Name: "bash", Command: "make check", Exit: new(2), MS: half, Output: "lag"},
-			{I: 3, Name: "load_skill", Skill: "nope", Exit: new(1), MS: half},
-			{I: 4, Name: "view", Path: "a.go", Exit: new(0), MS: half, Agent: "helper"},
+			{I: 3, Name: "load_skill", Skill: "nope", Exit: new(1), MS: half, OutputCut: true},
+			{I: 4, Name: "view", Path: "a.go", Exit: new(0), MS: half, Agent: "helper", Input: `{"command":"view","path":"a.go"}`, OutputCut: true},
 		},
 	}}
 	if diff := cmp.Diff(want, otlp.Assemble(otlp.Extract(traces).Traces[0])); diff != "" {
@@ -78,8 +79,15 @@ func TestLoads(t *testing.T) {
 		"a cut result":     {[]span{tool(2, 1, "load_skill", skillName, "deploy", result, `{"instructions":"# Dep`)}, unseen(run.ViaModel)},
 		"a wrapper": {[]span{tool(2, 1, "activate_skill", arguments, `{"name":"deploy"}`,
 			result, "<activated_skill name=\"deploy\">\n  <instructions>"+body+"</instructions>\n</activated_skill>")}, byModel},
-		"a file read": {[]span{tool(2, 1, "read", arguments, `{"filePath":"/a/skills/deploy/SKILL.md"}`, result, "1. ---")}, unseen(run.ViaRead)},
-		"a resource":  {[]span{root, tool(2, 1, "fetch", skillName, "deploy", "gen_ai.skill.resource.name", "a.md")}, []run.Injection{}},
+		"a file read": {[]span{tool(2, 1, "read", arguments, `{"filePath":"/a/skills/deploy/SKILL.md"}`, result, "1. ---")},
+			[]run.Injection{{Name: "deploy", Via: run.ViaRead, At: new(1), Dir: "/a/skills/deploy"}}},
+		"a read to edit": {[]span{root, tool(2, 1, "read", arguments, `{"path":"/a/skills/deploy/SKILL.md"}`),
+			tool(3, 1, "edit", arguments, `{"path":"/a/skills/deploy/SKILL.md","new_str":"x"}`)}, []run.Injection{}},
+		"a read of what is not on offer": {[]span{agent(1, 0, "main", "gen_ai.skill.definitions", `[{"name":"notes"}]`),
+			tool(2, 1, "read", arguments, `{"path":"/a/skills/deploy/SKILL.md"}`)}, []run.Injection{}},
+		"its source": {[]span{tool(2, 1, "skill", skillName, "deploy", "gen_ai.skill.source.uri", "file:///a%20b/deploy/SKILL.md")},
+			[]run.Injection{{Name: "deploy", Via: run.ViaModel, At: new(1), Dir: "/a b/deploy"}}},
+		"a resource": {[]span{root, tool(2, 1, "fetch", skillName, "deploy", "gen_ai.skill.resource.name", "a.md")}, []run.Injection{}},
 		"a pin on the agent": {[]span{agent(1, 0, "main", "x-astron-skill-slug", "deploy")},
 			[]run.Injection{{Name: "deploy", Via: run.ViaPreload, Registry: run.Registry{Slug: "deploy"}}}},
 		"nothing said": {[]span{tool(2, 1, "bash")}, nil},
@@ -100,13 +108,20 @@ func TestCalls(t *testing.T) {
 		{tool(2, 1, "sh", arguments, `{"command":["bash","-lc","make"],"note":"cut sh`), run.Call{Name: "sh", Command: "make"}},
 		{tool(2, 1, "shell", result, `{"exit_code":3,"output":"no"}`), run.Call{Name: "shell", Exit: new(3), Output: "no"}},
 		{tool(2, 1, "bash", "error.type", "TimeoutError"), run.Call{Name: "bash", Status: run.Timeout}},
-		{tool(2, 1, "apply_patch", arguments, "*** Begin Patch\n*** Add File: a\n+x"), run.Call{Name: "apply_patch", Command: "*** Add File: a", Exit: new(0)}},
+		{tool(2, 1, "apply_patch", arguments, "*** Begin Patch\n*** Add File: a\n+x"), run.Call{Name: "apply_patch", Command: "*** Add File: a", Input: "*** Add File: a\nx", Exit: new(0)}},
 		{tool(2, 1, "run_skill_script", "adk.experimental.skill.name", "deploy", "adk.experimental.skill.script.path", "scripts/a.sh",
 			"adk.experimental.skill.script.exit_code", 2), run.Call{Name: "run_skill_script", Command: "scripts/a.sh", Exit: new(2)}},
 		{span{id: 2, attrs: attrs{"openinference.span.kind": "TOOL", "tool.name": "run", "input.value": `{"cmd":"ls"}`, "output.value": "__REDACTED__"}},
 			run.Call{Name: "run", Command: "ls"}},
+		{tool(2, 1, "bash", arguments, `{"cmd":"ls","workdir":"/a"}`, result, "a [9 lines truncated]"),
+			run.Call{Name: "bash", Command: "ls", Dir: "/a", Output: "a [9 lines truncated]", OutputCut: true}},
+		{tool(2, 1, "edit", arguments, `{"path":"a","old_str":"x","new_str":""}`), run.Call{Name: "edit", Path: "a", Input: "\n", Exit: new(0)}},
+		{tool(2, 1, "ci", arguments, `{"job": "a`), run.Call{Name: "ci", Input: `{"job": "a`, InputCut: true, Exit: new(0)}},
+		{tool(2, 1, "task", arguments, `{"agent_type":"reviewer","description":"Look","prompt":"long"}`),
+			run.Call{Name: "task", Input: "reviewer\nLook", Exit: new(0), CallsMissing: true}},
 	} {
-		c.want.I, c.want.MS = 1, new(500)
+		// A span with no result does not say that the call printed nothing.
+		c.want.I, c.want.MS, c.want.OutputCut = 1, new(500), c.want.OutputCut || c.want.Output == ""
 		if diff := cmp.Diff([]run.Call{c.want}, onlyRun(t, c.span).Calls); diff != "" {
 			t.Errorf("%v:\n%s", c.span.attrs, diff)
 		}
@@ -138,7 +153,8 @@ func TestRedactionLeavesNoSecretAndKeepsTheHash(t *testing.T) {
 	text := "curl https://me:" + secret + "@example.com"
 	root := agent(1, 0, "main", input, said("user", text), "gen_ai.output.messages", said("assistant", text), "skilltriage.attr.password", secret)
 	root.invoked = attrs{skillName: "other", "github.copilot.skill.content": text}
-	trace := otlp.Extract(export(nil, root, tool(2, 1, "skill", skillName, "deploy", result, text), tool(3, 1, "bash", arguments, text, result, text))).Traces[0]
+	trace := otlp.Extract(export(nil, root, tool(2, 1, "skill", skillName, "deploy", result, text), tool(3, 1, "bash", arguments, text, result, text),
+		tool(4, 1, "post", arguments, attrs{"body": text}))).Traces[0]
 	for i := range trace.Spans {
 		trace.Spans[i].Redact()
 	}
@@ -148,5 +164,15 @@ func TestRedactionLeavesNoSecretAndKeepsTheHash(t *testing.T) {
 	r := otlp.Assemble(trace)[0]
 	if _, err := r.Normalize(); err != nil || r.Injected[0].BodySHA256 != skill.CanonicalSum(text) {
 		t.Errorf("got %s, %v", r.AppendJSON(nil), err)
+	}
+}
+
+func TestEndings(t *testing.T) {
+	call, failed := tool(2, 1, "bash"), agent(1, 0, "main")
+	failed.failed = true
+	for want, spans := range map[run.Ending][]span{"": {call, agent(1, 0, "main")}, run.Open: {call}, run.Stopped: {call, failed}} {
+		if got := onlyRun(t, spans...).Ended; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }

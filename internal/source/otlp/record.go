@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/source/skillfile"
 )
 
 // turn is the spans of one run, in the order of their starts. It is never empty.
@@ -20,7 +21,30 @@ func (t turn) record() *run.Record {
 	t.tag(r)
 	t.converse(r, main)
 	t.act(r, main)
+	r.Ended = t.ending(r)
 	return r
+}
+
+// ending tells a run whose agent failed, and one whose agent's span, which is sent last, has yet to come.
+func (t turn) ending(r *run.Record) run.Ending {
+	switch outermost := slices.IndexFunc(t, func(n *node) bool { return n.top == n }); {
+	case outermost >= 0 && t[outermost].Failed && r.Response == nil:
+		return run.Stopped
+	case outermost < 0 && !slices.ContainsFunc(t, func(n *node) bool { return n.rooted || n.entered }):
+		return run.Open
+	}
+	return ""
+}
+
+// delegated reports whether any of the run's spans is a subagent's.
+func (t turn) delegated(main *node) bool {
+	return slices.ContainsFunc(t, func(n *node) bool { return n.agentName(main) != "" })
+}
+
+// worksOn reports whether the read of a SKILL.md was that of source: one that the run changes, or that was not on offer.
+func worksOn(n *node, written skillfile.Work, offered []run.Candidate) bool {
+	return n.Load.Via == run.ViaRead && (written.Has(skillfile.Resolve("", n.Call.Path)) ||
+		offered != nil && !slices.ContainsFunc(offered, func(c run.Candidate) bool { return c.Name == n.Load.Name }))
 }
 
 func (t turn) mainAgent() *node {
@@ -85,7 +109,7 @@ func (t turn) act(r *run.Record, main *node) {
 		starts []int64
 		known  bool
 	)
-	selected, loads := []string{}, newLoadList()
+	selected, loads, written := []string{}, newLoadList(), skillfile.Work{}
 	if main != nil {
 		r.Calls = []run.Call{}
 	}
@@ -94,16 +118,23 @@ func (t turn) act(r *run.Record, main *node) {
 			lists = append(lists, n.Candidates)
 		}
 		known = known || n.TellsLoads || n.Candidates != nil
+		if n.Writes {
+			written.Add("", n.Call.Path)
+		}
+	}
+	offered, delegated := union(lists...), t.delegated(main)
+	for _, n := range t {
 		if n.Call == nil {
 			continue
 		}
 		call := *n.Call
 		call.I, call.Agent = len(r.Calls)+1, n.agentName(main)
+		call.CallsMissing = n.Delegates && !delegated && call.Status != run.Denied && (call.Exit == nil || *call.Exit == 0)
 		r.Calls, starts = append(r.Calls, call), append(starts, n.Start)
 		if call.Skill != "" {
 			selected = append(selected, call.Skill)
 		}
-		if n.Load != nil {
+		if n.Load != nil && !worksOn(n, written, offered) {
 			load := *n.Load
 			load.At, load.Agent = new(call.I), call.Agent
 			loads.add(load, n.Start)
@@ -118,7 +149,7 @@ func (t turn) act(r *run.Record, main *node) {
 		selected = append(selected, load.Name)
 	}
 	if known || len(selected) > 0 {
-		r.Selection = &run.Selection{Candidates: union(lists...), Selected: distinct(selected)}
+		r.Selection = &run.Selection{Candidates: offered, Selected: distinct(selected)}
 		r.Injected = loads.all
 	}
 }

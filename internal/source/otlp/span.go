@@ -45,6 +45,8 @@ type Span struct {
 	Response  string `json:"response,omitzero"`
 	// RequestKey is set by Redact if it changed the request, so that labels still find the run.
 	RequestKey uint64 `json:"request_key,omitzero"`
+	// Failed is set on an agent's span that ended in an error.
+	Failed bool `json:"failed,omitzero"`
 	// TellsLoads is set on an agent's span under conventions that have a way to report a skill's load.
 	TellsLoads bool            `json:"tells_loads,omitzero"`
 	Candidates []run.Candidate `json:"candidates,omitzero"`
@@ -52,6 +54,9 @@ type Span struct {
 	// Call is set on a tool's span, and Load too if the call put a skill into the context.
 	Call *run.Call      `json:"call,omitzero"`
 	Load *run.Injection `json:"load,omitzero"`
+	// Writes says that the call changes the file at its path, and Delegates that it starts a subagent.
+	Writes    bool `json:"writes,omitzero"`
+	Delegates bool `json:"delegates,omitzero"`
 	// Mentions are what else the span says about skills.
 	Mentions []Mention `json:"mentions,omitzero"`
 	// Tags may be shared by several spans.

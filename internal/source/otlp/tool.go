@@ -11,6 +11,7 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/source"
+	"github.com/skilltriage/skilltriage/internal/source/skillfile"
 )
 
 var (
@@ -37,7 +38,9 @@ type toolSpan struct {
 func readTool(s *Span, raw ptrace.Span, about run.Injection) {
 	t := newToolSpan(raw)
 	s.Call = &run.Call{Name: t.name, Command: t.command(), Path: t.path, Status: t.ending()}
+	s.Call.OutputCut = t.outputCut()
 	s.Call.SetOutput(t.printed())
+	t.keepInput(s)
 	if raw.EndTimestamp() >= raw.StartTimestamp() {
 		s.Call.MS = new(int(uint64(raw.EndTimestamp()-raw.StartTimestamp()) / uint64(time.Millisecond)))
 	}
@@ -53,10 +56,11 @@ func readTool(s *Span, raw ptrace.Span, about run.Injection) {
 	case s.Call.Skill != "":
 		about.Name, about.Via = s.Call.Skill, run.ViaModel
 		setBody(&about, t.body())
-		s.Call.Output = ""
+		s.Call.Output, s.Call.OutputCut, s.Call.FailuresKept = "", false, false
 	case t.readsSkillFile():
 		// File tools number or cut the lines, so the result is not the body.
-		about.Name, about.Via = cmp.Or(about.Name, path.Base(path.Dir(t.path))), run.ViaRead
+		about.Name, about.Via = cmp.Or(about.Name, skillfile.Folder(t.path)), run.ViaRead
+		about.Dir = skillfile.Dir(t.path)
 	default:
 		return
 	}
@@ -67,7 +71,7 @@ func newToolSpan(raw ptrace.Span) toolSpan {
 	t := toolSpan{attributes: attributes{raw.Attributes()}, status: raw.Status()}
 	t.name = t.text("gen_ai.tool.name", "tool.name")
 	t.input = unquote(t.text("gen_ai.tool.call.arguments", "gcp.vertex.agent.tool_call_args", "input.value"))
-	t.output = unquote(t.text("gen_ai.tool.call.result", "gcp.vertex.agent.tool_response", "output.value"))
+	t.output = unquote(t.text(resultKeys...))
 	t.args, t.result = readFields(t.input), readFields(t.output)
 	t.errorType = t.text("error.type")
 	t.path = cmp.Or(t.resource(), t.args.text("path", "file_path", "filePath", "absolute_path"))
@@ -133,7 +137,7 @@ func (t toolSpan) asksFor(about run.Injection) string {
 func (t toolSpan) readsSkillFile() bool {
 	switch strings.ToLower(t.name) {
 	case "read", "view", "read_file", "file_read":
-		return path.Base(t.path) == "SKILL.md" && path.Base(path.Dir(path.Dir(t.path))) == "skills"
+		return skillfile.Is(t.path) && skillfile.Folder(skillfile.Dir(t.path)) == "skills"
 	}
 	return false
 }

@@ -1,0 +1,64 @@
+package skillfile
+
+import (
+	"math"
+	"regexp"
+	"strings"
+
+	"github.com/skilltriage/skilltriage/internal/run"
+)
+
+// EndOfFile is the last line of a read that has no limit.
+const EndOfFile = math.MaxInt32
+
+// Read is a request for lines of a skill's file.
+type Read struct {
+	// File is the resolved path, and given is the path as the command has it.
+	File, given string
+	// From and To are the lines asked for. They are zero if the command picks lines in some other way.
+	From, To int
+	// numbered says that each line comes out after its number and a tab.
+	numbered bool
+}
+
+var (
+	lineNumber = regexp.MustCompile(`(?m)^(?: *\d+\t| {7}$)`)
+	nameField  = regexp.MustCompile(`\A\x{feff}?---\r?\n(?:[^\n]*\n)*?name: *["']?([^"'\r\n]+)`)
+)
+
+// Text returns a command's output without the line numbers that the read asked for.
+func (r Read) Text(output string) string {
+	if r.numbered {
+		return lineNumber.ReplaceAllString(output, "")
+	}
+	return output
+}
+
+// Succeeded tells from the output whether the file was printed, since the exit code may be unknown or another command's.
+func (r Read) Succeeded(call *run.Call, output string) bool {
+	given := r.given[strings.LastIndex(r.given, unknownPart)+1:]
+	for _, complaint := range [...]string{
+		": No such file", "' for reading: ", ": Permission denied", ": Is a directory", ": Operation not permitted", "' because it does not exist",
+	} {
+		if strings.Contains(output, given+complaint) {
+			return false
+		}
+	}
+	switch {
+	case call.Status == run.Denied || strings.TrimSpace(output) == "" && r.From == 1:
+		return false
+	case call.Exit != nil && *call.Exit == 0:
+		return true
+	case r.From == 1:
+		return strings.Contains(output, "name:")
+	}
+	return call.Exit == nil && call.Status == ""
+}
+
+// DeclaredName returns the name in the frontmatter with which a text begins, even if the text is cut short.
+func DeclaredName(text string) string {
+	if match := nameField.FindStringSubmatch(text); match != nil {
+		return strings.TrimSpace(match[1])
+	}
+	return ""
+}
