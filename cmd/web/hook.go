@@ -17,6 +17,7 @@ import (
 type hookCmd struct {
 	Timeout time.Duration `default:"2s" help:"Give up after this long. The next turn sends what was missed."`
 	Verbose bool          `help:"Say on standard error what happened."`
+	Project string        `placeholder:"NAME" help:"Put every run in this project, in place of the repository that it names."`
 	clientFlags
 }
 
@@ -67,5 +68,5 @@ func (c *hookCmd) send(ctx context.Context, in io.Reader) (*importer.Summary, er
 	if err != nil {
 		return nil, err
 	}
-	return (&importer.Importer{Client: server}).Import(ctx, []string{kong.ExpandPath(event.Transcript)})
+	return (&importer.Importer{Client: server, Project: strings.TrimSpace(c.Project)}).Import(ctx, []string{kong.ExpandPath(event.Transcript)})
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"golang.org/x/term"
@@ -21,6 +22,7 @@ type importCmd struct {
 	Interval time.Duration `default:"2s" help:"How often --watch looks for changes."`
 	Request  string        `placeholder:"TEXT" help:"The prompt of a Claude Code stream-json run, which the stream leaves out."`
 	Source   run.Source    `enum:",production,eval" default:"" placeholder:"eval" help:"Mark every run as production or eval."`
+	Project  string        `placeholder:"NAME" help:"Put every run in this project, in place of the repository that it names."`
 	clientFlags
 }
 
@@ -31,7 +33,7 @@ func (c *importCmd) Run(ctx context.Context, std streams) (err error) {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		defer debug.SetMemoryLimit(debug.SetMemoryLimit(importMemory))
 	}
-	im := &importer.Importer{Print: std.out, Stdin: std.in, Request: c.Request, Source: c.Source}
+	im := &importer.Importer{Print: std.out, Stdin: std.in, Request: c.Request, Source: c.Source, Project: strings.TrimSpace(c.Project)}
 	if !c.Print {
 		if im.Client, err = c.client(); err != nil {
 			return err

@@ -54,7 +54,7 @@ func filesUnder(ctx context.Context, root string, summary *Summary) (files []fil
 		switch {
 		case err != nil:
 			summary.fileFailed(file{path: path}, err)
-		case entry.IsDir() && path != root && holdsNoRuns(entry.Name()):
+		case entry.IsDir() && path != root && holdsNoRuns(path):
 			return fs.SkipDir
 		case !entry.IsDir():
 			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
@@ -67,7 +67,9 @@ func filesUnder(ctx context.Context, root string, summary *Summary) (files []fil
 }
 
 // holdsNoRuns names the folders whose files may look like runs and are not the user's.
-// Claude Code keeps large tool outputs in tool-results.
-func holdsNoRuns(folder string) bool {
-	return folder == "tool-results" || folder == ".git" || folder == "node_modules"
+// Claude Code keeps large tool outputs in tool-results, and a log of its compactions in subagents/model-calls.
+func holdsNoRuns(path string) bool {
+	folder := filepath.Base(path)
+	return folder == "tool-results" || folder == ".git" || folder == "node_modules" ||
+		folder == "model-calls" && filepath.Base(filepath.Dir(path)) == "subagents"
 }

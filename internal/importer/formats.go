@@ -12,13 +12,12 @@ import (
 	"github.com/skilltriage/skilltriage/internal/source"
 	"github.com/skilltriage/skilltriage/internal/source/claudecode"
 	"github.com/skilltriage/skilltriage/internal/source/codex"
-	"github.com/skilltriage/skilltriage/internal/source/otlp"
 )
 
 // formatOf returns the first format that claims a file, or an unknownFormat.
 func (p *pass) formatOf(f file, head []byte) (source.Format, error) {
 	for _, format := range []source.Format{
-		otlp.Format(), claudecode.Format(), claudecode.StreamFormat(), codex.Format(), codex.ExecFormat(), p.records(f),
+		p.traces, claudecode.Format(), claudecode.StreamFormat(), codex.Format(), codex.ExecFormat(), p.records(f),
 	} {
 		if format.Detect(head) {
 			return format, nil

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/skilltriage/skilltriage/internal/client"
 	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/source"
+	"github.com/skilltriage/skilltriage/internal/source/otlp"
 )
 
 // StandardInput is the path that stands for Importer.Stdin.
@@ -32,7 +34,11 @@ type Importer struct {
 	Request string
 	// Source, if set, replaces that of every run.
 	Source run.Source
+	// Project, if set, replaces that of every run.
+	Project string
 
+	// traces is the format that remembers spans from file to file.
+	traces source.Format
 	// best holds the best copy of each run so far, by the hash of its id.
 	best map[uint64]copyOfRun
 	// rejected holds the hashes of the rejections that a sink was told of, since Watch reads a file many times.
@@ -76,6 +82,9 @@ func (im *Importer) Import(ctx context.Context, paths []string) (*Summary, error
 func (im *Importer) importFiles(ctx context.Context, files []file, summary *Summary) error {
 	if im.best == nil {
 		im.best, im.rejected = map[uint64]copyOfRun{}, map[uint64]bool{}
+	}
+	if im.traces.Read == nil {
+		im.traces = otlp.Format()
 	}
 	p := &pass{Importer: im, ctx: ctx, summary: summary, first: im.delivered, read: map[string]bool{}}
 	summary.printed = im.Client == nil
@@ -204,6 +213,11 @@ func (p *pass) reject(runtime, origin string, why error) {
 // deliver hands a record to the sink, unless a better or equal copy of its run has gone before.
 func (p *pass) deliver(r *run.Record, format, origin string) {
 	r.Source = cmp.Or(p.Source, r.Source)
+	if p.Project != "" {
+		attributes := map[string]string{}
+		maps.Copy(attributes, r.Attributes)
+		attributes["project"], r.Attributes = p.Project, attributes
+	}
 	warnings, err := r.Normalize()
 	if err == nil {
 		if p.buffer = append(r.AppendJSON(p.buffer[:0]), '\n'); len(p.buffer) > run.MaxRecordBytes {

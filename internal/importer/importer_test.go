@@ -172,3 +172,45 @@ func TestProgressIsShownAndCleared(t *testing.T) {
 		t.Errorf("the terminal got %q", shown)
 	}
 }
+
+func TestATraceInSeveralFilesKeepsAllItsCalls(t *testing.T) {
+	export := func(id int, parent, operation string) string {
+		return fmt.Sprintf(`{"resourceSpans":[{"scopeSpans":[{"spans":[{"traceId":"%032d","spanId":"%016d","parentSpanId":%q,`+
+			`"startTimeUnixNano":"179000000%d000000000","attributes":[{"key":"gen_ai.operation.name","value":{"stringValue":%q}}]}]}]}]}`+"\n",
+			1, id, parent, id, operation)
+	}
+	const root = "0000000000000001"
+	inFolder(t, map[string]string{
+		"1.jsonl": export(2, root, "chat"),
+		"2.jsonl": export(3, root, "execute_tool"),
+		"3.jsonl": export(3, root, "execute_tool") + export(4, root, "execute_tool") + export(1, "", "invoke_agent"),
+	})
+	want, report, verdict := printAll(t, ".")
+	if !strings.HasPrefix(report, "Printed 1 run with 2 tool calls from 3 files.") || verdict != nil {
+		t.Errorf("got %v and\n%s", verdict, report)
+	}
+	if got, _, _ := printAll(t, "3.jsonl", "2.jsonl", "1.jsonl"); got != want {
+		t.Errorf("in another order: got %s, want %s", got, want)
+	}
+}
+
+func TestSideFilesDoNotFailAnImport(t *testing.T) {
+	inFolder(t, map[string]string{
+		"s1.jsonl": promptLine("s1", "u1"),
+		"s1/subagents/model-calls/calls.jsonl.record": subagentStart,
+		"deleted/subagents/agent-a1.jsonl":            subagentStart,
+	})
+	_, report, verdict := printAll(t, ".")
+	if verdict != nil || !strings.Contains(report, "subagents' transcripts without their session's: 1 (") {
+		t.Errorf("got %v and\n%s", verdict, report)
+	}
+}
+
+func TestProjectReplacesThatOfEveryRun(t *testing.T) {
+	inFolder(t, map[string]string{"s1.jsonl": strings.Replace(promptLine("s1", "u1"), "{", `{"cwd":"/a/old",`, 1), "own.jsonl": recordLine("r1")})
+	var out strings.Builder
+	_, err := (&Importer{Print: &out, Project: "shop"}).Import(t.Context(), []string{"."})
+	if err != nil || strings.Count(out.String(), `"project":"shop"`) != 2 {
+		t.Errorf("got %v and %s", err, &out)
+	}
+}

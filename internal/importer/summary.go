@@ -87,6 +87,10 @@ func (s *Summary) fileFailed(f file, err error) {
 		s.skip("files in no known format", f.name(), 1)
 		return
 	}
+	if errors.Is(err, source.ErrOrphan) && !f.named {
+		s.skip("subagents' transcripts without their session's", f.name(), 1)
+		return
+	}
 	if cause, ok := errors.AsType[*fs.PathError](err); ok && cause.Path == f.path {
 		err = cause.Err
 	}
