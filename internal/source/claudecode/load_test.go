@@ -65,6 +65,7 @@ func loadCases() []loadCase {
 		{"read in the home folder", readFrom("/home/dev/.claude/skills/deploy"), []string{`[] {deploy read at 1 "B"}`}},
 		{"read through the shared folder", append(readFrom("/home/dev/shop/.agents/skills/deploy"), lists("- deploy")), []string{`[] {deploy read at 1 "B"}`}},
 		{"read to be reviewed", []object{ask, bash("t0", "git diff .claude/skills/deploy/SKILL.md"), reads("t1"), showsFile("t1", "B", 1, 1)}, []string{`[]`}},
+		{"read, and written by the shell", []object{ask, reads("t1"), showsFile("t1", "B", 1, 1), bash("t2", "echo x >> "+deployFile)}, []string{`[]`}},
 		{"read among many", []object{ask, bash("t1", "cd .claude/skills && cat a/SKILL.md b/SKILL.md c/SKILL.md d/SKILL.md e/SKILL.md f/SKILL.md"), returns("t1", "B")},
 			[]string{`[]`}},
 		{"a launch without its text", []object{ask, asks("t1", "deploy", ""), launched("t1")}, []string{`[deploy] {deploy model at 1 ""}`}},

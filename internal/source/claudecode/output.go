@@ -1,6 +1,8 @@
 package claudecode
 
 import (
+	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -55,8 +57,11 @@ func (s *session) keepOutput(c *call, text, start string, line int) {
 	c.turn.outputSize += len(c.Output)
 }
 
-// maxSideFile is how much of the end of a side file is read.
-const maxSideFile = 64 << 20
+const (
+	// maxSideFile is how much of the end of a side file is read, and sidePiece how much of that at a time.
+	maxSideFile = 64 << 20
+	sidePiece   = 512 << 10
+)
 
 // readSideFile takes a call's output from the session's own folder, and reports whether it could. The folder that the
 // transcript names is not looked at: it may be anywhere, and anything that a command printed can name one.
@@ -77,10 +82,14 @@ func readOutput(c *run.Call, path string, from int64) error {
 	}
 	defer file.Close()
 	c.OutputCut = from > 0
-	text, piece := io.NewSectionReader(file, from, maxSideFile), make([]byte, 256<<10)
+	text := bufio.NewReaderSize(io.NewSectionReader(file, from, maxSideFile), 64<<10)
 	for {
-		n, err := text.Read(piece)
-		c.SetOutput(c.Output + string(piece[:n]))
+		// A piece ends with a line, since what is kept of it is redacted, and half a secret would not be recognised.
+		piece := bytes.NewBufferString(c.Output)
+		_, err := io.CopyN(piece, text, sidePiece)
+		rest, _ := text.ReadSlice('\n')
+		piece.Write(rest)
+		c.SetOutput(piece.String())
 		if errors.Is(err, io.EOF) {
 			return nil
 		}

@@ -86,15 +86,16 @@ func TestSubagentsFileLeadsToItsSession(t *testing.T) {
 	}
 }
 
-func relays(call, agent string, inner object) object {
-	return object{"type": "progress", "parentToolUseID": call, "data": object{"type": "agent_progress", "agentId": agent, "message": inner}}
+// relays wraps a line of the subagent a1, which the call t1 started.
+func relays(inner object) object {
+	return object{"type": "progress", "parentToolUseID": "t1", "data": object{"type": "agent_progress", "agentId": "a1", "message": inner}}
 }
 
 func TestProgressLinesHoldASubagentsCalls(t *testing.T) {
 	// They are written after the result, and here after the next call too.
 	parent := jsonl("u", user("go"), uses("t1", "Task", nil), returnsWith("t1", object{"agentId": "a1", "totalToolUseCount": 2}).at(8), bash("t2", "after").at(9),
-		relays("t1", "a1", asks("x0", "deploy", "").at(2)), relays("t1", "a1", launched("x0").at(3)),
-		relays("t1", "a1", bash("x1", "inner").at(4)), relays("t1", "a1", fails("x1", "Exit code 2").at(5)))
+		relays(asks("x0", "deploy", "").at(2)), relays(launched("x0").at(3)),
+		relays(bash("x1", "inner").at(4)), relays(fails("x1", "Exit code 2").at(5)))
 	file := sidechain("a1", user("check"), asks("x0", "deploy", ""), launched("x0"), bash("x1", "inner"), fails("x1", "Exit code 2"))
 	for _, files := range []map[string]string{{"s1.jsonl": parent}, {"s1.jsonl": parent, "s1/subagents/agent-a1.jsonl": file}} {
 		got := importFolder(t, files)
@@ -106,7 +107,7 @@ func TestProgressLinesHoldASubagentsCalls(t *testing.T) {
 
 func TestAResearcherLoadsNothingByReading(t *testing.T) {
 	for kind, want := range map[string]string{"Explore": `[]`, "builder": `[] {deploy read at 2 in a1 "B"}`} {
-		got := importLines(t, user("go"), uses("t1", "Task", object{"subagent_type": kind}), relays("t1", "a1", reads("x1")), relays("t1", "a1", showsFile("x1", "B", 1, 1)))
+		got := importLines(t, user("go"), uses("t1", "Task", object{"subagent_type": kind}), relays(reads("x1")), relays(showsFile("x1", "B", 1, 1)))
 		check(t, want, skillsOf(got[0]))
 	}
 }
@@ -128,7 +129,7 @@ func TestCallsMissing(t *testing.T) {
 		"a file that is cut":      {[]object{start, ended(object{"agentId": "kept", "totalToolUseCount": 2})}, true},
 		"no calls made":           {[]object{start, ended(object{"agentId": "a1", "totalToolUseCount": 0})}, false},
 		"no calls, by its notice": {[]object{start, async, user(notifies("a1", "completed", "<usage><tool_uses>0</tool_uses></usage>"))}, false},
-		"in the background":       {[]object{start, relays("t1", "a1", bash("x", "a")), async}, true},
+		"in the background":       {[]object{start, relays(bash("x", "a")), async}, true},
 		"failed":                  {[]object{start, fails("t1", "no such agent")}, false},
 		"no sign of a subagent":   {[]object{start, ended(object{})}, false},
 		"forked":                  {[]object{asks("t1", "audit", ""), ended(object{"status": "forked", "agentId": "a1"})}, true},

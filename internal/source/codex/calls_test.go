@@ -123,6 +123,7 @@ func TestLoadsByReading(t *testing.T) {
 		{ran("python3 .codex/skills/deploy/scripts/go.py", ""), ""},
 		{append(ran("cat "+deployFile, deployText), ran("git diff -- .codex/skills/deploy/SKILL.md", "")...), ""},
 		{append(ran("cat "+deployFile, deployText), patched("p", "*** Update File: .codex/skills/deploy/SKILL.md\n+x")), ""},
+		{append(ran("cat "+deployFile, deployText), ran("cd .codex/skills && sed -i s/a/b/ deploy/SKILL.md", "")...), ""},
 		{ran("cat .codex/skills/*/SKILL.md", deployText), ""},
 		{ran("cd .codex/skills; cat deploy/SKILL.md b/SKILL.md c/SKILL.md d/SKILL.md e/SKILL.md f/SKILL.md", deployText), ""},
 		{ran("cat examples/shop/.agents/skills/other/SKILL.md", deployText), ""},

@@ -23,16 +23,17 @@ func turnOf(t *testing.T, lines ...line) *run.Record {
 	return runs(t, append([]line{meta(), start("1"), list(), ask("go")}, lines...)...)[0]
 }
 
-func runsOn(id, text string) line {
-	return output(id, "Chunk ID: 1\nWall time: 1 seconds\nProcess running with session ID 47\nOutput:\n"+text)
+// runsOn and endEvent are about the call with the id 1.
+func runsOn(text string) line {
+	return output("1", "Chunk ID: 1\nWall time: 1 seconds\nProcess running with session ID 47\nOutput:\n"+text)
 }
 
 func poll(id, chars string) line {
 	return call(id, "write_stdin", object{"session_id": 47, "chars": chars})
 }
 
-func endEvent(id string, code int, text string) line {
-	return event("exec_command_end", "call_id", id, "command", []string{"a"}, "exit_code", code, "aggregated_output", text)
+func endEvent(code int, text string) line {
+	return event("exec_command_end", "call_id", "1", "command", []string{"a"}, "exit_code", code, "aggregated_output", text)
 }
 
 func TestEndings(t *testing.T) {
@@ -81,12 +82,12 @@ func TestOutputs(t *testing.T) {
 		want  string
 		cut   bool
 	}{
-		"polls add up":                    {[]line{runsOn("1", "a\n"), poll("2", ""), exited("2", 0, "b\n")}, "a\nb\n", false},
+		"polls add up":                    {[]line{runsOn("a\n"), poll("2", ""), exited("2", 0, "b\n")}, "a\nb\n", false},
 		"truncated":                       {[]line{exited("1", 0, "a…9 tokens truncated…z")}, "a…9 tokens truncated…z", true},
-		"the event has what was cut":      {[]line{endEvent("1", 0, "a b z"), exited("1", 0, "a…9 tokens truncated…z")}, "a b z", false},
-		"the event has no output":         {[]line{endEvent("1", 0, ""), exited("1", 0, "a")}, "a", false},
-		"the event lacks the beginning":   {[]line{runsOn("1", "a\n"), endEvent("1", 0, "b\n")}, "a\nb\n", false},
-		"the model saw more than it says": {[]line{endEvent("1", 0, "b\n"), exited("1", 0, "a\nb\n")}, "a\nb\n", false},
+		"the event has what was cut":      {[]line{endEvent(0, "a b z"), exited("1", 0, "a…9 tokens truncated…z")}, "a b z", false},
+		"the event has no output":         {[]line{endEvent(0, ""), exited("1", 0, "a")}, "a", false},
+		"the event lacks the beginning":   {[]line{runsOn("a\n"), endEvent(0, "b\n")}, "a\nb\n", false},
+		"the model saw more than it says": {[]line{endEvent(0, "b\n"), exited("1", 0, "a\nb\n")}, "a\nb\n", false},
 	} {
 		got := turnOf(t, append([]line{exec("1", "a")}, c.lines...)...).Calls[0]
 		if got.Output != c.want || got.OutputCut != c.cut {
@@ -98,7 +99,7 @@ func TestOutputs(t *testing.T) {
 }
 
 func TestCommandsThatDidNotSimplyExit(t *testing.T) {
-	check(t, "a interrupted", calls(turnOf(t, exec("1", "a"), runsOn("1", ""), poll("2", "\x03"), exited("2", 130, ""))))
+	check(t, "a interrupted", calls(turnOf(t, exec("1", "a"), runsOn(""), poll("2", "\x03"), exited("2", 130, ""))))
 	check(t, "a=128", calls(turnOf(t, exec("1", "a"),
 		output("1", "exec_command failed for `a`: SandboxDenied { message: \"no\", output: ExecToolCallOutput { exit_code: 128, stdout"))))
 }
@@ -106,10 +107,10 @@ func TestCommandsThatDidNotSimplyExit(t *testing.T) {
 func TestOverlaps(t *testing.T) {
 	for want, lines := range [][]line{
 		{poll("2", ""), exited("2", 0, ""), exec("3", "after")},
-		{exec("2", "during"), endEvent("1", 0, ""), exec("3", "after"), poll("4", ""), exited("4", 0, "")},
+		{exec("2", "during"), endEvent(0, ""), exec("3", "after"), poll("4", ""), exited("4", 0, "")},
 		{exec("2", "during"), end("1"), start("2"), ask("on"), exec("3", "during"), poll("4", ""), exited("4", 0, ""), exec("5", "after")},
 	} {
-		check(t, want, turnOf(t, append([]line{exec("1", "check"), runsOn("1", "")}, lines...)...).Calls[0].Overlaps)
+		check(t, want, turnOf(t, append([]line{exec("1", "check"), runsOn("")}, lines...)...).Calls[0].Overlaps)
 	}
 }
 
