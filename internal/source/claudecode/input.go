@@ -28,9 +28,7 @@ func (c *call) readInput(input value) (name, args string) {
 			c.polls = v.text()
 		}
 	})
-	if m := taskOutputFile.FindStringSubmatch(c.Path + " " + c.Command); m != nil {
-		c.polls = m[1]
-	}
+	c.polls = cmp.Or(c.polls, taskOfFile(c.Path), taskOfFile(c.Command))
 	if c.Name != "Skill" && c.Name != "SlashCommand" {
 		return "", ""
 	}

@@ -49,6 +49,17 @@ var (
 	taskOutputFile = regexp.MustCompile(`[/\\]tasks[/\\]([\w-]+)\.output\b`)
 )
 
+// taskOfFile returns the background task whose output file a path or a command names, if any.
+func taskOfFile(text string) string {
+	if !strings.Contains(text, ".output") {
+		return ""
+	}
+	if m := taskOutputFile.FindStringSubmatch(text); m != nil {
+		return m[1]
+	}
+	return ""
+}
+
 // takePoll takes what a call did to a background task, or read of its output file once it had ended.
 func (s *session) takePoll(l *line, c *call) {
 	task := s.tasks[c.polls]
