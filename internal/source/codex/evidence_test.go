@@ -32,8 +32,8 @@ func poll(id, chars string) line {
 	return call(id, "write_stdin", object{"session_id": 47, "chars": chars})
 }
 
-func endEvent(code int, text string) line {
-	return event("exec_command_end", "call_id", "1", "command", []string{"a"}, "exit_code", code, "aggregated_output", text)
+func endEvent(text string) line {
+	return event("exec_command_end", "call_id", "1", "command", []string{"a"}, "exit_code", 0, "aggregated_output", text)
 }
 
 func TestEndings(t *testing.T) {
@@ -84,10 +84,10 @@ func TestOutputs(t *testing.T) {
 	}{
 		"polls add up":                    {[]line{runsOn("a\n"), poll("2", ""), exited("2", 0, "b\n")}, "a\nb\n", false},
 		"truncated":                       {[]line{exited("1", 0, "a…9 tokens truncated…z")}, "a…9 tokens truncated…z", true},
-		"the event has what was cut":      {[]line{endEvent(0, "a b z"), exited("1", 0, "a…9 tokens truncated…z")}, "a b z", false},
-		"the event has no output":         {[]line{endEvent(0, ""), exited("1", 0, "a")}, "a", false},
-		"the event lacks the beginning":   {[]line{runsOn("a\n"), endEvent(0, "b\n")}, "a\nb\n", false},
-		"the model saw more than it says": {[]line{endEvent(0, "b\n"), exited("1", 0, "a\nb\n")}, "a\nb\n", false},
+		"the event has what was cut":      {[]line{endEvent("a b z"), exited("1", 0, "a…9 tokens truncated…z")}, "a b z", false},
+		"the event has no output":         {[]line{endEvent(""), exited("1", 0, "a")}, "a", false},
+		"the event lacks the beginning":   {[]line{runsOn("a\n"), endEvent("b\n")}, "a\nb\n", false},
+		"the model saw more than it says": {[]line{endEvent("b\n"), exited("1", 0, "a\nb\n")}, "a\nb\n", false},
 	} {
 		got := turnOf(t, append([]line{exec("1", "a")}, c.lines...)...).Calls[0]
 		if got.Output != c.want || got.OutputCut != c.cut {
@@ -107,7 +107,7 @@ func TestCommandsThatDidNotSimplyExit(t *testing.T) {
 func TestOverlaps(t *testing.T) {
 	for want, lines := range [][]line{
 		{poll("2", ""), exited("2", 0, ""), exec("3", "after")},
-		{exec("2", "during"), endEvent(0, ""), exec("3", "after"), poll("4", ""), exited("4", 0, "")},
+		{exec("2", "during"), endEvent(""), exec("3", "after"), poll("4", ""), exited("4", 0, "")},
 		{exec("2", "during"), end("1"), start("2"), ask("on"), exec("3", "during"), poll("4", ""), exited("4", 0, ""), exec("5", "after")},
 	} {
 		check(t, want, turnOf(t, append([]line{exec("1", "check"), runsOn("")}, lines...)...).Calls[0].Overlaps)
