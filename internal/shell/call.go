@@ -52,7 +52,11 @@ func (w *walker) call(args arguments, r redirection) status {
 		w.describe(&c, name, own.from(1), r, elsewhere)
 	}
 	index := len(w.commands)
-	w.commands = append(slices.Grow(w.commands, min(index, 1)*3), c)
+	if index == cap(w.commands) {
+		// Commands are large, and append would copy a long list of them far more often.
+		w.commands = slices.Grow(w.commands, 2*index+1)
+	}
+	w.commands = append(w.commands, c)
 	indexes := []int{index}
 	self := status{report: report{own: indexes, passed: indexes, culprit: culprit(index + 1)}, risk: c.risk(name, !w.verbatim)}
 

@@ -197,12 +197,12 @@ func (w *walker) forLoop(clause *syntax.ForClause) status {
 	} else {
 		w.substitutions(clause.Loop)
 	}
-	if len(items) == 0 || slices.ContainsFunc(items, func(item word) bool { return item.open || item.glob }) {
+	unrolls := len(items) > 0 && len(items) <= maxRounds && w.statements < maxStatements && w.afford(len(items)*size(clause))
+	// An item that is not literal may stand for many rounds.
+	if !unrolls || slices.ContainsFunc(items, func(item word) bool { return item.open || item.glob }) {
 		w.forgetAssigned(clause)
 	}
-	unrolls := len(items) > 0 && len(items) <= maxRounds && w.statements < maxStatements && w.afford(len(items)*size(clause))
 	if !unrolls {
-		w.forgetAssigned(clause)
 		return w.loop(1, clause.Do, func(int) {})
 	}
 	return w.loop(len(items), clause.Do, func(i int) { w.bind(iteration.Name.Value, items[i].matched()) })

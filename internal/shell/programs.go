@@ -141,7 +141,7 @@ func (c *Command) RunsScript() bool {
 
 // rewriters lists what changes files that it is not told the names of, or leaves a named file alone if it is in order.
 var rewriters = newSet(
-	"gofmt|gofumpt|goimports|shfmt|prettier -w", "go fmt|fix|generate|get", "go mod tidy !-diff", "golangci-lint|templ fmt|generate !--diff",
+	"gofmt|gofumpt|goimports|shfmt|prettier -w", "go fmt|fix|generate", "golangci-lint fmt !--diff", "templ fmt|generate",
 	"black|isort|rustfmt !--check|--check-only|--diff", "ruff format !--check|--diff", "autopep8|yapf|clang-format -i|--in-place",
 	"cargo fmt|fix !--check", "rubocop -a|-A|--autocorrect|--autocorrect-all|--auto-correct", "dotnet format !--verify-no-changes",
 	"deno|terraform|tofu|zig|dprint fmt !--check|-check", "mix|dart format !--check-formatted", "php-cs-fixer fix !--dry-run",
@@ -172,13 +172,11 @@ func (c *Command) mayWrite(name string) bool {
 		}
 		run := args[at+1:]
 		return !lookers.matches(run) || hasFlag(run[0], run[1:], "-i") && fileUsers[run[0]].inPlace
-	case lookers.has(name) && name != "npm" && name != "pnpm" && name != "go" && name != "cargo":
-		return false
 	case interpreters[name] != nil && (writingCode.MatchString(c.Input) || slices.ContainsFunc(args, writingCode.MatchString)):
 		return true
 	}
 	if slices.ContainsFunc(args, func(arg string) bool { return slices.Contains(rewritingFlags, arg) }) {
-		return true
+		return !lookers.matches(words)
 	}
 	runs, _ := taskRunners.Find(words)
 	return runs && slices.ContainsFunc(args, rewritingTask.MatchString) && !slices.Contains(args, "--check")

@@ -55,10 +55,11 @@ func (r *reading) summarized(at int) bool {
 // notFound reports whether a line is a shell's complaint that one of the command's programs does not exist.
 func (a *attempt) notFound(line string) bool {
 	c := &a.line[a.at]
-	return strings.Contains(line, " not ") && slices.ContainsFunc(c.Programs, func(at int) bool {
+	return strings.Contains(line, " no") && slices.ContainsFunc(c.Programs, func(at int) bool {
 		program := c.Words[at]
 		return strings.HasSuffix(line, ": "+program+": command not found") || strings.HasSuffix(line, ": command not found: "+program) ||
-			strings.HasSuffix(line, ": "+program+": not found") || strings.Contains(line, "The term '"+program+"' is not recognized")
+			strings.HasSuffix(line, ": "+program+": not found") || strings.HasSuffix(line, ": no such file or directory: "+program) ||
+			strings.Contains(line, "The term '"+program+"' is not recognized")
 	})
 }
 
@@ -70,8 +71,26 @@ func (a *attempt) failed() bool {
 			suspects = append(suspects, i)
 		}
 	}
+	// A command that passed printed no failure, unless it only passes on text.
+	suspects = slices.DeleteFunc(suspects, func(i int) bool { return a.passedByExit(i) && (a.tools[i] != nil || a.runsHooks(i)) })
 	own := func(line string) bool { return a.Fails.match(line) && a.sharers(suspects, a.tool, line) == 0 }
-	return slices.ContainsFunc(a.text, own) || a.Runner == quiet && a.taskFailed(suspects)
+	return slices.ContainsFunc(a.text, own) || a.Runner == quiet && a.taskFailed(suspects) || a.failedByElimination()
+}
+
+// summaryLines is how far from its end a tool's line of a pass may lie.
+const summaryLines = 5
+
+// failedByElimination reports whether a failure that another command may have printed must be the command's too,
+// since it would have printed a pass and none is there.
+func (a *attempt) failedByElimination() bool {
+	return !a.Silent && a.Runner == "" && !a.cut && a.view.showsEnd() && a.view.last >= summaryLines &&
+		slices.ContainsFunc(a.text, a.Fails.match) && !slices.ContainsFunc(a.text, a.Passes.match) && a.ran(a.at)
+}
+
+// isObjection reports whether a line rules out a pass. A doubt does not if it is the failure of another tool that ran.
+func (a *attempt) isObjection(line string) bool {
+	anothers := func(other int) bool { return a.tools[other] != nil && a.tools[other].Fails.match(line) }
+	return a.Fails.match(line) || a.objects(line) && !slices.ContainsFunc(a.others, anothers)
 }
 
 // mayHaveStopped reports whether something other than the tool may have ended it, and said nothing.
@@ -88,7 +107,7 @@ func (a *attempt) passed() bool {
 	if a.line[a.at].Stderr == shell.Shown && a.Silent {
 		objections = a.lines
 	}
-	if a.stopped || slices.ContainsFunc(objections, a.objects) {
+	if a.stopped || slices.ContainsFunc(objections, a.isObjection) {
 		return false
 	}
 	if a.saidNothing() {
@@ -121,11 +140,17 @@ func (a *attempt) intact() []string {
 func (a *attempt) ownPass() bool {
 	lines := a.intact()
 	passes := a.passes(lines)
-	if passes == nil || slices.ContainsFunc(a.others, func(other int) bool { return a.mimics(other, a.tool) }) {
+	others := slices.DeleteFunc(slices.Clone(a.others), a.runsHooks)
+	if passes == nil || slices.ContainsFunc(others, func(other int) bool { return a.mimics(other, a.tool) }) {
 		return false
 	}
-	sharers := a.sharers(a.others, a.tool, lines[passes[0]])
-	return sharers == 0 || len(passes) > sharers && !a.cut && a.view.showsEnd() && a.ran(a.at)
+	// A runtime that cuts an output may drop its end, and then stops amid the lines of a tool that prints as it goes.
+	if a.cut && a.Partial && !a.Passes.match(a.text[a.last()]) {
+		return false
+	}
+	sharers := a.sharers(others, a.tool, lines[passes[0]])
+	alone := sharers == 0 && len(others) == len(a.others)
+	return alone || len(passes) > sharers && !a.cut && a.view.showsEnd() && a.ran(a.at)
 }
 
 // byLastLine reads the section's last line, which is the command's if nothing prints after it.

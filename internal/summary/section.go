@@ -107,10 +107,24 @@ func (r *reading) sourceOf(at int) int {
 	return r.sourceOf(source)
 }
 
-// quoting lists what may print any tool's summary: from a log, or from a hook.
-var quoting = shell.NewTable(map[bool][]string{true: {
-	"git commit|push|show|merge|rebase", "gh run", "docker|podman|kubectl|ssh|tmux|curl", "grep|egrep|rg !-n|-c|-l|-q|--line-number",
-}})
+// quotation is how a command comes to print what another tool did.
+type quotation int
+
+const (
+	fromLog quotation = iota + 1
+	fromHook
+)
+
+var quoting = shell.NewTable(map[quotation][]string{
+	fromLog:  {"git show", "gh run", "docker|podman|kubectl|ssh|tmux|curl", "grep|egrep|rg !-n|-c|-l|-q|--line-number"},
+	fromHook: {"git commit|push|merge|rebase"},
+})
+
+// runsHooks reports whether a command may run checks as git's hooks, and then fails if they do.
+func (r *reading) runsHooks(at int) bool {
+	kind, _ := quoting.Find(r.line[at].Innermost())
+	return kind == fromHook
+}
 
 var (
 	lintingTask = regexp.MustCompile(`lint|fmt|format|typecheck|vet`)

@@ -25,10 +25,18 @@ const maxCommands = 128
 // Read says what a line's output shows of the command line[at]. Any result but Unsettled also shows that it ran.
 // If cut, only the output's end and its earlier lines that mention a failure were kept.
 func Read(line []shell.Command, at int, output string, cut bool) Result {
+	return ReadWithExit(line, at, output, cut, nil)
+}
+
+// ReadWithExit is Read for a line whose exit code may be known. A 0 shows that other commands ran and passed,
+// and so whose the output is: in "a && b | tail", that an error is b's.
+func ReadWithExit(line []shell.Command, at int, output string, cut bool, exit *int) Result {
 	if output == "" || len(line) > maxCommands || onStashedTree(line, at) {
 		return Unsettled
 	}
-	return newReading(line, output, cut).result(at)
+	r := newReading(line, output, cut)
+	r.exit = exit
+	return r.result(at)
 }
 
 // SilentPass reports whether line[at] passed, if the line is known to have ended and to have printed nothing.
@@ -74,6 +82,7 @@ type reading struct {
 	tools []*tool
 	lines []string
 	cut   bool
+	exit  *int
 	// end is the first of the lines from which on none is missing.
 	end int
 	// stopped says that the output may lack its end.
@@ -94,7 +103,8 @@ func newReading(line []shell.Command, output string, cut bool) *reading {
 	if cut {
 		r.end = slices.Index(r.lines, gapLine) + 1
 	}
-	r.stopped = slices.ContainsFunc(r.lines, known().Doubts.match)
+	// Without the gap it was the runtime that cut the output, and it may have kept the start.
+	r.stopped = cut && r.end == 0 || slices.ContainsFunc(r.lines, known().Doubts.match)
 	r.findEchoes()
 	return r
 }
@@ -117,7 +127,12 @@ func (r *reading) result(at int) Result {
 
 // ran reports whether a command surely ran, by what the output shows of the commands before it.
 func (r *reading) ran(at int) bool {
-	return r.line[at].RanIf(func(before int) bool { return r.result(before) == Passed })
+	return r.line[at].Ran(r.exit) == shell.Yes || r.line[at].RanIf(func(before int) bool { return r.result(before) == Passed })
+}
+
+// passedByExit reports whether the line's exit code shows that a command passed.
+func (r *reading) passedByExit(at int) bool {
+	return r.exit != nil && *r.exit == 0 && r.line[at].Exit != shell.Masked
 }
 
 // byCourse reads a command's result from which of the later commands ran.

@@ -27,11 +27,12 @@ func (a *attempt) taskPassed() bool {
 		if passes == nil || slices.ContainsFunc(lines, t.objects) {
 			return false
 		}
-		return a.Runner == reporting || a.endsWith(t, lines[passes[len(passes)-1]+1:])
+		return a.Runner == reporting && !a.cut || a.endsWith(t, lines[passes[len(passes)-1]+1:])
 	})
 }
 
-// endsWith reports whether a tool's pass, with the given lines after it, is how a quiet runner's task ended.
+// endsWith reports whether a tool's pass, with the given lines after it, is how the task ended.
+// That is asked where the runner's own failure may not show.
 func (a *attempt) endsWith(t *tool, rest []string) bool {
 	goesOn := func(line string) bool { return !isNoise(line) && !t.harmless(line) }
 	return a.view.showsFailure(t) && (!t.Whole || !a.cut) && !slices.ContainsFunc(rest, goesOn)

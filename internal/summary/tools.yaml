@@ -44,7 +44,7 @@ tools:
     runs: [golangci-lint run !--issues-exit-code]
     silent: true
     passes: ['^0 issues\.$']
-    fails: ['^[1-9]\d* issues:$', '^\* [\w-]+: [1-9]\d*$', '^\S+\.go:\d+(:\d+)?: .* \([a-z][a-z0-9_]*\)$']
+    fails: ['^[1-9]\d* issues:$', '^\* [\w-]+: [1-9]\d*$', '^\S+\.go:\d+(:\d+)?: .* \([a-z][a-z0-9_]*\)$', '^level=error msg="Running error']
     doubts: [*go-error, '^level=error', '^Error: ']
     keeps: ['level=error msg="Timeout exceeded"']
   - name: staticcheck
@@ -336,8 +336,9 @@ tools:
     passes: ['^(✨ +)?Done in [\d.]+s\.$']
     fails: ['^error Command (failed with |".*" not found)', '^info Visit https://yarnpkg\.com/en/docs/cli/run ']
   - name: bun run
-    runs: [bun !--silent]
-    runner: reporting
+    runs: [bun]
+    # It has a line for every exit code but 2, which is that of tsc and make.
+    runner: quiet
     passes: [&bun-passed '^\S+ \S+: Exited with code 0$']
     fails: ['^error: (script ".*" (exited with code|was terminated)|Script not found )', '^error: ".*" exited with code ']
     doubts: [&bun-failed '^\S+ \S+: (Exited with code [1-9]\d*|Signaled with code \w+)$']
