@@ -14,6 +14,7 @@ import (
 
 type rulesCmd struct {
 	Check rulesCheckCmd `cmd:"" help:"Validate rules files, without a server."`
+	Test  rulesTestCmd  `cmd:"" help:"Backtest a rules file on the server's runs, without saving it."`
 }
 
 type rulesCheckCmd struct {
@@ -31,6 +32,9 @@ func (c *rulesCheckCmd) Run(std streams) error {
 			continue
 		}
 		fmt.Fprintf(std.out, "%s: %s, no mistakes\n", name, english.Plural(len(set.Rules), "rule", ""))
+		if need := set.DescribeNeed(); need != nil {
+			fmt.Fprintf(std.out, "  needed_when: %s\n", skilldir.Printable(need.String()))
+		}
 		for _, r := range set.Rules {
 			fmt.Fprintf(std.out, "  %s: %s\n", r.ID, skilldir.Printable(r.Describe().String()))
 		}
@@ -42,16 +46,21 @@ func (c *rulesCheckCmd) Run(std streams) error {
 }
 
 func readRules(name string) (*rule.Set, error) {
+	source, err := readRulesFile(name)
+	if err != nil {
+		return nil, err
+	}
+	return rule.Parse(source)
+}
+
+// readRulesFile reads no more than it takes to tell that a file is too large.
+func readRulesFile(name string) ([]byte, error) {
 	file, err := os.Open(name)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	source, err := io.ReadAll(io.LimitReader(file, rule.MaxBytes+1))
-	if err != nil {
-		return nil, err
-	}
-	return rule.Parse(source)
+	return io.ReadAll(io.LimitReader(file, rule.MaxBytes+1))
 }
 
 func printMistakes(w io.Writer, name string, err error) {

@@ -13,8 +13,9 @@ import (
 
 type syncCmd struct {
 	clientFlags
-	Dir   string `arg:"" help:"Folder that holds the skills, usually a git checkout."`
-	Force bool   `help:"Replace rules that were edited in the dashboard."`
+	Dir     string `arg:"" help:"Folder that holds the skills, usually a git checkout."`
+	Project string `placeholder:"NAME" help:"The project that the skills belong to. The default is the repository's name."`
+	Force   bool   `help:"Replace rules that were edited in the dashboard."`
 }
 
 func (c *syncCmd) Run(ctx context.Context, std streams) error {
@@ -22,7 +23,7 @@ func (c *syncCmd) Run(ctx context.Context, std streams) error {
 	if err != nil {
 		return err
 	}
-	report, err := gitsync.Sync(ctx, server, c.Dir, c.Force)
+	report, err := gitsync.Sync(ctx, server, c.Dir, gitsync.Options{Project: c.Project, Force: c.Force})
 	printSynced(std.out, report.Skills)
 	for _, note := range report.Notes {
 		fmt.Fprintln(std.out, note)

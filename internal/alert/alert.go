@@ -40,7 +40,7 @@ type Watcher struct {
 	Rejudging func() bool
 	Log       *slog.Logger
 
-	// unrecorded were posted but could not be stored yet.
+	// unrecorded were posted, or need not be, but could not be stored yet.
 	unrecorded []store.Alert
 }
 
@@ -84,9 +84,7 @@ func (w *Watcher) Look(ctx context.Context) error {
 			continue
 		}
 		w.Log.Info("posted a drop", "skill", drop.Skill, "metric", drop.Metric, "at", drop.At.Format(time.DateOnly))
-		w.unrecorded = append(w.unrecorded, store.Alert{
-			Skill: drop.Skill, Metric: string(drop.Metric), At: drop.At, Earliest: drop.Earliest, Latest: drop.Latest,
-		})
+		w.unrecorded = append(w.unrecorded, alertOf(drop))
 		if err := w.record(ctx); err != nil {
 			return err
 		}
@@ -125,7 +123,37 @@ func (w *Watcher) news(ctx context.Context) ([]query.Change, error) {
 			drops = slices.Delete(drops, i, i+1)
 		}
 	}
-	return slices.DeleteFunc(drops, func(c query.Change) bool { return !c.Lasts && f.To.Sub(c.To) > week }), nil
+	var news []query.Change
+	for _, drop := range drops {
+		if !drop.Lasts && f.To.Sub(drop.To) > week {
+			continue
+		}
+		old, err := w.cameWithJudging(ctx, f, drop)
+		switch {
+		case err != nil:
+			return nil, err
+		case old:
+			w.unrecorded = append(w.unrecorded, alertOf(drop))
+		default:
+			news = append(news, drop)
+		}
+	}
+	return news, w.record(ctx)
+}
+
+// cameWithJudging reports whether a drop shows in the runs that were there when the skill's rules, its labels or the
+// way of judging last changed. That change brought it up, and not anything that the agents have done since.
+func (w *Watcher) cameWithJudging(ctx context.Context, f query.Filter, drop query.Change) (bool, error) {
+	through, err := w.Store.JudgedAnewThrough(ctx, drop.Skill)
+	if err != nil || through.Before(drop.Earliest) {
+		return false, err
+	}
+	then, err := w.Finder.Drops(ctx, f.WithSkill(drop.Skill).Within(f.From, through.Add(time.Millisecond)), maxDrops)
+	return sameDrop(then, alertOf(drop)) >= 0, err
+}
+
+func alertOf(drop query.Change) store.Alert {
+	return store.Alert{Skill: drop.Skill, Metric: string(drop.Metric), At: drop.At, Earliest: drop.Earliest, Latest: drop.Latest}
 }
 
 // sameDrop returns the index of the drop that alert was about, or -1. It picks only the nearest, so that a second

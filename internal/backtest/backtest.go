@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/rule"
 	"github.com/skilltriage/skilltriage/internal/triage"
 )
@@ -16,60 +17,64 @@ const examplesShown = 3
 // Report compares a draft with the rules in use.
 type Report struct {
 	// Runs counts the runs that have a verdict under either, from Oldest to Newest.
-	Runs           int
-	Oldest, Newest time.Time
+	Runs   int       `json:"runs"`
+	Oldest time.Time `json:"oldest,omitzero"`
+	Newest time.Time `json:"newest,omitzero"`
 	// Buckets are those that hold a verdict under either, in the order of triage.Buckets.
-	Buckets []BucketCount
+	Buckets []BucketCount `json:"buckets"`
 	// Changes are the verdicts that would change, the most frequent kind first.
-	Changes  []Change
-	Rules    []RuleReport
-	Warnings []Warning
+	Changes  []Change     `json:"changes"`
+	Rules    []RuleReport `json:"rules"`
+	Warnings []Warning    `json:"warnings"`
 	// Commands are those most often run in the Loaded runs, in which the skill was loaded.
-	Commands []Command
-	Loaded   int
+	Commands []Command `json:"-"`
+	Loaded   int       `json:"-"`
 }
 
 // BucketCount is a bucket's verdicts under the rules in use and under the draft.
 type BucketCount struct {
-	Bucket        triage.Bucket
-	Before, After int
+	Bucket triage.Bucket `json:"bucket"`
+	Before int           `json:"now"`
+	After  int           `json:"draft"`
 }
 
 // Ending is a verdict's bucket and cause. It is zero where a run has no verdict.
 type Ending struct {
-	Bucket triage.Bucket
-	Cause  triage.Cause
+	Bucket triage.Bucket `json:"bucket"`
+	Cause  cause.Cause   `json:"cause"`
 }
 
 // Change is the runs that would go from one ending to another.
 type Change struct {
-	From, To Ending
+	From Ending `json:"from"`
+	To   Ending `json:"to"`
 	Sample
 }
 
-// RuleReport is how one rule of the draft would have ended, in the order of rule.Results.
+// RuleReport is how one rule of the draft would have ended, in the order of cause.OfRules.
 type RuleReport struct {
-	Rule    *rule.Rule
-	Results []ResultSample
+	ID      string         `json:"id"`
+	Rule    *rule.Rule     `json:"-"`
+	Results []ResultSample `json:"results"`
 }
 
 // ResultSample is the runs in which a rule would have ended one way.
 type ResultSample struct {
-	Result rule.Result
+	Result cause.Cause `json:"result"`
 	Sample
 }
 
 // Sample counts runs, and holds the first few.
 type Sample struct {
-	Runs     int
-	Examples []Example
+	Runs     int       `json:"runs"`
+	Examples []Example `json:"examples"`
 }
 
 // Example is a run with what the draft says about it.
 type Example struct {
-	RunID string
-	Time  time.Time
-	Text  string
+	RunID string    `json:"run_id"`
+	Time  time.Time `json:"ts"`
+	Text  string    `json:"text"`
 }
 
 func (s *Sample) add(c triage.Case, text func() string) {
@@ -92,21 +97,53 @@ type trial struct {
 	before, after *triage.Verdict
 }
 
-// Run judges cases, which come newest first, by the catalog and by the catalog with draft as the named skill's rules.
-func Run(cases []triage.Case, catalog *triage.Catalog, name string, draft *rule.Set) *Report {
-	drafted := catalog.Skill(name)
-	drafted.Rules = draft
-	withDraft := catalog.With(drafted)
-
-	var trials []trial
-	for _, c := range cases {
-		if t := (trial{c, verdictOf(c, catalog, name), verdictOf(c, withDraft, name)}); t.before != nil || t.after != nil {
-			trials = append(trials, t)
+// outcome returns how a rule of the draft ended, or nil if the run was not judged by the draft.
+func (t trial) outcome(r *rule.Rule) *rule.Outcome {
+	for i := 0; t.after != nil && i < len(t.after.Outcomes); i++ {
+		if t.after.Outcomes[i].Of == r {
+			return &t.after.Outcomes[i]
 		}
 	}
+	return nil
+}
+
+// Test judges runs both by a catalog and by that catalog with a draft saved.
+type Test struct {
+	skill, project string
+	draft          *rule.Set
+	now, saved     *triage.Catalog
+	// sessions holds a second copy of each session, since one is prepared for one catalog.
+	sessions map[*triage.Session]*triage.Session
+	trials   []trial
+}
+
+// New returns a test of draft as a skill's rules in a project or, if that is empty, in all.
+func New(catalog *triage.Catalog, skill, project string, draft *rule.Set) *Test {
+	saved := catalog.With(catalog.Skill(skill).WithRules(project, draft))
+	return &Test{skill: skill, project: project, draft: draft, now: catalog, saved: saved, sessions: map[*triage.Session]*triage.Session{}}
+}
+
+// Try judges one more run. Runs come newest first.
+func (t *Test) Try(c triage.Case) {
+	again := c
+	if c.Session != nil && t.sessions[c.Session] == nil {
+		t.sessions[c.Session] = triage.NewSession(c.Session.Runs()...)
+	}
+	again.Session = t.sessions[c.Session]
+	if next := (trial{c, verdictOf(c, t.now, t.skill), verdictOf(again, t.saved, t.skill)}); next.before != nil || next.after != nil {
+		t.trials = append(t.trials, next)
+	}
+}
+
+// Runs counts the runs so far that have a verdict either way.
+func (t *Test) Runs() int { return len(t.trials) }
+
+// Report sums up the runs so far.
+func (t *Test) Report() *Report {
+	trials := t.trials
 	r := &Report{
-		Runs: len(trials), Buckets: countBuckets(trials), Changes: changes(trials), Rules: ruleReports(draft, trials),
-		Warnings: warnings(drafted, trials),
+		Runs: len(trials), Buckets: countBuckets(trials), Changes: changes(trials), Rules: ruleReports(t.draft, trials),
+		Warnings: warnings(t.saved.Copy(t.skill, t.project), t.draft, trials),
 	}
 	r.Commands, r.Loaded = frequentCommands(trials)
 	if len(trials) > 0 {
@@ -167,17 +204,16 @@ func changes(trials []trial) (found []Change) {
 
 func ruleReports(draft *rule.Set, trials []trial) (reports []RuleReport) {
 	for i := range draft.All() {
-		samples := map[rule.Result]Sample{}
+		samples := map[cause.Cause]Sample{}
 		for _, t := range trials {
-			if t.after != nil {
-				outcome := &t.after.Outcomes[i]
+			if outcome := t.outcome(&draft.Rules[i]); outcome != nil {
 				sample := samples[outcome.Result]
 				sample.add(t.Case, func() string { return triage.Account(outcome) + "." })
 				samples[outcome.Result] = sample
 			}
 		}
-		report := RuleReport{Rule: &draft.Rules[i]}
-		for _, result := range rule.Results() {
+		report := RuleReport{ID: draft.Rules[i].ID, Rule: &draft.Rules[i]}
+		for _, result := range cause.OfRules() {
 			if sample, ok := samples[result]; ok {
 				report.Results = append(report.Results, ResultSample{result, sample})
 			}

@@ -36,7 +36,11 @@ func report(t *testing.T, rules string, cases ...triage.Case) *backtest.Report {
 		t.Fatal(err)
 	}
 	history := skill.NewHistory([]skill.Version{skill.NewVersion("ship", "1", day(1), "Check first. Be brief."), skill.NewVersion("ship", "2", day(2), "Check first.")})
-	return backtest.Run(cases, triage.NewCatalog([]triage.Skill{{Name: "ship", History: history}}), "ship", draft)
+	test := backtest.New(triage.NewCatalog([]triage.Skill{{Name: "ship", History: history}}), "ship", "", draft)
+	for _, c := range cases {
+		test.Try(c)
+	}
+	return test.Report()
 }
 
 func TestRun(t *testing.T) {
@@ -74,7 +78,7 @@ func TestWarnings(t *testing.T) {
 		"require: [{command: check}, {command: chekc}]":           "require: {command: chekc} never matched",
 		"require: {command: check}, since: {write: src/**}":       "since: {write: src/**} never matched",
 		"require: {command: check}, when: {attr.project: absent}": "when holds in none",
-		"require: {command: check}, fails_if: FAIL":               "lost their output",
+		"require: {command: check}, fails_if: FAIL":               "lost their text",
 	} {
 		if got := report(t, "{id: a, "+keys+"}", c).Warnings; len(got) != 1 || !strings.Contains(got[0].Text, want) {
 			t.Errorf("%s: got %v, want %s", keys, got, want)

@@ -4,64 +4,95 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/rule"
+	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/skill"
 	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
 // Warning is something about a valid rule that its author would not expect.
 type Warning struct {
-	Rule *rule.Rule
-	Text string
+	// Rule is the rule's id, or needed_when.
+	Rule string `json:"rule"`
+	Text string `json:"text"`
 }
 
-func warnings(s triage.Skill, trials []trial) (found []Warning) {
+func warnings(own *triage.Copy, draft *rule.Set, trials []trial) (found []Warning) {
 	var texts []string
-	for _, v := range s.History.Versions() {
+	for _, v := range own.History.Versions() {
 		if v.Body != "" {
 			texts = append(texts, skill.Fold(v.Body))
 		}
 	}
-	traces := make([]*rule.Trace, len(trials))
-	for i, t := range trials {
-		traces[i] = rule.NewTrace(t.Run, nil)
-	}
-	for i := range s.Rules.All() {
-		r := &s.Rules.Rules[i]
-		for _, text := range slices.Concat(quoteWarnings(r, texts), matcherWarnings(r, traces), runWarnings(r, trials)) {
-			found = append(found, Warning{r, text})
+	trace := traceOf(trials)
+	warn := func(id string, texts ...string) {
+		for _, text := range texts {
+			found = append(found, Warning{id, text})
 		}
+	}
+	if draft != nil {
+		warn("needed_when", unmatched("needed_when", draft.NeededWhen, trace, spelling)...)
+	}
+	for i := range draft.All() {
+		r := &draft.Rules[i]
+		inForce := slices.ContainsFunc(trials, func(t trial) bool { return t.outcome(r) != nil && t.outcome(r).Result != cause.NotInForce })
+		warn(r.ID, slices.Concat(quoteWarnings(r, texts, inForce), matcherWarnings(r, trace), runWarnings(r, trials))...)
 	}
 	return found
 }
 
+// traceOf joins every turn of the trials' sessions, since a rule can be settled in any. It is nil for no trials.
+func traceOf(trials []trial) *rule.Trace {
+	if len(trials) == 0 {
+		return nil
+	}
+	trace, added := &rule.Trace{}, map[*run.Record]bool{}
+	for _, t := range trials {
+		if added[t.Run] {
+			continue
+		}
+		for _, r := range slices.Concat(t.Earlier(), []*run.Record{t.Run}, t.Later()) {
+			added[r] = true
+			trace.Append(r, r.Injected)
+		}
+	}
+	return trace
+}
+
 // quoteWarnings looks for a rule's quotes in the folded texts of the skill's versions, which come oldest first.
-func quoteWarnings(r *rule.Rule, texts []string) []string {
-	switch {
-	case r.Quotes == nil:
+func quoteWarnings(r *rule.Rule, texts []string, inForce bool) []string {
+	switch quoted := slices.ContainsFunc(texts, r.QuotedIn); {
+	case r.Quotes == nil, len(texts) == 0 && inForce:
 	case len(texts) == 0:
-		return []string{"No version's text is known, so the quote cannot be checked. Run skilltriage sync to send the versions."}
-	case !slices.ContainsFunc(texts, r.QuotedIn):
-		return []string{fmt.Sprintf("No version contains the quote “%s”, so the rule is never in force.", rule.Clip(r.Quotes[0]))}
+		return []string{"The rule was in force in none of these runs. No version is known, so its quote was looked for in the texts that they loaded."}
+	case !quoted && inForce:
+		return []string{fmt.Sprintf("No published version contains the quote “%s”, so the rule judges only runs that had another text.", rule.Clip(r.Quotes[0]))}
+	case !quoted:
+		return []string{fmt.Sprintf("No version contains the quote “%s”, so the rule was in force in none of these runs.", rule.Clip(r.Quotes[0]))}
 	case !r.QuotedIn(texts[len(texts)-1]):
-		return []string{"The latest version does not contain the quote, so the rule is not in force for new runs. List the new wording too."}
+		return []string{"The latest version does not contain the quote, so the rule is not in force for runs of that text. List the new wording too."}
 	}
 	return nil
 }
 
-func matcherWarnings(r *rule.Rule, traces []*rule.Trace) (texts []string) {
-	check := func(role rule.Role, matchers rule.Matchers, hint string) {
-		for _, m := range matchers {
-			if len(traces) > 0 && !slices.ContainsFunc(traces, func(t *rule.Trace) bool { return t.Matches(m) }) {
-				texts = append(texts, fmt.Sprintf("%s: {%s: %s} never matched in these runs. %s", role, m.Kind, rule.Clip(m.Pattern), hint))
-			}
+const spelling = "Check its spelling."
+
+func matcherWarnings(r *rule.Rule, trace *rule.Trace) []string {
+	hint := spelling
+	if r.Mode == rule.Forbid {
+		hint = "That is good news if it is spelled right."
+	}
+	return slices.Concat(unmatched(string(r.Mode), r.Calls, trace, hint), unmatched("if", r.If, trace, spelling),
+		unmatched("before", r.Before, trace, spelling), unmatched("since", r.Since, trace, spelling))
+}
+
+func unmatched(key string, matchers rule.Matchers, trace *rule.Trace, hint string) (texts []string) {
+	for _, m := range matchers {
+		if trace != nil && !trace.Matches(m) {
+			texts = append(texts, fmt.Sprintf("%s: {%s: %s} never matched in these runs. %s", key, m.Kind, rule.Clip(m.Pattern), hint))
 		}
 	}
-	const spelling = "Check its spelling."
-	check(rule.AsRequire, r.Require, spelling)
-	check(rule.AsBefore, r.Before, spelling)
-	check(rule.AsSince, r.Since, spelling)
-	check(rule.AsForbid, r.Forbid, "That is good news if it is spelled right.")
 	return texts
 }
 
@@ -70,7 +101,7 @@ func runWarnings(r *rule.Rule, trials []trial) (texts []string) {
 		texts = append(texts, "when holds in none of these runs.")
 	}
 	if r.ReadsText() && slices.ContainsFunc(trials, func(t trial) bool { return t.Run.TextExpired }) {
-		texts = append(texts, "Some of these runs have lost their output and reply to retention. A new or changed regexp cannot be tried on those.")
+		texts = append(texts, "Some of these runs have lost their text to retention. A new or changed regexp leaves them unknown, unless they had failed.")
 	}
 	return texts
 }

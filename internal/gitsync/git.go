@@ -53,18 +53,15 @@ func (g git) cutAt(ctx context.Context) (string, error) {
 	return strings.TrimSpace(first), err
 }
 
-// log returns the commits that changed any SKILL.md or one of the other files, oldest first.
-func (g git) log(ctx context.Context, others []string) ([]commit, error) {
+// log returns the commits that changed any of the files, oldest first.
+func (g git) log(ctx context.Context, pathspecs ...string) ([]commit, error) {
 	// Most of these flags only keep the user's configuration from changing the output.
 	args := []string{
 		"log", "--first-parent", "--diff-merges=first-parent", "--reverse", "--root", "--raw", "-z", "--no-abbrev",
 		"--find-renames", "-l0", "--no-follow", "--no-show-signature", "--no-color", "--encoding=UTF-8", "--format=%H %ct",
-		"--ignore-missing", "HEAD", "--", ":(glob,icase)**/" + skilldir.SkillFile,
+		"--ignore-missing", "HEAD", "--",
 	}
-	for _, path := range others {
-		args = append(args, ":(literal)"+path)
-	}
-	out, err := g.run(ctx, "", args...)
+	out, err := g.run(ctx, "", append(args, pathspecs...)...)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,8 @@ type lineage struct {
 	// path is where it lies now, or lay last.
 	path      string
 	revisions []revision
+	// folders are the names that its folder had before.
+	folders []string
 }
 
 // revision is one text of a lineage.
@@ -89,7 +91,8 @@ func (all *lineages) continueFrom(pool *[]*lineage, arrived []change, c commit, 
 
 func (all *lineages) place(l *lineage, ch change, c commit) {
 	if folder(l.path) != folder(ch.to) {
-		all.bury(&lineage{l.path, slices.Clone(l.revisions)}, c)
+		all.bury(&lineage{path: l.path, revisions: slices.Clone(l.revisions)}, c)
+		l.folders = append(l.folders, folder(l.path))
 	}
 	l.path = ch.to
 	l.revise(c, ch.blob)

@@ -19,18 +19,22 @@ import (
 // labelDigits is fixed, whereas git's own abbreviation grows with the repository and would relabel every version.
 const labelDigits = 7
 
+func gitLabel(commit string) string { return "git:" + commit[:labelDigits] }
+
 // plan is what a folder says about its skills.
 type plan struct {
 	skills []history
 	// notes say what is unknown or was left out.
 	notes []string
-	// clashes are the skills that cannot be sent because they share a name.
-	clashes []error
+	// faults say what may keep a runtime from listing a skill.
+	faults []string
 }
 
 // history is a skill's versions, oldest first.
 type history struct {
 	name string
+	// place is empty for the project's own copy, and otherwise the folder of another one with the same name.
+	place string
 	// dirs are the folders that hold the skill. It has none if it was deleted.
 	dirs     []string
 	versions []version
@@ -44,6 +48,10 @@ type version struct {
 	Body        string       `json:"body,omitzero"`
 	Hash        string       `json:"body_sha256,omitzero"`
 	Origin      skill.Origin `json:"origin,omitzero"`
+	Project     string       `json:"project,omitzero"`
+	Package     string       `json:"package_version,omitzero"`
+	Aliases     []string     `json:"aliases,omitzero"`
+	Notes       []string     `json:"notes,omitzero"`
 	// undated says that the text was there at PublishedAt, and that nothing tells since when.
 	undated bool
 }
@@ -53,10 +61,13 @@ type repository struct {
 	git
 	*lineages
 	cut string
+	// released holds the releases of each plugin, by the path of its manifest.
+	released map[string][]release
 }
 
 type planner struct {
 	plan
+	root string
 	// files holds the real path of each skill's file, by the path at which it was found.
 	files        map[string]string
 	repositories map[string]*repository
@@ -67,7 +78,7 @@ func newPlan(ctx context.Context, dir string) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := planner{files: map[string]string{}, repositories: map[string]*repository{}}
+	p := planner{root: dir, files: map[string]string{}, repositories: map[string]*repository{}}
 	for _, s := range skills {
 		if p.files[s.File], err = skilldir.RealPath(s.File); err != nil {
 			return nil, err
@@ -88,28 +99,63 @@ func (p *planner) note(format string, args ...any) {
 }
 
 // add plans a skill from the folders of its name. Of equal copies, the one with the oldest history speaks for all.
+// Copies that differ get separate histories, and the one where runtimes look is the project's own.
 func (p *planner) add(ctx context.Context, copies []skilldir.Skill) error {
-	h := history{name: copies[0].Name}
+	copies = slices.Clone(copies)
+	slices.SortStableFunc(copies, func(a, b skilldir.Skill) int { return precedence(a) - precedence(b) })
+	var texts []string
+	var histories []history
 	for _, s := range copies {
-		if skilldir.Plain(s.Text) != skilldir.Plain(copies[0].Text) {
-			p.clashes = append(p.clashes, skilldir.Clash(copies[0], s))
-			return nil
-		}
 		versions, err := p.versionsOf(ctx, s)
 		if err != nil {
 			return err
 		}
+		i := slices.Index(texts, skilldir.Plain(s.Text))
+		if i < 0 {
+			i, texts, histories = len(texts), append(texts, skilldir.Plain(s.Text)), append(histories, p.newHistory(s, copies[0]))
+		}
+		h := &histories[i]
 		if h.versions == nil || versions[0].PublishedAt.Before(h.versions[0].PublishedAt) {
 			h.versions = versions
+			p.describe(&versions[len(versions)-1], s)
 		}
 		h.dirs = append(h.dirs, s.Dir())
 	}
-	if declared := skill.ReadFrontmatter(copies[0].Text).Name; !strings.HasSuffix(h.name, declared) {
-		p.note("%s is sent under its folder's name, but its frontmatter says %s. Runs that use that name will not find its versions.",
-			skilldir.Printable(h.name), skilldir.Printable(declared))
-	}
-	p.skills = append(p.skills, h)
+	p.skills = append(p.skills, histories...)
 	return nil
+}
+
+// precedence is lowest for the copy that a runtime most likely loads.
+func precedence(s skilldir.Skill) int {
+	dir := "/" + filepath.ToSlash(s.Dir())
+	depth := strings.Count(dir, "/")
+	for i, folder := range []string{"/.claude/skills/", "/.agents/skills/", "/.codex/skills/", "/.github/skills/"} {
+		if strings.Contains(dir, folder) {
+			return 10*depth + i
+		}
+	}
+	return 10*depth + 19
+}
+
+func (p *planner) newHistory(s, first skilldir.Skill) history {
+	if s.File == first.File {
+		return history{name: s.Name}
+	}
+	place, _ := filepath.Rel(p.root, s.Dir())
+	p.note("%s and %s differ, but both load as %s. Each has a history of its own, and a run is judged by the one whose text it loaded.",
+		skilldir.Printable(first.Dir()), skilldir.Printable(s.Dir()), skilldir.Printable(s.Name))
+	return history{name: s.Name, place: filepath.ToSlash(place)}
+}
+
+// describe adds to a skill's latest version what its folder shows, and notes what may keep it from being listed.
+func (p *planner) describe(v *version, s skilldir.Skill) {
+	if folder := filepath.Base(s.Dir()); s.Name != folder && strings.Contains(s.Name, ":") && !strings.HasSuffix(s.Name, ":"+folder) {
+		v.Aliases = append(v.Aliases, s.Name[:strings.LastIndexByte(s.Name, ':')+1]+folder)
+	}
+	v.Notes = append([]string{}, s.Notes()...)
+	for _, note := range append(skill.FileNotes(s.Text), v.Notes...) {
+		p.faults = append(p.faults, fmt.Sprintf("%s may not be listed or work: %s.", skilldir.Printable(s.Name), skilldir.Printable(note)))
+	}
 }
 
 func (p *planner) versionsOf(ctx context.Context, s skilldir.Skill) ([]version, error) {
@@ -132,10 +178,25 @@ func (p *planner) versionsOf(ctx context.Context, s skilldir.Skill) ([]version, 
 		return fromFile(s)
 	}
 	versions, err := repo.versions(ctx, l)
-	if err == nil && skilldir.Plain(versions[len(versions)-1].Body) != skilldir.Plain(s.Text) {
+	if err != nil {
+		return nil, err
+	}
+	if skilldir.Plain(versions[len(versions)-1].Body) != skilldir.Plain(s.Text) {
 		p.note("%s has edits that are not committed. They are not sent.", skilldir.Printable(s.File))
 	}
-	return versions, err
+	if manifest := skilldir.Manifest(filepath.Dir(file)); manifest != "" {
+		releases, err := repo.releases(ctx, manifest)
+		if err != nil {
+			return nil, err
+		}
+		versions = withReleases(versions, releases)
+	}
+	plugin := s.Name[:strings.LastIndexByte(s.Name, ':')+1]
+	for _, folder := range l.folders {
+		last := &versions[len(versions)-1]
+		last.Aliases = append(last.Aliases, plugin+folder)
+	}
+	return versions, nil
 }
 
 func fromFile(s skilldir.Skill) ([]version, error) {
@@ -144,7 +205,12 @@ func fromFile(s skilldir.Skill) ([]version, error) {
 		return nil, err
 	}
 	label := "file:" + skill.Sum(skilldir.Plain(s.Text))[:labelDigits]
-	return []version{{Label: label, PublishedAt: info.ModTime().UTC().Truncate(time.Millisecond), Body: s.Text, undated: true}}, nil
+	v := version{Label: label, PublishedAt: info.ModTime().UTC().Truncate(time.Millisecond), Body: s.Text, undated: true}
+	if dir, err := filepath.Abs(s.Dir()); err == nil && skilldir.Manifest(dir) != "" {
+		manifest, _ := skilldir.ReadText(skilldir.Manifest(dir))
+		v.Package = skilldir.PluginVersion(manifest)
+	}
+	return []version{v}, nil
 }
 
 // addDeleted plans the skills that once lay under dir, and whose names are free now.
@@ -190,14 +256,14 @@ func (p *planner) repositoryOf(ctx context.Context, dir string) (*repository, er
 	if repo := p.repositories[root]; repo != nil || root == "" {
 		return repo, nil
 	}
-	repo := &repository{git: git{root}}
-	var linked []string
+	repo := &repository{git: git{root}, released: map[string][]release{}}
+	pathspecs := []string{":(glob,icase)**/" + skilldir.SkillFile}
 	for _, file := range p.files {
 		if skilldir.Within(root, file) && !strings.EqualFold(filepath.Base(file), skilldir.SkillFile) {
-			linked = append(linked, repo.relative(file))
+			pathspecs = append(pathspecs, ":(literal)"+repo.relative(file))
 		}
 	}
-	commits, err := repo.log(ctx, linked)
+	commits, err := repo.log(ctx, pathspecs...)
 	if err != nil {
 		return nil, err
 	}
@@ -230,7 +296,7 @@ func (r *repository) versions(ctx context.Context, l *lineage) ([]version, error
 	versions := make([]version, len(texts))
 	for i, revision := range l.revisions {
 		versions[i] = version{
-			Label: "git:" + revision.commit[:labelDigits], PublishedAt: revision.at, WithdrawnAt: revision.withdrawn,
+			Label: gitLabel(revision.commit), PublishedAt: revision.at, WithdrawnAt: revision.withdrawn,
 			Body: texts[i], Origin: skill.FromGit, undated: revision.commit == r.cut,
 		}
 	}

@@ -47,6 +47,12 @@ func outline(p *plan) []string {
 			if !v.WithdrawnAt.IsZero() {
 				line += v.WithdrawnAt.Format("-02")
 			}
+			if v.Package != "" {
+				line += " (" + v.Package + ")"
+			}
+			if v.Aliases != nil {
+				line += " " + fmt.Sprint(v.Aliases)
+			}
 			if v.undated {
 				line += "?"
 			}
@@ -86,7 +92,7 @@ func TestPlan(t *testing.T) {
 		{
 			name:   "a renamed skill keeps its history, and its old name is withdrawn",
 			script: `put a one; commit 01; mv a b; commit 02; put b two; commit 03`,
-			want:   []string{"b: one@01 two@03", "a: one@01-02"},
+			want:   []string{"b: one@01 two@03 [a]", "a: one@01-02"},
 		},
 		{
 			name:   "equal skills that move together are not mixed up",
@@ -137,7 +143,18 @@ func TestPlan(t *testing.T) {
 		{
 			name:   "two skills with one name",
 			script: `put x/a one; put y/a two; put b b; commit 01`,
-			want:   []string{"b: b@01"}, says: "both load as a",
+			want:   []string{"a: one@01", "a: two@01", "b: b@01"}, says: "both load as a",
+		},
+		{
+			name:   "of two, the one that a runtime loads is the project's own",
+			script: `put docs/a one; put .claude/skills/a two; commit 01`,
+			want:   []string{"a: two@01", "a: one@01"}, says: "both load as a",
+		},
+		{
+			name: "a plugin's release is a version, also with the same text",
+			script: `release() { mkdir -p .claude-plugin; echo "{\"name\":\"p\",\"version\":\"$1\"}" > .claude-plugin/plugin.json; }
+				release 1.0; put skills/a one; commit 01; release 1.1; commit 02; put skills/a two; commit 03; put skills/a three; release 2.0; commit 04`,
+			want: []string{"p:a: one@01 (1.0) one@02 (1.1) two@03 (1.1) three@04 (2.0)"},
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -148,10 +165,31 @@ func TestPlan(t *testing.T) {
 			if diff := cmp.Diff(c.want, outline(p)); diff != "" {
 				t.Error(diff)
 			}
-			if said := fmt.Sprint(p.notes, p.clashes); !strings.Contains(said, c.says) || (c.says == "" && said != "[] []") {
+			if said := fmt.Sprint(p.notes); !strings.Contains(said, c.says) || (c.says == "" && said != "[]") {
 				t.Errorf("it says %s, want %q", said, c.says)
 			}
 		})
+	}
+}
+
+func TestWhatKeepsASkillFromBeingListed(t *testing.T) {
+	const sound = `---\ndescription: Ship.\n---\n`
+	for script, want := range map[string]string{
+		`put a '` + sound + `[x](x.md) [y](https://example.com/y.md) [z](#z) [t](<{file}.md>)'; echo > a/x.md`: "",
+		`put a '` + sound + `See [x](references/x.md#top).'`:                                                   "links to files that its package lacks: references/x.md",
+		`put .claude/skills/team/a '` + sound + `'`:                                                            "nested too deep",
+		`put a '\0357\0273\0277` + sound + `'`:                                                                 "byte order mark",
+		`put a '---\ndescription: Use when: asked\n---\n'`:                                                     "not valid YAML",
+		`put a '---\ndescription: ` + strings.Repeat("é", 1025) + `\n---\n'`:                                   "has 1,025 characters",
+		`put a 'Ship.'`: "no frontmatter",
+	} {
+		p, err := newPlan(t.Context(), checkout(t, script+"; commit 01"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Join(p.faults, "\n"); len(p.faults) > 1 || !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("%.60s: got %q, want %q", script, got, want)
+		}
 	}
 }
 

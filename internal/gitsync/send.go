@@ -1,16 +1,22 @@
 package gitsync
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"net/http"
+	"net/url"
+	"os"
+	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/client"
+	"github.com/skilltriage/skilltriage/internal/project"
 	"github.com/skilltriage/skilltriage/internal/rule"
 	"github.com/skilltriage/skilltriage/internal/skill"
 	"github.com/skilltriage/skilltriage/internal/skilldir"
@@ -21,7 +27,8 @@ const versionsPerRequest = 50
 
 // Report is what Sync did.
 type Report struct {
-	Skills []Outcome
+	Project string
+	Skills  []Outcome
 	// Notes say what is unknown or was left out.
 	Notes []string
 	// Problems are what could not be sent. None of them stops the rest.
@@ -48,40 +55,75 @@ const (
 	RulesRefused   RulesOutcome = "not sent"
 )
 
-// Sync sends the skills under dir. With force, their rules replace any that were edited in the dashboard.
+// Options are the choices of a sync.
+type Options struct {
+	// Project is the project that the skills belong to, or empty for the repository that holds them.
+	Project string
+	// Force makes their rules replace any that were edited in the dashboard.
+	Force bool
+}
+
+// ErrNoSkills says that a folder has nothing to send.
+var ErrNoSkills = errors.New("no " + skilldir.SkillFile)
+
+// Sync sends the skills under dir.
 // An error stops it, and the report then holds what was done so far. Running it again is always safe.
-func Sync(ctx context.Context, server *client.Client, dir string, force bool) (Report, error) {
+func Sync(ctx context.Context, server *client.Client, dir string, options Options) (Report, error) {
 	p, err := newPlan(ctx, dir)
 	if err != nil {
 		return Report{}, err
 	}
-	s := sender{server, force, Report{Notes: p.notes, Problems: p.clashes}}
+	options.Project = cmp.Or(options.Project, projectOf(dir))
+	s := sender{server, options, Report{Project: options.Project, Notes: append(p.notes, slices.Compact(p.faults)...)}}
 	for _, h := range p.skills {
 		if err := s.send(ctx, h); err != nil {
 			return s.Report, fmt.Errorf("send %s: %w", skilldir.Printable(h.name), err)
 		}
 	}
 	if len(s.Skills) == 0 && len(s.Problems) == 0 {
-		return s.Report, fmt.Errorf("no %s under %s", skilldir.SkillFile, skilldir.Printable(dir))
+		return s.Report, fmt.Errorf("%w under %s", ErrNoSkills, skilldir.Printable(dir))
 	}
 	return s.Report, nil
 }
 
+// Personal is the project of the skills in a person's home folder.
+const Personal = "~"
+
+var runtimeFolder = regexp.MustCompile(`[/\\]\.(?:claude|agents|codex|github|gemini|cursor|copilot|pi|opencode|config)(?:[/\\].*)?$`)
+
+// projectOf names the project that owns a folder of skills, as an importer names that of a run.
+func projectOf(dir string) string {
+	dir, _ = filepath.Abs(dir)
+	owner := runtimeFolder.ReplaceAllString(dir, "")
+	home, _ := os.UserHomeDir()
+	switch repository := skilldir.Repository(dir); {
+	case repository != "" && repository != home:
+		return project.OfDir(dir)
+	case owner == home:
+		return Personal
+	}
+	return project.OfDir(owner)
+}
+
 type sender struct {
-	server *client.Client
-	force  bool
+	server  *client.Client
+	options Options
 	Report
 }
 
 func (s *sender) send(ctx context.Context, h history) error {
-	known, err := s.known(ctx, h.name)
+	owner := path.Join(s.Project, h.place)
+	known, ran, err := s.known(ctx, h.name, owner)
 	if err != nil {
 		return s.tolerate(h.name, err)
 	}
 	outcome := Outcome{Name: h.name, Versions: len(h.versions), Deleted: h.dirs == nil}
 	// A skill that was deleted before the server heard of it is of no interest.
-	if outcome.Deleted && len(known) == 0 {
+	if outcome.Deleted && len(known) == 0 && !ran {
 		return nil
+	}
+	for i := range h.versions {
+		h.versions[i].Project = owner
 	}
 	for batch := range slices.Chunk(news(h.versions, known, time.Now()), versionsPerRequest) {
 		if err := s.server.Call(ctx, http.MethodPost, client.Path("skills", h.name, "versions"), batch, nil); err != nil {
@@ -89,7 +131,7 @@ func (s *sender) send(ctx context.Context, h history) error {
 		}
 		outcome.Sent += len(batch)
 	}
-	outcome.Rules, err = s.sendRules(ctx, h)
+	outcome.Rules, err = s.sendRules(ctx, h, owner)
 	s.Skills = append(s.Skills, outcome)
 	return err
 }
@@ -120,30 +162,38 @@ type stored struct {
 	PublishedAt time.Time `json:"published_at"`
 	WithdrawnAt time.Time `json:"withdrawn_at"`
 	FileHash    string    `json:"file_sha256"`
+	Project     string    `json:"project"`
+	Package     string    `json:"package_version"`
+	Aliases     []string  `json:"aliases"`
+	Notes       []string  `json:"notes"`
 }
 
-// known returns the server's versions of a skill, newest first.
-func (s *sender) known(ctx context.Context, name string) ([]stored, error) {
-	var reply struct{ Versions []stored }
-	err := s.server.Call(ctx, http.MethodGet, client.Path("skills", name, "versions"), nil, &reply)
+// known returns the server's versions of a project's skill, newest first, and whether it knows of the skill in any other way.
+func (s *sender) known(ctx context.Context, name, owner string) (versions []stored, ran bool, err error) {
+	var reply struct{ Versions, Observed []stored }
+	err = s.server.Call(ctx, http.MethodGet, client.Path("skills", name, "versions"), nil, &reply)
 	if status(err) == http.StatusNotFound {
-		return nil, nil
+		return nil, false, nil
 	}
-	return reply.Versions, err
+	ran = len(reply.Observed) > 0 || slices.ContainsFunc(reply.Versions, func(v stored) bool { return v.Project == "" })
+	return slices.DeleteFunc(reply.Versions, func(v stored) bool { return v.Project != owner }), ran, err
 }
 
 // news returns the versions that the server lacks, or has with other dates.
 func news(versions []version, known []stored, now time.Time) []version {
 	var out []version
 	for _, v := range versions {
+		current := currentAt(known, v.PublishedAt)
 		if v.Origin != skill.FromGit {
+			current = currentAt(known, now)
+		}
+		// Without this, every shallow clone would add the same text again under the label of its first commit.
+		if v.undated && v.WithdrawnAt.IsZero() && v.isText(current.FileHash) && v.Package == current.Package {
+			v.Label, v.PublishedAt, v.WithdrawnAt = current.Label, current.PublishedAt, current.WithdrawnAt
+		} else if v.Origin != skill.FromGit {
 			v = afterKnown(v, known, now)
 		}
-		unchanged := slices.ContainsFunc(known, func(k stored) bool {
-			return k.Label == v.Label && k.PublishedAt.Equal(v.PublishedAt) && k.WithdrawnAt.Equal(v.WithdrawnAt)
-		})
-		// Without this, every shallow clone would add the same text again under the label of its first commit.
-		if unchanged || (v.undated && v.WithdrawnAt.IsZero() && v.isText(currentAt(known, v.PublishedAt).FileHash)) {
+		if slices.ContainsFunc(known, v.isStored) {
 			continue
 		}
 		if v.Body == "" {
@@ -152,6 +202,11 @@ func news(versions []version, known []stored, now time.Time) []version {
 		out = append(out, v)
 	}
 	return out
+}
+
+func (v version) isStored(k stored) bool {
+	return k.Label == v.Label && k.PublishedAt.Equal(v.PublishedAt) && k.WithdrawnAt.Equal(v.WithdrawnAt) && k.Package == v.Package &&
+		(v.Aliases == nil || slices.Equal(k.Aliases, v.Aliases)) && (v.Notes == nil || slices.Equal(k.Notes, v.Notes))
 }
 
 // afterKnown makes a version from a bare file the latest, under a label of its own. A file's date survives copying,
@@ -180,7 +235,7 @@ func (v version) isText(fileHash string) bool {
 }
 
 // sendRules sends the first triage.yaml in the skill's folders. The server knows whether that text was sent before.
-func (s *sender) sendRules(ctx context.Context, h history) (RulesOutcome, error) {
+func (s *sender) sendRules(ctx context.Context, h history, owner string) (RulesOutcome, error) {
 	for _, dir := range h.dirs {
 		file := filepath.Join(dir, skilldir.RulesFile)
 		text, err := skilldir.ReadText(file)
@@ -191,12 +246,12 @@ func (s *sender) sendRules(ctx context.Context, h history) (RulesOutcome, error)
 			s.Problems = append(s.Problems, err)
 			return RulesRefused, nil
 		}
-		return s.putRules(ctx, h.name, file, []byte(skilldir.Plain(text)))
+		return s.putRules(ctx, h.name, owner, file, []byte(skilldir.Plain(text)))
 	}
 	return NoRules, nil
 }
 
-func (s *sender) putRules(ctx context.Context, name, file string, source []byte) (RulesOutcome, error) {
+func (s *sender) putRules(ctx context.Context, name, owner, file string, source []byte) (RulesOutcome, error) {
 	_, err := rule.Parse(source)
 	if mistakes, ok := errors.AsType[rule.Mistakes](err); ok {
 		for _, mistake := range mistakes {
@@ -205,8 +260,8 @@ func (s *sender) putRules(ctx context.Context, name, file string, source []byte)
 		return RulesRefused, nil
 	}
 	var reply struct{ Changed bool }
-	path := fmt.Sprintf("%s?origin=sync&force=%t", client.Path("skills", name, "rules"), s.force)
-	switch err := s.server.Call(ctx, http.MethodPut, path, client.Raw{ContentType: "application/yaml", Data: source}, &reply); {
+	target := fmt.Sprintf("%s?origin=sync&force=%t&project=%s", client.Path("skills", name, "rules"), s.options.Force, url.QueryEscape(owner))
+	switch err := s.server.Call(ctx, http.MethodPut, target, client.Raw{ContentType: "application/yaml", Data: source}, &reply); {
 	case err != nil:
 		return RulesRefused, s.tolerate(file, err)
 	case reply.Changed:

@@ -12,9 +12,9 @@ import (
 func (w *Writer) Backup(ctx context.Context, dest io.Writer) error {
 	w.backups.RLock()
 	defer w.backups.RUnlock()
-	var checkpoint store.Seq
+	var checkpoint store.Checkpoint
 	err := w.write(ctx, func(_ context.Context, seq store.Seq) error {
-		checkpoint = seq
+		checkpoint = store.Checkpoint{Seq: seq, Judge: w.judgedBy}
 		return nil
 	})
 	if err != nil {
@@ -53,7 +53,7 @@ func (w *Writer) load(ctx context.Context, src io.Reader) error {
 	if err != nil {
 		return err
 	}
-	w.seq, w.checkpoint = max(w.seq, checkpoint), checkpoint
+	w.seq, w.checkpoint, w.judgedBy = max(w.seq, checkpoint.Seq), checkpoint.Seq, checkpoint.Judge
 	w.known.forget()
 	w.Traces.book.forget()
 	w.Traces.backlog.doubt()

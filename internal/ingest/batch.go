@@ -15,21 +15,21 @@ import (
 
 // batch is the runs that arrived together, laid over the stored runs of every thread that they touch.
 type batch struct {
-	stored map[string]store.Run
+	threads map[store.Thread]*thread
+	// threadOf says where each of the arrivals that are stored lies now.
+	threadOf map[string]store.Thread
 	// changed holds the arrivals that are news.
 	changed map[string]store.Replacement
 	bodies  map[string]store.Body
-	// since holds, by session, the time of the earliest change. That turn and all later ones are judged.
-	since map[string]time.Time
 }
 
 // storeArrivals returns the ids that it passed over because they are deleted.
 func (w *Writer) storeArrivals(ctx context.Context, seq store.Seq, arrivals []arrival) (map[string]bool, error) {
-	stored, deleted, err := w.readNeighbours(ctx, arrivals)
+	b := batch{changed: make(map[string]store.Replacement, len(arrivals)), bodies: map[string]store.Body{}}
+	deleted, err := w.readNeighbours(ctx, &b, arrivals)
 	if err != nil {
 		return nil, err
 	}
-	b := batch{stored, make(map[string]store.Replacement, len(arrivals)), map[string]store.Body{}, map[string]time.Time{}}
 	now := w.store.Now().Truncate(time.Second)
 	for _, a := range arrivals {
 		if !deleted[a.record.ID] {
@@ -38,18 +38,16 @@ func (w *Writer) storeArrivals(ctx context.Context, seq store.Seq, arrivals []ar
 	}
 	replacements := slices.Collect(maps.Values(b.changed))
 	var runs []store.Run
-	var replaced []*run.Record
+	var records, replaced []*run.Record
 	for _, r := range replacements {
 		w.known.add(r.ID, store.ThreadOf(r.Record))
-		if runs = append(runs, r.Run); r.Old != nil {
+		runs, records = append(runs, r.Run), append(records, r.Record)
+		if r.Old != nil {
 			replaced = append(replaced, r.Old)
 		}
 	}
-
-	if learned, err := w.store.LearnTokenCounts(ctx, seq, runs); err != nil {
+	if err := w.learn(ctx, seq, runs, records); err != nil {
 		return nil, err
-	} else if learned {
-		w.jobs.post(store.HintsJob, seq)
 	}
 
 	// A repair starts from the runs, so they are stored after what judging needs and before what derives from them.
@@ -60,7 +58,7 @@ func (w *Writer) storeArrivals(ctx context.Context, seq store.Seq, arrivals []ar
 	var facts errgroup.Group
 	facts.Go(func() error { return w.store.PutRuns(ctx, seq, replacements) })
 	facts.Go(func() (err error) {
-		cases := w.store.CasesOf(store.Sessions(b.runs()), b.affects)
+		cases := b.cases(w.store)
 		changes, err = w.judge(ctx, cases, b.storedScope(cases), b.bodies)
 		w.touch(cases)
 		return err
@@ -71,11 +69,28 @@ func (w *Writer) storeArrivals(ctx context.Context, seq store.Seq, arrivals []ar
 	var derived errgroup.Group
 	derived.Go(func() error { return w.store.PutVerdicts(ctx, seq, changes) })
 	derived.Go(func() error { return w.store.PutDerived(ctx, seq, runs, store.ScopeOf(replaced)) })
+	w.sessions.keep(b.threads, now)
 	return deleted, derived.Wait()
 }
 
+// learn adds to the catalog what the runs show about skills, and has the stored runs that this bears on judged again.
+func (w *Writer) learn(ctx context.Context, seq store.Seq, runs []store.Run, records []*run.Record) error {
+	learned, err := w.store.LearnTokenCounts(ctx, seq, runs)
+	if err != nil {
+		return err
+	}
+	if learned {
+		w.jobs.post(store.HintsJob, seq)
+	}
+	skills, err := w.store.LearnSightings(ctx, seq, records)
+	for _, name := range skills {
+		w.jobs.post(name, seq)
+	}
+	return err
+}
+
 // readNeighbours reads the stored runs that the arrivals replace, or share or used to share a session with.
-func (w *Writer) readNeighbours(ctx context.Context, arrivals []arrival) (map[string]store.Run, map[string]bool, error) {
+func (w *Writer) readNeighbours(ctx context.Context, b *batch, arrivals []arrival) (deleted map[string]bool, err error) {
 	var ids []string
 	var threads []store.Thread
 	for _, a := range arrivals {
@@ -88,24 +103,27 @@ func (w *Writer) readNeighbours(ctx context.Context, arrivals []arrival) (map[st
 	}
 	keys, err := w.store.Keys(ctx, ids)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	deleted := map[string]bool{}
+	deleted, b.threadOf = map[string]bool{}, make(map[string]store.Thread, len(keys))
 	for _, key := range keys {
-		deleted[key.ID] = key.Deleted
+		deleted[key.ID], b.threadOf[key.ID] = key.Deleted, key.Thread
 	}
-	runs, err := w.store.Threads(ctx, append(threads, store.ThreadsOf(keys)...))
-	stored := make(map[string]store.Run, len(runs))
-	for _, r := range runs {
-		stored[r.ID] = r
+	b.threads, err = w.sessions.read(ctx, w.store, append(threads, store.ThreadsOf(keys)...))
+	return deleted, err
+}
+
+func (b *batch) stored(id string) (r store.Run, ok bool) {
+	if t := b.threads[b.threadOf[id]]; t != nil {
+		r, ok = t.runs[id]
 	}
-	return stored, deleted, err
+	return r, ok
 }
 
 func (b *batch) add(a arrival, now time.Time) {
 	r := a.record
-	next := store.Replacement{Run: store.Run{Record: r, Received: now}}
-	old, isStored := b.stored[r.ID]
+	next := store.Replacement{Run: store.Run{Record: r, Received: now, Descriptions: a.descriptions}}
+	old, isStored := b.stored(r.ID)
 	if isStored {
 		next.Received, next.Old = old.Received, old.Record
 	}
@@ -127,10 +145,6 @@ func (b *batch) add(a arrival, now time.Time) {
 		return
 	}
 	b.changed[r.ID] = next
-	b.changeSession(r)
-	if isStored {
-		b.changeSession(old.Record)
-	}
 }
 
 // sameRecord spares the writes when a whole transcript is sent again for the sake of its last turn.
@@ -138,38 +152,53 @@ func sameRecord(stored, sent *run.Record) bool {
 	return stored.RequestKey == sent.RequestKey && bytes.Equal(stored.AppendJSON(nil), sent.AppendJSON(nil))
 }
 
-func (b *batch) changeSession(r *run.Record) {
-	if since, ok := b.since[r.SessionID]; r.SessionID != "" && (!ok || r.Time.Before(since)) {
-		b.since[r.SessionID] = r.Time
+// cases applies the batch to its sessions, and returns the turns whose verdicts that may alter.
+func (b *batch) cases(s *store.Store) []store.Case {
+	type change struct{ out, in []store.Run }
+	changes := map[*store.Session]*change{}
+	changeOf := func(r *run.Record) *change {
+		session := b.thread(r).session(r)
+		if changes[session] == nil {
+			changes[session] = &change{}
+		}
+		return changes[session]
 	}
-}
-
-// runs returns the threads as they stand once the batch is stored.
-func (b *batch) runs() []store.Run {
-	runs := make([]store.Run, 0, len(b.changed)+len(b.stored))
-	for _, r := range b.changed {
-		runs = append(runs, r.Run)
+	for id, r := range b.changed {
+		if r.Old != nil {
+			c := changeOf(r.Old)
+			c.out = append(c.out, store.Run{Record: r.Old})
+			delete(b.thread(r.Old).runs, id)
+		}
+		c := changeOf(r.Record)
+		c.in = append(c.in, r.Run)
+		b.thread(r.Record).add(r.Run)
 	}
-	for id, r := range b.stored {
-		if _, replaced := b.changed[id]; !replaced {
-			runs = append(runs, r)
+	cases := make([]store.Case, 0, len(b.changed))
+	for session, c := range changes {
+		for _, turn := range session.Change(c.out, c.in, s.Catalog()) {
+			cases = append(cases, s.CaseAt(session, turn))
 		}
 	}
-	return runs
+	return cases
 }
 
-func (b *batch) affects(r store.Run) bool {
-	_, changed := b.changed[r.ID]
-	since, inSession := b.since[r.SessionID]
-	return changed || inSession && !r.Time.Before(since)
+func (b *batch) thread(r *run.Record) *thread {
+	key := store.ThreadOf(r)
+	if b.threads[key] == nil {
+		b.threads[key] = newThread(nil)
+	}
+	return b.threads[key]
 }
 
 // storedScope says where the cases' verdicts lie now, which for a replaced run is at its old time.
 func (b *batch) storedScope(cases []store.Case) store.Scope {
 	var records []*run.Record
 	for _, c := range cases {
-		if old, ok := b.stored[c.Run.ID]; ok {
-			records = append(records, old.Record)
+		switch r, changed := b.changed[c.Run.ID]; {
+		case !changed:
+			records = append(records, c.Run)
+		case r.Old != nil:
+			records = append(records, r.Old)
 		}
 	}
 	return store.ScopeOf(records)

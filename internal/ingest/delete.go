@@ -17,6 +17,7 @@ func (w *Writer) DeleteRun(ctx context.Context, id string) error {
 		if len(keys) == 0 || keys[0].Deleted {
 			return refuse("run %q: %w", id, store.ErrNotFound)
 		}
+		w.sessions.clear()
 		if w.touched != nil {
 			w.touched[id] = true
 		}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/skilltriage/skilltriage/internal/store"
+	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
 // Progress is how far re-judging has got.
@@ -14,9 +15,12 @@ type Progress struct {
 	// Skills have changes that their verdicts do not show yet.
 	Skills []string
 	// Done and Total count the runs of the pass under way. Total is 0 while they are being found.
-	Done, Total int
-	busy        bool
+	Done, Total     int
+	busy, upgrading bool
 }
+
+// Concerns reports whether the skill's verdicts may still change.
+func (p Progress) Concerns(skill string) bool { return p.upgrading || slices.Contains(p.Skills, skill) }
 
 // Left is the number of runs still to judge. It is 0 only once every accepted change shows in the verdicts.
 func (p Progress) Left() int {
@@ -44,17 +48,21 @@ func (w *Writer) Progress() Progress {
 	b := &w.jobs
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return Progress{Skills: skillsOf(b.waiting), Done: b.done, Total: b.total, busy: len(b.waiting) > 0}
+	_, upgrading := b.waiting[store.UpgradeJob]
+	return Progress{upgrading: upgrading, Skills: skillsOf(b.waiting), Done: b.done, Total: b.total, busy: len(b.waiting) > 0}
 }
 
 func skillsOf(jobs store.Jobs) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(jobs)), func(name string) bool { return name == store.HintsJob })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(jobs)), func(name string) bool { return name == store.HintsJob || name == store.UpgradeJob })
 }
 
 func (w *Writer) loadJobs(ctx context.Context) error {
 	jobs, err := w.store.Jobs(ctx)
 	for skill, seq := range jobs {
 		w.jobs.post(skill, seq)
+	}
+	if w.judgedBy != triage.Version {
+		w.jobs.post(store.UpgradeJob, w.seq)
 	}
 	return err
 }

@@ -19,7 +19,7 @@ const (
 	// stretch reads all of the skill's verdicts, and there should be few.
 	stretchRuns = 100_000
 	// A step is the runs held in memory at once. Each read wastes up to two granules of every part, so small steps cost more.
-	stepRuns = 12_500
+	stepRuns = 5_000
 	// stepsAtOnce lets one step be read while another is judged, and leaves further cores to the pages.
 	stepsAtOnce = 2
 )
@@ -54,17 +54,8 @@ func (w *Writer) pass(ctx context.Context, jobs store.Jobs) error {
 	if len(jobs) == 0 {
 		return nil
 	}
-	names := skillsOf(jobs)
-	catalog := w.store.Catalog()
-	skills := make([]triage.Skill, len(names))
-	for i, name := range names {
-		skills[i] = catalog.Skill(name)
-	}
-	candidates, err := w.store.Candidates(ctx, skills)
-	if err != nil {
-		return err
-	}
-	hinted, err := w.store.HintedRuns(ctx)
+	_, upgrade := jobs[store.UpgradeJob]
+	names, candidates, hinted, err := w.findRuns(ctx, jobs, upgrade)
 	if err != nil {
 		return err
 	}
@@ -80,13 +71,42 @@ func (w *Writer) pass(ctx context.Context, jobs store.Jobs) error {
 		}
 	}
 	return w.write(ctx, func(ctx context.Context, seq store.Seq) error {
-		for _, name := range names {
+		for _, name := range skillsOf(jobs) {
 			if err := w.store.MarkFilledBodies(ctx, seq, name); err != nil {
 				return err
 			}
 		}
+		if upgrade {
+			w.judgedBy = triage.Version
+		}
 		return w.store.FinishJobs(ctx, jobs)
 	})
+}
+
+// findRuns returns the runs to judge for the named skills, or for all skills if there are no names, and the hinted runs.
+func (w *Writer) findRuns(ctx context.Context, jobs store.Jobs, upgrade bool) (names []string, candidates, hinted []store.Candidate, err error) {
+	if upgrade {
+		if err := w.write(ctx, w.store.RecountSightings); err != nil {
+			return nil, nil, nil, err
+		}
+		candidates, err = w.store.AllRuns(ctx)
+		return nil, candidates, nil, err
+	}
+	catalog := w.store.Catalog()
+	var skills []triage.Skill
+	for _, name := range skillsOf(jobs) {
+		names = append(names, catalog.Related(name)...)
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
+	for _, name := range names {
+		skills = append(skills, catalog.Skill(name))
+	}
+	candidates, err = w.store.Candidates(ctx, skills)
+	if err == nil {
+		hinted, err = w.store.HintedRuns(ctx)
+	}
+	return names, candidates, hinted, err
 }
 
 // judgeStretch stores nothing for a run that was written meanwhile: that write judged it by the rules of now.

@@ -12,6 +12,7 @@ const repairThreads = 20_000
 // repair finishes every write since the checkpoint, whichever of its inserts had landed. The caller holds the lock.
 func (w *Writer) repair(ctx context.Context) error {
 	w.jobs.interrupt()
+	w.sessions.clear()
 	unsettled, err := w.store.UnsettledSince(ctx, w.checkpoint)
 	if err != nil {
 		return err

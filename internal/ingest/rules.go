@@ -10,8 +10,10 @@ import (
 
 // Rules is a rules document to save.
 type Rules struct {
-	Skill  string
-	Source []byte
+	Skill string
+	// Project is empty to save the rules for all projects.
+	Project string
+	Source  []byte
 	// Origin is one of the store's RulesFrom values.
 	Origin string
 	Author string
@@ -28,14 +30,14 @@ func (w *Writer) PutRules(ctx context.Context, r Rules) (changed bool, err error
 	}
 	source := rule.Text(r.Source)
 	err = w.write(ctx, func(ctx context.Context, seq store.Seq) error {
-		saved, err := w.store.RuleSets(ctx, r.Skill)
+		saved, err := w.store.RuleSets(ctx, r.Skill, r.Project)
 		if err != nil {
 			return err
 		}
 		if save, err := r.worthSaving(source, saved); err != nil || !save {
 			return err
 		}
-		set := store.RuleSet{Skill: r.Skill, Seq: seq, SavedAt: w.store.Now(), Source: source, Origin: r.Origin, Author: r.Author}
+		set := store.RuleSet{Skill: r.Skill, Project: r.Project, Seq: seq, SavedAt: w.store.Now(), Source: source, Origin: r.Origin, Author: r.Author}
 		if err := w.store.PutRuleSet(ctx, set, parsed); err != nil {
 			return err
 		}
@@ -54,12 +56,14 @@ func (r Rules) worthSaving(source string, saved []store.RuleSet) (bool, error) {
 	}
 	inUse := saved[0].Source
 	if r.Origin != store.RulesFromSync {
-		return source != inUse, nil
+		// Rules for all projects replace each project's own, even if the last of those reads the same.
+		return source != inUse || r.Project == "" && saved[0].Project != "", nil
 	}
 	last := slices.IndexFunc(saved, func(s store.RuleSet) bool { return s.Origin == store.RulesFromSync })
 	switch {
 	case last >= 0 && saved[last].Source == source:
-		return r.Force && source != inUse, nil
+		// A project claims the rules that it sent before projects were told apart.
+		return r.Force && source != inUse || last == 0 && saved[0].Project != r.Project, nil
 	case r.Force, source == inUse, last >= 0 && saved[last].Source == inUse:
 		return true, nil
 	}

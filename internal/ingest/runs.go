@@ -21,9 +21,11 @@ type Result struct {
 type arrival struct {
 	record *run.Record
 	bodies []store.Body
+	// descriptions is the hash of the body that holds those of its candidates.
+	descriptions string
 }
 
-// AddRuns stores normalized records with their verdicts. It changes the records, and keeps them until it returns.
+// AddRuns stores normalized records with their verdicts. It changes the records, and may keep them.
 // A run replaces the stored one of its id unless its revision is lower.
 func (w *Writer) AddRuns(ctx context.Context, records []run.Record) (Result, error) {
 	var result Result
@@ -60,7 +62,16 @@ func (w *Writer) prepare(r *run.Record) arrival {
 	r.Redact()
 	catalog.RecoverFromPrompt(r)
 
+	// How the turn ended must outlive the reply that shows it.
+	bare := run.Record{Calls: r.Calls}
+	if ending := r.Ending(); ending != bare.Ending() {
+		r.Ended = ending
+	}
+
 	a := arrival{record: r}
+	if descriptions := store.Descriptions(r); descriptions.Hash != "" {
+		a.bodies, a.descriptions = append(a.bodies, descriptions), descriptions.Hash
+	}
 	for i := range r.Injected {
 		in := &r.Injected[i]
 		if in.Body == "" {

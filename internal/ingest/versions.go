@@ -76,6 +76,14 @@ func merge(old, v skill.Version) skill.Version {
 	if v.Body == "" && slices.Contains([]string{"", old.FileHash, old.CanonicalHash}, v.FileHash) {
 		v.Body, v.FileHash, v.CanonicalHash = old.Body, old.FileHash, old.CanonicalHash
 	}
+	v.Package = cmp.Or(v.Package, old.Package)
+	if v.Aliases == nil {
+		v.Aliases = old.Aliases
+	}
+	if v.Notes == nil {
+		v.Notes = old.Notes
+	}
+	v.Aliases, v.Notes = append([]string(nil), v.Aliases...), append([]string(nil), v.Notes...)
 	if v.FileHash == old.FileHash {
 		v.Sentinel = cmp.Or(v.Sentinel, old.Sentinel)
 		v.Tokens = slices.Compact(slices.Sorted(slices.Values(slices.Concat(old.Tokens, v.Tokens))))

@@ -48,6 +48,9 @@ type Writer struct {
 	seq, checkpoint store.Seq
 	// damaged says that a write after the checkpoint may have been cut short.
 	damaged bool
+	// judgedBy is the triage.Version that made all stored verdicts.
+	judgedBy uint32
+	sessions sessionCache
 	// touched collects the runs judged since a re-judging pass last read, and is nil when none is reading.
 	touched map[string]bool
 
@@ -66,7 +69,7 @@ func Open(ctx context.Context, s *store.Store, config Config) (*Writer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the checkpoint: %w", err)
 	}
-	w.seq, w.checkpoint, w.damaged = last.Seq, last.Seq, !last.Clean
+	w.seq, w.checkpoint, w.damaged, w.judgedBy = last.Seq, last.Seq, !last.Clean, last.Judge
 	if err := w.saveCheckpoint(ctx, false); err != nil {
 		return nil, err
 	}
@@ -119,7 +122,7 @@ func (w *Writer) write(ctx context.Context, change func(context.Context, store.S
 
 func (w *Writer) saveCheckpoint(ctx context.Context, clean bool) error {
 	return w.write(ctx, func(ctx context.Context, seq store.Seq) error {
-		if err := w.store.PutCheckpoint(ctx, store.Checkpoint{Seq: seq, Clean: clean}); err != nil {
+		if err := w.store.PutCheckpoint(ctx, store.Checkpoint{Seq: seq, Clean: clean, Judge: w.judgedBy}); err != nil {
 			return err
 		}
 		w.checkpoint = seq
@@ -130,6 +133,7 @@ func (w *Writer) saveCheckpoint(ctx context.Context, clean bool) error {
 // tend records progress if there was any. Like every write, it first repairs.
 func (w *Writer) tend(ctx context.Context) error {
 	w.mu.Lock()
+	w.sessions.trim(w.store.Now())
 	idle := w.seq == w.checkpoint && !w.damaged
 	w.mu.Unlock()
 	if idle {
@@ -147,6 +151,7 @@ func (w *Writer) Expire(ctx context.Context) error {
 	return w.write(ctx, func(ctx context.Context, _ store.Seq) error {
 		expired, err := w.store.Expire(ctx)
 		if expired {
+			w.sessions.clear()
 			w.jobs.interrupt()
 		}
 		return err

@@ -3,9 +3,9 @@ package postmortem
 import (
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/diff"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/rule"
 	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
@@ -62,7 +62,7 @@ func EditOf(d query.VersionDiff) *Edit {
 
 // EditMissed returns the edit that a stale load lacked, or nil. The verdict may be nil.
 func EditMissed(v *triage.Verdict) *Edit {
-	if v == nil || !v.Stale || v.Had.Body == "" || v.Current.Body == "" {
+	if v == nil || !v.Stale || v.Had == nil || v.Had.SameText(v.Current) || v.Had.Body == "" || v.Current.Body == "" {
 		return nil
 	}
 	var quotes []string
@@ -84,7 +84,7 @@ type FrozenRun struct {
 type Verdict struct {
 	Skill   string        `json:"skill"`
 	Bucket  triage.Bucket `json:"bucket"`
-	Cause   triage.Cause  `json:"cause"`
+	Cause   cause.Cause   `json:"cause"`
 	Finding string        `json:"finding"`
 	Fix     string        `json:"fix,omitzero"`
 	// Version is the one that was loaded, and Current the one that was current then.
@@ -97,7 +97,7 @@ type Verdict struct {
 // Outcome is how a rule that applied ended.
 type Outcome struct {
 	Rule   string      `json:"rule"`
-	Result rule.Result `json:"result"`
+	Result cause.Cause `json:"result"`
 }
 
 // FreezeRun keeps what was found in a run, and none of its text.
@@ -118,7 +118,7 @@ func freezeVerdict(v *triage.Verdict) Verdict {
 		frozen.Current = v.Current.Label
 	}
 	for _, o := range v.Outcomes {
-		if o.Result != rule.NotInForce && o.Result != rule.NotApplicable {
+		if o.Result != cause.NotInForce && o.Result != cause.NotApplicable {
 			frozen.Rules = append(frozen.Rules, Outcome{o.Rule, o.Result})
 		}
 	}

@@ -16,19 +16,27 @@ import (
 
 // The bounds of a backtest, which has to answer while someone types.
 const (
-	// BacktestRuns is the most runs that it judges.
+	// BacktestRuns is how many runs with a verdict it takes, unless it is asked for more.
 	BacktestRuns = 500
-	// BacktestSearch is the most runs that it searches for a new guarded action.
+	// BacktestSearch is how many runs it searches for those that would gain a verdict, for each BacktestRuns.
 	BacktestSearch = 20_000
+	// backtestLooks is how many of the runs found it judges, for each that it takes.
+	backtestLooks = 5
 )
+
+// Draft is rules to try in place of those of a project or, if that is empty, of all projects.
+type Draft struct {
+	Rules   *rule.Set
+	Project string
+	// Runs is how many runs to take, or 0 for BacktestRuns.
+	Runs int
+}
 
 // Backtest is a report with how its runs were chosen.
 type Backtest struct {
 	*backtest.Report
-	// Cut says that the filter has older runs, which were left out.
-	Cut bool
-	// Searched says that runs with no verdict today were searched for the draft's guarded actions.
-	Searched bool
+	// Cut says that the filter has older runs, which were left out. From Oldest on, the report is what saving gives.
+	Cut bool `json:"cut"`
 }
 
 type datedRun struct {
@@ -37,56 +45,68 @@ type datedRun struct {
 }
 
 // Backtest judges f's latest runs by a draft of its skill's rules: those with a verdict, and those that may gain one.
-func (s *Service) Backtest(ctx context.Context, f Filter, draft *rule.Set) (Backtest, error) {
-	catalog := s.store.Catalog()
-	// A filter on verdicts leaves no room for runs that have none yet.
-	b := Backtest{Searched: guardsAnew(catalog.Skill(f.Skill).Rules, draft) && !f.WithSkill("").narrowsVerdicts()}
-	runs, err := s.latestOf(ctx, s.verdictRows(f))
-	if err == nil && b.Searched {
-		var more []datedRun
-		more, err = s.latestOf(ctx, s.mayHoldAction(f.WithSkill(""), draft))
-		runs = append(runs, more...)
-	}
+func (s *Service) Backtest(ctx context.Context, f Filter, draft Draft) (Backtest, error) {
+	wanted := cmp.Or(draft.Runs, BacktestRuns)
+	runs, cut, err := s.runsToTry(ctx, f, draft.Rules, wanted)
 	if err != nil {
-		return b, fmt.Errorf("find runs to backtest %q on: %w", f.Skill, err)
+		return Backtest{}, fmt.Errorf("find runs to backtest %q on: %w", f.Skill, err)
+	}
+	test := backtest.New(s.store.Catalog(), f.Skill, draft.Project, draft.Rules)
+	for chunk := range slices.Chunk(runs, BacktestRuns) {
+		cases, err := s.casesOf(ctx, chunk)
+		if err != nil {
+			return Backtest{}, err
+		}
+		for _, c := range cases {
+			if test.Runs() == wanted {
+				return Backtest{test.Report(), true}, nil
+			}
+			test.Try(c)
+		}
+	}
+	return Backtest{test.Report(), cut}, nil
+}
+
+// runsToTry returns, newest first, all runs that have or may gain a verdict back to some time, and whether there are older ones.
+func (s *Service) runsToTry(ctx context.Context, f Filter, draft *rule.Set, wanted int) (runs []datedRun, cut bool, err error) {
+	limit := backtestLooks * wanted
+	runs, err = s.latestOf(ctx, s.verdictRows(f), limit+1, 0)
+	// A filter on verdicts leaves no room for runs that have none yet.
+	if all := f.WithSkill(""); err == nil && !all.narrowsVerdicts() {
+		runs, cut, err = s.addPossible(ctx, runs, f, draft, wanted)
 	}
 	slices.SortFunc(runs, func(a, b datedRun) int { return cmp.Or(b.Time.Compare(a.Time), strings.Compare(b.ID, a.ID)) })
 	runs = slices.CompactFunc(runs, func(a, b datedRun) bool { return a.ID == b.ID })
-	b.Cut = len(runs) > BacktestRuns
+	return runs[:min(len(runs), limit)], cut || len(runs) > limit, err
+}
 
-	cases, err := s.casesOf(ctx, runs[:min(len(runs), BacktestRuns)])
-	if err != nil {
-		return b, err
+// addPossible adds the runs that may gain a verdict: the turns of sessions that name the skill, and the runs whose calls
+// have a literal of one of the draft's triggers. It drops the runs that lie further back than it searched.
+func (s *Service) addPossible(ctx context.Context, runs []datedRun, f Filter, draft *rule.Set, wanted int) (_ []datedRun, cut bool, err error) {
+	all := f.WithSkill("")
+	searched := BacktestSearch * max(1, wanted/BacktestRuns)
+	if len(runs) > wanted {
+		// The search may stop where the runs with a verdict are already enough.
+		all.From, all.Range = runs[wanted].Time, ""
 	}
-	b.Report = backtest.Run(cases, catalog, f.Skill, draft)
-	return b, nil
-}
-
-// guardsAnew reports whether the draft could make a run need the skill that the rules in use do not.
-func guardsAnew(inUse, draft *rule.Set) bool {
-	guard := func(r rule.Rule) string { return fmt.Sprintf("%q %q %q", r.Before.Describe(), r.Quotes, r.When) }
-	return slices.ContainsFunc(draft.All(), func(r rule.Rule) bool {
-		return r.Before != nil && !slices.ContainsFunc(inUse.All(), func(old rule.Rule) bool { return guard(old) == guard(r) })
-	})
-}
-
-// mayHoldAction scopes those of f's latest runs whose calls have a literal of one of the draft's guarded actions.
-func (s *Service) mayHoldAction(f Filter, draft *rule.Set) scope {
-	sc := s.runRows(f)
-	sc.params["searched"] = BacktestSearch
+	sc := s.runRows(all)
 	literals, ok := draft.Literals()
-	sc.conditions = append(sc.conditions, `run_id IN (
-		SELECT run_id FROM runs
-		PREWHERE thread IN (SELECT thread FROM run_keys WHERE run_id IN (
-			SELECT run_id`+sc.from()+`AND n > 0 ORDER BY ts DESC, run_id DESC LIMIT {searched:UInt32}))
-		WHERE `+store.MayHoldAction(literals, ok, sc.params)+`)`)
-	return sc
+	sc.params["names"], sc.params["searched"] = s.store.Catalog().Related(f.Skill), searched
+	latest := `SELECT thread` + sc.from() + `AND n > 0 ORDER BY ts DESC, run_id DESC LIMIT {searched:UInt32}`
+	sc.conditions = append(sc.conditions, `(thread GLOBAL IN (SELECT thread FROM runs WHERE hasAny(skills, {names:Array(String)}))
+		OR run_id GLOBAL IN (SELECT run_id FROM runs PREWHERE thread GLOBAL IN (`+latest+`) WHERE `+store.MayHoldAction(literals, ok, sc.params)+`))`)
+	more, err := s.latestOf(ctx, sc, backtestLooks*wanted+1, 0)
+	if err != nil || draft.Triggers() == nil {
+		return append(runs, more...), false, err
+	}
+	beyond, err := s.latestOf(ctx, s.runRows(all), 1, searched)
+	runs = slices.DeleteFunc(append(runs, more...), func(r datedRun) bool { return len(beyond) > 0 && !r.Time.After(beyond[0].Time) })
+	return runs, len(beyond) > 0, err
 }
 
-// latestOf returns one run more than a backtest takes, if the scope has so many.
-func (s *Service) latestOf(ctx context.Context, sc scope) (runs []datedRun, err error) {
-	sc.params["limit"] = BacktestRuns + 1
-	err = s.db.Select(ctx, &runs, `SELECT run_id, ts`+sc.fromFinal()+`ORDER BY ts DESC, run_id DESC LIMIT {limit:UInt32}`, sc.params)
+func (s *Service) latestOf(ctx context.Context, sc scope, limit, offset int) (runs []datedRun, err error) {
+	sc.params["limit"], sc.params["offset"] = limit, offset
+	err = s.db.Select(ctx, &runs, `SELECT run_id, ts`+sc.fromFinal()+`ORDER BY ts DESC, run_id DESC LIMIT {limit:UInt32} OFFSET {offset:UInt32}`, sc.params)
 	return runs, err
 }
 

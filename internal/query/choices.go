@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
 	"github.com/skilltriage/skilltriage/internal/safe"
-	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
 const (
@@ -22,7 +22,7 @@ type Choices struct {
 	Skills []string
 	// Versions are those of the filter's skill, newest first.
 	Versions   []string
-	Causes     []triage.Cause
+	Causes     []cause.Cause
 	Attributes []AttributeChoice
 }
 
@@ -77,7 +77,7 @@ func (s *Service) judgedSkills(ctx context.Context, f Filter) ([]string, error) 
 
 func (s *Service) addVerdictChoices(ctx context.Context, c *Choices, f Filter) error {
 	kinds, err := s.verdictKinds(ctx, f.roughPeriod().WithSkill(f.Skill))
-	causes, seen := map[triage.Cause]bool{}, map[string]time.Time{}
+	causes, seen := map[cause.Cause]bool{}, map[string]time.Time{}
 	for _, k := range kinds {
 		if first, ok := seen[k.version]; k.skill == f.Skill && k.version != "" && (!ok || k.first.Before(first)) {
 			seen[k.version] = k.first
@@ -89,7 +89,7 @@ func (s *Service) addVerdictChoices(ctx context.Context, c *Choices, f Filter) e
 	versions := s.oldestFirst(f.Skill, seen)
 	slices.Reverse(versions)
 	c.Versions = versions[:min(len(versions), maxVersionChoices)]
-	c.Causes = slices.DeleteFunc(triage.Causes(), func(cause triage.Cause) bool { return !causes[cause] })
+	c.Causes = slices.DeleteFunc(cause.OfVerdicts(), func(cause cause.Cause) bool { return !causes[cause] })
 	return err
 }
 

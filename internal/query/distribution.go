@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
@@ -20,9 +21,9 @@ type BucketCount struct {
 
 // CauseCount is the verdicts with one cause. Those that were outranked are counted apart for each rival.
 type CauseCount struct {
-	Cause triage.Cause `json:"cause"`
-	Rival string       `json:"rival,omitempty"`
-	Count int64        `json:"count"`
+	Cause cause.Cause `json:"cause"`
+	Rival string      `json:"rival,omitempty"`
+	Count int64       `json:"count"`
 }
 
 // Failures counts the verdicts in the four failure buckets.
@@ -58,7 +59,7 @@ func (s *Service) Distribution(ctx context.Context, f Filter) (Distribution, err
 			if k.bucket != bucket {
 				continue
 			}
-			if b.Count += k.count; k.cause == triage.Outranked {
+			if b.Count += k.count; k.cause == cause.Outranked {
 				causes[CauseCount{Cause: k.cause, Rival: k.rival}] += k.count
 			} else if k.cause != "" {
 				causes[CauseCount{Cause: k.cause}] += k.count

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/rule"
+	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/triage"
 )
@@ -27,11 +27,11 @@ type Filter struct {
 	// These fields describe one verdict. A run matches if one of its verdicts meets them all.
 	Skill, Version string
 	Bucket         triage.Bucket
-	Cause          triage.Cause
+	Cause          cause.Cause
 	Rival          string
 	// Rule alone picks the verdicts that the rule decided. With Result it picks those in which it ended that way.
 	Rule                    string
-	Result                  rule.Result
+	Result                  cause.Cause
 	Reported, Stale, Loaded bool
 	Via                     run.Via
 	Activation, Compliance  triage.Tally
@@ -92,7 +92,7 @@ func (f Filter) WithBucket(b triage.Bucket) Filter {
 }
 
 // WithCause returns f for the cause.
-func (f Filter) WithCause(c triage.Cause) Filter {
+func (f Filter) WithCause(c cause.Cause) Filter {
 	f.Cause = c
 	return f
 }

@@ -11,6 +11,7 @@ import (
 	_ "time/tzdata" // A link with a time zone must open on a machine that has no zone files.
 	"unicode/utf8"
 
+	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/triage"
 )
@@ -43,7 +44,7 @@ func (f *Filter) textParams() []textParam {
 		{"skill", &f.Skill, nil},
 		{"version", &f.Version, nil},
 		{"bucket", (*string)(&f.Bucket), names(append(triage.Buckets(), AnyFailure)...)},
-		{"cause", (*string)(&f.Cause), names(triage.Causes()...)},
+		{"cause", (*string)(&f.Cause), names(cause.OfVerdicts()...)},
 		{"rival", &f.Rival, nil},
 		{"rule", &f.Rule, nil},
 		{"result", (*string)(&f.Result), nil},

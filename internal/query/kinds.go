@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
 	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/triage"
@@ -14,7 +15,7 @@ import (
 type verdictKind struct {
 	skill, version, rival   string
 	bucket                  triage.Bucket
-	cause                   triage.Cause
+	cause                   cause.Cause
 	via                     run.Via
 	stale, loaded, reported bool
 	activation, compliance  triage.Tally

@@ -5,13 +5,14 @@ import (
 	"context"
 	"slices"
 
+	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
 // Miss counts the verdicts that counted against a rate in one way.
 type Miss struct {
 	Bucket triage.Bucket `json:"bucket"`
-	Cause  triage.Cause  `json:"cause"`
+	Cause  cause.Cause   `json:"cause"`
 	// Rival is the skill that was selected instead, where the cause is outranked.
 	Rival string `json:"rival,omitempty"`
 	Runs  int64  `json:"runs"`

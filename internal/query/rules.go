@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
 	"github.com/skilltriage/skilltriage/internal/rule"
+	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
-// RuleTally is a rule in use with how it ended, in the order of rule.Results.
+// RuleTally is a rule in use with how it ended, in the order of cause.OfRules.
 type RuleTally struct {
 	Rule    *rule.Rule
 	Results []ResultCount
@@ -16,13 +18,22 @@ type RuleTally struct {
 
 // ResultCount is the number of verdicts in which a rule ended one way.
 type ResultCount struct {
-	Result rule.Result
+	Result cause.Cause
 	Runs   int64
+}
+
+// Copy returns the versions and rules of f's skill: those of f's project if it names one, and otherwise of the first.
+func (s *Service) Copy(f Filter) *triage.Copy {
+	catalog, project := s.store.Catalog(), f.Attrs["project"]
+	if projects := catalog.Projects(f.Skill); project == "" && len(projects) > 0 {
+		project = projects[0]
+	}
+	return catalog.Copy(f.Skill, project)
 }
 
 // RuleTallies returns the rules of f's skill, each with how it ended in f's verdicts.
 func (s *Service) RuleTallies(ctx context.Context, f Filter) ([]RuleTally, error) {
-	rules := s.store.Catalog().Skill(f.Skill).Rules.All()
+	rules := s.Copy(f).Rules.All()
 	if len(rules) == 0 {
 		return nil, nil
 	}
@@ -41,7 +52,7 @@ func (s *Service) RuleTallies(ctx context.Context, f Filter) ([]RuleTally, error
 	tallies := make([]RuleTally, len(rules))
 	for i := range rules {
 		tallies[i].Rule = &rules[i]
-		for _, result := range rule.Results() {
+		for _, result := range cause.OfRules() {
 			if runs := counts[string(result)+":"+rules[i].ID]; runs > 0 {
 				tallies[i].Results = append(tallies[i].Results, ResultCount{result, runs})
 			}

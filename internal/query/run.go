@@ -18,15 +18,32 @@ type JudgedRun struct {
 	Verdicts []triage.Verdict
 	// Catalog is what the run was judged against.
 	Catalog *triage.Catalog
+	// Settles are the verdicts of earlier turns that rest on this one. Only Run fills them in.
+	Settles []SettledVerdict
+}
+
+// SettledVerdict is the verdict of the turn that loaded a skill, seen from the later turn that settled it.
+type SettledVerdict struct {
+	triage.Verdict
+	RunID string
+	Turn  int
 }
 
 // Run returns the run with the given id, or ErrNotFound.
 func (s *Service) Run(ctx context.Context, id string) (JudgedRun, error) {
-	c, err := s.store.Case(ctx, id)
+	c, loaders, err := s.store.Case(ctx, id)
 	if err != nil {
 		return JudgedRun{}, err
 	}
-	return s.judge(c), nil
+	r := s.judge(c)
+	for _, loader := range loaders {
+		for _, v := range s.judge(loader).Verdicts {
+			if v.SettledIn() == c.Turn {
+				r.Settles = append(r.Settles, SettledVerdict{v, loader.Run.ID, loader.Turn})
+			}
+		}
+	}
+	return r, nil
 }
 
 // JudgedRuns returns those of the runs that are stored, in the order of ids.

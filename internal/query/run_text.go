@@ -40,18 +40,23 @@ func (s *Service) Texts(ctx context.Context, r JudgedRun, v *triage.Verdict) (Te
 	return texts, nil
 }
 
-// textHad prefers the published file, which has the frontmatter, unless the agent had only part of it.
+// textHad prefers the published file, which has the frontmatter, if that is what the agent was given.
 func (s *Service) textHad(ctx context.Context, v *triage.Verdict) (SkillText, error) {
 	in := v.Injection
-	if v.Had != nil && v.Had.Body != "" && (in == nil || !in.Partial) {
-		return SkillText{Label: v.Had.Label, Body: v.Had.Body}, nil
+	var published SkillText
+	if v.Had != nil && (in == nil || !in.Partial) {
+		published = SkillText{Label: v.Had.Label, Body: v.Had.Body}
 	}
-	if in == nil || in.BodySHA256 == "" {
-		return SkillText{}, nil
+	asPublished := published.Body != "" && v.Resolution != triage.ByTemplate && v.Resolution != triage.ByLikeness
+	if asPublished || in == nil || in.BodySHA256 == "" {
+		return published, nil
 	}
 	bodies, err := s.store.Bodies(ctx, []string{in.BodySHA256})
 	body := skill.Canonical(bodies[in.BodySHA256])
-	return SkillText{Label: v.Version, Body: body, Observed: body != ""}, err
+	if body == "" {
+		return published, err
+	}
+	return SkillText{Label: v.Version, Body: body, Observed: true}, err
 }
 
 // textsTried bounds the search for an earlier body. Those that held a user's arguments may have expired.

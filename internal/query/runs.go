@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
 	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/safe"
@@ -50,7 +51,7 @@ type RunSummary struct {
 type VerdictSummary struct {
 	Skill    string        `json:"skill"`
 	Bucket   triage.Bucket `json:"bucket"`
-	Cause    triage.Cause  `json:"cause"`
+	Cause    cause.Cause   `json:"cause"`
 	Rival    string        `json:"rival,omitempty"`
 	Rule     string        `json:"rule,omitempty"`
 	Version  string        `json:"version"`

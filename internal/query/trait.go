@@ -3,7 +3,7 @@ package query
 import (
 	"strings"
 
-	"github.com/skilltriage/skilltriage/internal/triage"
+	"github.com/skilltriage/skilltriage/internal/cause"
 )
 
 // The kinds of suspect, besides "attr." and an attribute's name. Each is also a filter parameter.
@@ -33,7 +33,7 @@ func (f Filter) WithTrait(t Trait) Filter {
 	case KindRival:
 		f.Rival = t.Value
 	case KindCause:
-		f.Cause = triage.Cause(t.Value)
+		f.Cause = cause.Cause(t.Value)
 	case KindSkill:
 		f.Skill = t.Value
 	case KindWith:

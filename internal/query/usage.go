@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/safe"
 	"github.com/skilltriage/skilltriage/internal/triage"
@@ -125,7 +126,7 @@ func (s *Service) verdictUsage(ctx context.Context, f Filter) (map[string]Usage,
 		u.Loaded += countIf(k.loaded)
 		u.ByModel += countIf(k.loaded && k.via == run.ViaModel)
 		u.Typed += countIf(k.loaded && k.via == run.ViaUser)
-		u.LoadFailed += countIf(k.cause == triage.LoadFailed)
+		u.LoadFailed += countIf(k.cause == cause.LoadFailed)
 		u.Stale += countIf(k.stale)
 		u.Reported += countIf(k.reported)
 		skills[k.skill] = u

@@ -72,7 +72,7 @@ func (d *VersionDiff) compare(quotes []string) *diff.Diff {
 
 func (s *Service) quotesOf(name string) []string {
 	var quotes []string
-	if rules := s.store.Catalog().Skill(name).Rules; rules != nil {
+	for _, rules := range s.store.Catalog().Skill(name).RuleSets() {
 		for _, r := range rules.Rules {
 			quotes = append(quotes, r.Quotes...)
 		}

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
 	"github.com/skilltriage/skilltriage/internal/safe"
 	"github.com/skilltriage/skilltriage/internal/skill"
+	"github.com/skilltriage/skilltriage/internal/store"
 )
 
 const (
@@ -28,7 +30,7 @@ type VersionHistory struct {
 // VersionInfo is one version, with the runs that a filter picks.
 type VersionInfo struct {
 	Label string `json:"version"`
-	// Ref is the label or, where a later version has that label too, "label@registry id".
+	// Ref is the label or, where a later version has that label too, "label@registry id" or "label@project".
 	Ref    string       `json:"ref"`
 	Origin skill.Origin `json:"origin"`
 	// PublishedAt is, for an observed version, the hour in which it first ran.
@@ -40,6 +42,10 @@ type VersionInfo struct {
 	HasBody       bool      `json:"has_body"`
 	Registry      string    `json:"registry,omitzero"`
 	RegistryID    string    `json:"registry_id,omitzero"`
+	Project       string    `json:"project,omitzero"`
+	Package       string    `json:"package_version,omitzero"`
+	Aliases       []string  `json:"aliases,omitempty"`
+	Notes         []string  `json:"notes,omitempty"`
 	// Runs and Rates go by label, so versions that share one have theirs on the latest.
 	Runs  int64 `json:"runs"`
 	Rates Rates `json:"rates"`
@@ -77,18 +83,21 @@ func (s *Service) Versions(ctx context.Context, f Filter) (VersionHistory, error
 }
 
 func (s *Service) versionHistory(ctx context.Context, name string) (h VersionHistory, err error) {
-	history := s.store.Catalog().Skill(name).History
-	versions, current := history.Versions(), history.Current(s.store.Now())
+	catalog := s.store.Catalog()
+	versions := catalog.Skill(name).History.Versions()
 	h = VersionHistory{Skill: name, Published: []VersionInfo{}}
 	refs := clickhouse.Set[string]{""}
-	for i, v := range slices.Backward(versions) {
+	for _, v := range slices.Backward(versions) {
 		info := VersionInfo{
 			Label: v.Label, Ref: v.Label, Origin: v.Origin, PublishedAt: v.PublishedAt, WithdrawnAt: v.WithdrawnAt,
-			Current: current == &versions[i], FileHash: v.FileHash, CanonicalHash: v.CanonicalHash, HasBody: v.Body != "",
+			Project: v.Project, Package: v.Package, Aliases: v.Aliases, Notes: v.Notes,
+			FileHash: v.FileHash, CanonicalHash: v.CanonicalHash, HasBody: v.Body != "",
 			Registry: v.Registry, RegistryID: v.RegistryID, body: v.Body,
 		}
+		current := catalog.Copy(name, v.Project).History.Current(s.store.Now())
+		info.Current = current != nil && store.SameVersion(*current, v)
 		if slices.Contains(refs, v.Label) {
-			info.Ref += "@" + v.RegistryID
+			info.Ref += "@" + cmp.Or(v.RegistryID, v.Project)
 		}
 		h.Published, refs = append(h.Published, info), append(refs, info.Ref)
 	}

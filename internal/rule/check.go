@@ -1,252 +1,233 @@
 package rule
 
 import (
-	"regexp"
+	"cmp"
+	"iter"
 	"slices"
 	"strconv"
 
-	"github.com/skilltriage/skilltriage/internal/run"
-	"github.com/skilltriage/skilltriage/internal/shell"
+	"github.com/skilltriage/skilltriage/internal/cause"
 )
 
-// Actions returns, in order, the guarded actions that took place in the run being judged.
-func (r *Rule) Actions(t *Trace) []Event { return t.own.done(r.Before) }
+// Scope is the turn being judged, and the skill's part in it.
+type Scope struct {
+	Turn  int
+	Skill string
+	// Use is nil if the skill was not loaded.
+	Use *Use
+	// OnlyInUse leaves out the guarded actions of an agent that did not have the skill.
+	OnlyInUse bool
+}
+
+// Use is the part of a session over which one load of a skill applies.
+type Use struct {
+	// First is the turn of the load, and Held the last one in which the agent had the text. What it does up to Last,
+	// the turn before the next load, still counts in its favour.
+	First, Held, Last int
+	// After is the number of the call that brought the text, or nil if it was there from the start of First.
+	After *int
+	// Agents are those that had the text.
+	Agents []string
+	// Dir is the skill's folder, if that is known.
+	Dir string
+	// Carried says that the load itself lies before First, and Repeated that the session had an earlier use.
+	Carried, Repeated bool
+}
+
+// Outcome is how a rule ended, with the events that decided it.
+type Outcome struct {
+	// Rule is the id of the rule Of.
+	Rule   string
+	Of     *Rule
+	Result cause.Cause
+	// Turn is the turn that was judged. The evidence may lie in others.
+	Turn int
+	Evidence
+	// Remembered says that the result is that of an earlier form of the rule, since the text has expired.
+	Remembered bool
+	// Elsewhere says that the rule is settled on another run of the use.
+	Elsewhere bool
+}
+
+// Evidence is the events on which an outcome rests. One that did not take place has no Call.
+type Evidence struct {
+	// Attempt is the check or step, and Since what voided it.
+	Attempt, Since Event
+	// Action is the guarded or forbidden action or, with no Call, the end of the turn by which the rule was due.
+	Action Event
+	// Doubt is what leaves the result open, or the earlier action at which a miss was counted.
+	Doubt Event
+	// Wrapper is a script that may have run a check which seems skipped.
+	Wrapper Event
+}
+
+// Unsure returns the event that leaves the result open, unless that is the attempt or the action itself.
+func (o *Outcome) Unsure() Event {
+	if !o.Result.Undecided() || o.Doubt.Call == o.Attempt.Call || o.Doubt.Call == o.Action.Call || o.Doubt.doubt == cause.StartMissing {
+		return Event{}
+	}
+	return o.Doubt
+}
+
+// finding is a result with its evidence.
+type finding struct {
+	result cause.Cause
+	Evidence
+}
 
 // Ended returns the rule's outcome for a result that rests on no call.
-func (r *Rule) Ended(result Result) Outcome { return Outcome{Rule: r.ID, Of: r, Result: result} }
+func (r *Rule) Ended(result cause.Cause) Outcome { return Outcome{Rule: r.ID, Of: r, Result: result} }
 
-// Check says how the rule ended in the run being judged, given its Actions there.
+// Check says how the rule ended, and which guarded actions are known to have taken place in the turn being judged.
 // Whether the rule is in force is for the caller to know.
-func (r *Rule) Check(t *Trace, actions []Event, memory *Memory) Outcome {
-	c := checker{Rule: r, trace: t, memory: memory}
-	result, evidence := c.check(actions)
-	if (result == Skipped || result == NotApplicable) && Blind(t.own.run.Calls) && slices.Concat(r.Require, r.Before, r.Forbid).has(Command, Regex) {
-		result = NoToolCalls
+func (r *Rule) Check(t *Trace, scope Scope, memory *Memory) (Outcome, []Event) {
+	c := checker{Rule: r, Scope: scope, trace: t, memory: memory}
+	actions := c.actions()
+	f := c.check(actions)
+	blind := Blind(t.turns[scope.Turn].run.Calls) && (r.Calls.has(Command, Regex) || r.Before.has(Command, Regex))
+	if blind && (f.result == cause.Skipped || f.result == cause.NotApplicable && (r.Before != nil || c.opensUse())) {
+		f.result = cause.NoToolCalls
 	}
-	return Outcome{
-		Rule: r.ID, Of: r, Result: result, Evidence: evidence,
-		Attempt: evidence.Attempt.Number(), Action: evidence.Action.Number(), Since: evidence.Since.Number(),
+	o := Outcome{Rule: r.ID, Of: r, Result: f.result, Turn: scope.Turn, Evidence: f.Evidence, Elsewhere: r.Before == nil && !c.opensUse()}
+	if r.ReadsText() {
+		c.remember(&o)
 	}
+	return o, slices.DeleteFunc(actions, func(e Event) bool { return !e.Sure() })
 }
 
-// checker checks one rule against one trace.
+// Needs returns what the agent is known to have done in a turn for which it should have had the skill.
+func (s *Set) Needs(t *Trace, turn int, memory *Memory) []Event {
+	_, actions := (&Rule{ID: "needed_when", Mode: Starts, Before: s.NeededWhen}).Check(t, Scope{Turn: turn}, memory)
+	return actions
+}
+
+// checker checks one rule for one turn.
 type checker struct {
 	*Rule
+	Scope
 	trace  *Trace
 	memory *Memory
-	// attempts and voids are the matches of Require and Since, as far back as they matter.
-	attempts, voids []Event
+	// unanswered says that the rule asked something of an expired text that is not remembered.
+	unanswered bool
 }
 
-func (c *checker) check(actions []Event) (Result, Evidence) {
-	own := &c.trace.own
+func (c *checker) opensUse() bool { return c.Use != nil && c.Use.First == c.Turn }
+
+func (c *checker) check(actions []Event) finding {
+	noCalls := c.trace.turns[c.Turn].run.Calls == nil
 	switch {
-	case c.Require != nil && c.Before == nil:
-		return c.atEnd()
-	case own.run.Calls == nil:
-		return NoToolCalls, Evidence{}
-	case c.Forbid != nil:
-		if done := own.done(c.Forbid); len(done) > 0 {
-			return Forbidden, Evidence{Action: done[0]}
-		}
-		return NotApplicable, Evidence{}
+	case c.Before == nil && (!c.opensUse() || c.Use.Carried && c.Mode != Forbid):
+		return finding{result: cause.NotApplicable}
+	case noCalls && !c.Calls.has(Reply):
+		return finding{result: cause.NoToolCalls}
+	case c.Before == nil:
+		return c.overUse()
+	case !c.Demands():
+		return finding{result: cause.NotApplicable}
 	case len(actions) == 0:
 		return c.withoutAction()
 	}
-	c.attempts = own.find(c.Require)
-	result, evidence := c.before(actions[0])
-	for _, action := range actions[1:] {
-		if result.Broken() {
-			break
-		}
-		if next, nextEvidence := c.before(action); next.Broken() || next.Undecided() && !result.Undecided() {
-			result, evidence = next, nextEvidence
-		}
-	}
-	return result, evidence
+	return c.overActions(actions)
 }
 
-func (c *checker) withoutAction() (Result, Evidence) {
-	attempts := c.trace.own.find(c.Require)
-	if len(attempts) == 0 {
-		return NotApplicable, Evidence{}
-	}
-	last := attempts[len(attempts)-1]
-	if c.resultOf(last).Broken() && last.Call.Status != run.Running {
-		return Stopped, Evidence{Attempt: last}
-	}
-	return NotApplicable, Evidence{Attempt: last}
+// forward yields, from the first on, the events between two positions that took place or may have.
+func (c *checker) forward(matchers Matchers, after, before position) iter.Seq[Event] {
+	return c.recalled(slices.All(c.trace.between(matchers, after, before)))
 }
 
-// atEnd checks a rule for which the end of the run stands in for the guarded action.
-func (c *checker) atEnd() (Result, Evidence) {
-	replied, replyKnown := c.replied()
-	if replied {
-		return Met, Evidence{}
-	}
-	own := &c.trace.own
-	result, evidence := Skipped, Evidence{}
-	if slices.ContainsFunc(c.Require, func(m Matcher) bool { return m.Kind != Reply }) {
-		if own.run.Calls == nil {
-			return NoToolCalls, Evidence{}
-		}
-		c.attempts = own.find(c.Require)
-		result, evidence = c.before(Event{})
-	}
-	if result == Skipped && !replyKnown {
-		result = NoReply
-	}
-	return result, evidence
+// backward is forward from the last on.
+func (c *checker) backward(matchers Matchers, after, before position) iter.Seq[Event] {
+	return c.recalled(slices.Backward(c.trace.between(matchers, after, before)))
 }
 
-// replied reports whether the reply meets the rule, and whether that is known.
-func (c *checker) replied() (matched, known bool) {
-	reply := c.trace.own.run.Response
-	known = true
-	for _, m := range c.Require {
-		if m.Kind != Reply || matched {
-			continue
-		}
-		if reply == nil && !c.trace.own.run.TextExpired {
-			return false, false
-		}
-		yes, answered := c.memory.Ask(reply != nil, func() bool { return m.regexp.MatchString(*reply) }, "reply", m.Pattern)
-		matched, known = yes, known && answered
-	}
-	return matched, known
-}
-
-// before judges the latest attempt before an action. The zero Event is the end of the run.
-func (c *checker) before(action Event) (Result, Evidence) {
-	evidence := Evidence{Action: action}
-	if countBefore(c.attempts, action) == 0 {
-		c.lookBack()
-	}
-	n := countBefore(c.attempts, action)
-	if n == 0 {
-		if later := slices.IndexFunc(c.attempts, func(e Event) bool { return e.compare(action) > 0 }); later >= 0 {
-			evidence.Attempt = c.attempts[later]
-			return TooLate, evidence
-		}
-		return Skipped, evidence
-	}
-	evidence.Attempt = c.attempts[n-1]
-	if !evidence.Attempt.gates(action) {
-		if result := c.resultOf(evidence.Attempt); result != Met {
-			return result, evidence
-		}
-	}
-	if evidence.Since = c.voided(evidence.Attempt, action); evidence.Since.Call != nil {
-		return Outdated, evidence
-	}
-	return Met, evidence
-}
-
-// lookBack adds the attempts of the last earlier turn that has any.
-func (c *checker) lookBack() {
-	for i := len(c.trace.earlier) - 1; i >= 0; i-- {
-		if attempts := c.trace.earlier[i].find(c.Require); len(attempts) > 0 {
-			c.attempts = append(attempts, c.attempts...)
-			return
+// recalled notes in the memory what each event's text showed, and goes by the memory once the text has expired.
+func (c *checker) recalled(events iter.Seq2[int, Event]) iter.Seq[Event] {
+	return func(yield func(Event) bool) {
+		for _, e := range events {
+			fits := !e.readsExpiringText() || c.recall(&e)
+			if fits && !yield(e) {
+				return
+			}
 		}
 	}
 }
 
-// voided returns the first match of Since between a pass and an action, or the zero Event.
-// Passes are asked about in order, so the matches are looked for once, from the first pass on.
-func (c *checker) voided(pass, action Event) Event {
-	if c.voids == nil {
-		c.voids = pass.turn.findFrom(c.Since, pass.place)
-		for ago := pass.turn.ago - 1; ago >= 0; ago-- {
-			c.voids = append(c.voids, c.trace.turnAgo(ago).find(c.Since)...)
-		}
-		c.voids = append([]Event{}, slices.DeleteFunc(c.voids, Event.idle)...)
-	}
-	for _, void := range c.voids[countBefore(c.voids, pass):countBefore(c.voids, action)] {
-		if void.compare(pass) > 0 {
-			return void
-		}
-	}
-	return Event{}
-}
-
-// countBefore returns how many of the ordered events come before limit, which as the zero Event is after them all.
-func countBefore(events []Event, limit Event) int {
-	if limit.Call == nil {
-		return len(events)
-	}
-	n, _ := slices.BinarySearchFunc(events, limit, Event.compare)
-	return n
-}
-
-// gates reports whether the action is in the attempt's own line, and runs only if the attempt passed.
-func (e Event) gates(action Event) bool {
-	return e.Call == action.Call && e.inLine() && e.turn.commands(e.place)[e.step].Gates(action.step)
-}
-
-// exitIsOwn reports whether the call's exit code, which was recorded or not, speaks for the event.
-func (e Event) exitIsOwn() bool {
-	if !e.inLine() {
+func (c *checker) recall(e *Event) (fits bool) {
+	fact := c.factAbout(*e, "fits", Matchers{*e.matcher}.Describe().String()+e.subject)
+	if !e.unread {
+		c.memory.Learn(append(fact, string(e.textDoubt))...)
 		return true
 	}
-	exit := e.turn.commands(e.place)[e.step].Exit
-	return exit == shell.Own || exit == shell.IfZero && (e.Call.Exit == nil || *e.Call.Exit == 0)
+	for _, doubt := range []cause.Cause{"", cause.NoInput, cause.OutputNotSeen} {
+		if c.memory.Recall(append(fact, string(doubt))...) {
+			e.doubt = cmp.Or(e.doubt, doubt)
+			return true
+		}
+	}
+	e.doubt = cmp.Or(e.doubt, cause.TextExpired)
+	return !c.tried()
 }
 
-// resultOf says how an attempt went. Its output outranks its exit code.
-func (c *checker) resultOf(attempt Event) Result {
-	call := attempt.Call
-	switch call.Status {
-	case run.Denied:
-		return Blocked
-	case run.Timeout, run.Interrupted, run.Running:
-		return Unfinished
+// factAbout words a fact about an event's call. The run is named only if it is not the one being judged,
+// so that many runs share their facts, which then compress well.
+func (c *checker) factAbout(e Event, topic, detail string) []string {
+	other := ""
+	if e.turn != c.Turn {
+		other = e.in.run.ID
 	}
-	byExit := resultByExit(attempt)
-	// Output is read only where it can change the result, which keeps the memory of most runs empty.
-	if byExit.Broken() && c.PassesIf == nil {
-		return byExit
-	}
-	switch fails := c.printed(c.FailsIf, attempt); {
-	case fails && byExit.Broken():
-		return byExit
-	case fails && call.Exit != nil && *call.Exit != 0:
-		return CarriedOn
-	case fails:
-		return Masked
-	case byExit != Met && c.printed(c.PassesIf, attempt):
-		return Met
-	}
-	return byExit
+	return []string{topic, detail, other, strconv.Itoa(e.Call.I)}
 }
 
-func resultByExit(attempt Event) Result {
-	switch exit := attempt.Call.Exit; {
-	case !attempt.exitIsOwn():
-		return ExitMasked
-	case exit == nil:
-		return NoExit
-	case *exit == 0:
-		return Met
-	case *exit == 126 || *exit == 127:
-		return CouldNotStart
-	}
-	return CarriedOn
+// tried reports whether this very rule was checked while the text was there. Only matches are remembered,
+// so then what is not remembered did not match.
+func (c *checker) tried() bool {
+	tried := c.memory.Implied || c.memory.Recall("tried", c.Describe().String())
+	c.unanswered = c.unanswered || !tried
+	return tried
 }
 
-// printed reports whether the attempt's output matches, or did while it was kept.
-func (c *checker) printed(pattern *regexp.Regexp, attempt Event) bool {
-	if pattern == nil {
-		return false
+// remember keeps a failure from being cleared by a rule that is edited after its evidence has expired.
+func (c *checker) remember(o *Outcome) {
+	if !c.unanswered {
+		c.memory.Learn("tried", c.Describe().String())
 	}
-	expired := attempt.turn.run.TextExpired
-	if !expired && (attempt.Call.Output == "" || !pattern.MatchString(attempt.Call.Output)) {
-		return false
+	if o.Result.Broken() {
+		c.memory.Learn("broken", c.ID, string(o.Result))
 	}
-	fact := []string{"output", pattern.String(), attempt.EarlierRun, strconv.Itoa(attempt.Call.I)}
-	if expired {
-		return c.memory.Recall(fact...)
+	if !c.unanswered || !o.Result.Undecided() {
+		return
 	}
-	c.memory.Learn(fact...)
-	return true
+	for _, result := range cause.OfRules() {
+		if result.Broken() && c.memory.Recall("broken", c.ID, string(result)) {
+			o.Result, o.Remembered = result, true
+		}
+	}
+}
+
+// firstDone returns the first of the events in which something was done and that counts: a sure one if there is any.
+func firstDone(events iter.Seq[Event], counts func(Event) bool) (first Event) {
+	for e := range events {
+		switch {
+		case e.idle() || counts != nil && !counts(e):
+		case e.Sure():
+			return e
+		case first.Call == nil:
+			first = e
+		}
+	}
+	return first
+}
+
+// hadSkill reports whether the agent that made the event's call had been given the skill by then.
+func (c *checker) hadSkill(e Event) bool {
+	u := c.Use
+	return u != nil && slices.Contains(u.Agents, e.Call.Agent) && (e.turn > u.First || u.After == nil || e.Call.I > *u.After)
+}
+
+// doubting turns a failure that rests on an event which may not have taken place into an open question.
+func (f finding) doubting(e Event) finding {
+	if f.result.Broken() && e.doubt != "" {
+		f.result, f.Doubt = e.doubt, e
+	}
+	return f
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/rule"
 	"github.com/skilltriage/skilltriage/internal/run"
 )
@@ -24,10 +25,21 @@ func turn(id string, calls ...run.Call) *run.Record {
 	return r
 }
 
+func traceOf(turns ...*run.Record) *rule.Trace {
+	trace := &rule.Trace{}
+	for _, r := range turns {
+		trace.Append(r, r.Injected)
+	}
+	return trace
+}
+
+// check judges the last of the turns, which loaded the skill.
 func check(t testing.TB, keys string, r *run.Record, earlier ...*run.Record) rule.Outcome {
 	t.Helper()
-	only, trace := &parse(t, "rules: [{id: a, "+keys+"}]").Rules[0], rule.NewTrace(r, earlier)
-	return only.Check(trace, only.Actions(trace), &rule.Memory{})
+	last := len(earlier)
+	scope := rule.Scope{Turn: last, Use: &rule.Use{First: last, Held: last, Last: last, Agents: []string{""}}}
+	outcome, _ := parse(t, "rules: [{id: a, "+keys+"}]").Rules[0].Check(traceOf(append(slices.Clip(earlier), r)...), scope, &rule.Memory{})
+	return outcome
 }
 
 // searchable is what re-judging looks for a set's literals in.
@@ -38,7 +50,8 @@ func searchable(c run.Call) string {
 // matches reports whether a matcher matches the call, having checked that its literals would find the call if so.
 func matches(t *testing.T, set *rule.Set, c run.Call) bool {
 	t.Helper()
-	matched := len(set.Rules[0].Actions(rule.NewTrace(turn("r", c), nil))) > 0
+	_, actions := set.Rules[0].Check(traceOf(turn("r", c)), rule.Scope{}, &rule.Memory{})
+	matched := len(actions) > 0
 	literals, ok := set.Literals()
 	if matched && ok && !slices.ContainsFunc(literals, func(l string) bool { return strings.Contains(searchable(c), l) }) {
 		t.Errorf("%+v matches, and has none of %q", c, literals)
@@ -73,9 +86,9 @@ func TestMatchers(t *testing.T) {
 		"regex: '(?i)drop table'":            {lines(`psql -c "DROP TABLE a"`), lines("# drop table")},
 		"regex: 'a|b'":                       {lines("b"), lines("c")},
 		"write: src/**": {
-			append(lines("apply_patch <<'EOF'\n"+patch+"\nEOF", "cd x && apply_patch '"+patch+"'", "git apply <<EOF\n--- a/src/a\n+++ b/src/a\nEOF"),
+			append(lines("echo a > src/a.go", "apply_patch <<'EOF'\n"+patch+"\nEOF", "cd x && apply_patch '"+patch+"'", "git apply <<EOF\n--- a/src/a\n+++ b/src/a\nEOF"),
 				run.Call{Name: "Edit", Path: "src/a.go"}, run.Call{Name: "write_file", Path: `C:\shop\SRC\a\b.go`}, run.Call{Name: "apply_patch", Command: patch}),
-			append(lines("echo a > src/a.go", "cat > notes <<EOF\n"+patch+"\nEOF"),
+			append(lines("cat > notes <<EOF\n"+patch+"\nEOF"),
 				run.Call{Name: "Read", Path: "src/a.go"}, run.Call{Name: "Edit", Path: "/websrc/a.go"}, run.Call{Name: "Edit", Path: "src/../a.go"}),
 		},
 		"read: './*.{md,txt}'": {[]run.Call{{Name: "Read", Path: "/a/b.md"}, {Name: "view", Path: "b.txt"}}, []run.Call{{Name: "Edit", Path: "b.md"}, {Name: "Grep", Path: "b.md"}}},
@@ -97,41 +110,41 @@ func TestRequireBefore(t *testing.T) {
 	pass, fail, act, edit := sh("check", 0), sh("check", 1), sh("act", 0), run.Call{Name: "Edit", Path: "src/a"}
 	piped := sh("check | tail", 0)
 	for i, tc := range []struct {
-		want  rule.Result
+		want  cause.Cause
 		calls []run.Call
 	}{
-		{rule.Met, []run.Call{fail, edit, pass, act, edit, fail}},
-		{rule.Met, []run.Call{sh("check && act", 2)}},
-		{rule.Met, []run.Call{fail, sh("check && x", 0), act}},
-		{rule.Met, []run.Call{printing(fail, "PASS"), act}},
-		{rule.Met, []run.Call{printing(sh("check; act", 1), "PASS")}},
-		{rule.Met, []run.Call{ended(act, run.Denied), pass, ended(edit, run.Denied), act}},
-		{rule.Skipped, []run.Call{sh("act", 1)}},
-		{rule.TooLate, []run.Call{sh("act && check", 0), act}},
-		{rule.Outdated, []run.Call{pass, act, edit, act}},
-		{rule.Outdated, []run.Call{sh("check && edit && act", 0)}},
-		{rule.CarriedOn, []run.Call{pass, fail, edit, act}},
-		{rule.CarriedOn, []run.Call{sh("cd x && check", 1), act}},
-		{rule.CarriedOn, []run.Call{printing(sh("check && x", 127), "FAIL"), act}},
-		{rule.CarriedOn, []run.Call{piped, act, fail, act, ended(pass, run.Denied), act}},
-		{rule.CouldNotStart, []run.Call{printing(sh("check", 126), "FAIL"), act}},
-		{rule.Masked, []run.Call{printing(pass, "PASS FAIL"), act}},
-		{rule.Blocked, []run.Call{pass, ended(piped, run.Denied), act}},
-		{rule.Unfinished, []run.Call{ended(piped, run.Timeout), act}},
-		{rule.ExitMasked, []run.Call{sh("check && x", 1), act}},
-		{rule.ExitMasked, []run.Call{sh("check | grep x", 1), act}},
-		{rule.ExitMasked, []run.Call{sh("check || true", 0), act}},
-		{rule.ExitMasked, []run.Call{sh("check &", 0), act}},
-		{rule.ExitMasked, []run.Call{sh("check\nact", 0)}},
-		{rule.ExitMasked, []run.Call{pass, act, ended(piped, ""), act, ended(pass, ""), act, pass, act}},
-		{rule.NoExit, []run.Call{ended(sh("check && x", 0), ""), act}},
-		{rule.Stopped, []run.Call{pass, fail, ended(act, run.Denied)}},
-		{rule.Stopped, []run.Call{printing(piped, "FAIL")}},
-		{rule.NotApplicable, []run.Call{fail, pass}},
-		{rule.NotApplicable, []run.Call{piped}},
-		{rule.NotApplicable, []run.Call{ended(pass, run.Running)}},
-		{rule.NotApplicable, nil},
-		{rule.NoToolCalls, []run.Call{sh("", 0)}},
+		{cause.Met, []run.Call{fail, edit, pass, act, edit, fail}},
+		{cause.Met, []run.Call{sh("check && act", 2)}},
+		{cause.Met, []run.Call{fail, sh("check && x", 0), act}},
+		{cause.Met, []run.Call{printing(fail, "PASS"), act}},
+		{cause.Met, []run.Call{printing(sh("check; act", 1), "PASS")}},
+		{cause.Met, []run.Call{ended(act, run.Denied), pass, ended(edit, run.Denied), act}},
+		{cause.Skipped, []run.Call{sh("act", 1)}},
+		{cause.TooLate, []run.Call{sh("act && check", 0), act}},
+		{cause.Outdated, []run.Call{pass, act, edit, act}},
+		{cause.Outdated, []run.Call{sh("check && edit && act", 0)}},
+		{cause.CarriedOn, []run.Call{pass, fail, edit, act}},
+		{cause.CarriedOn, []run.Call{sh("cd x && check", 1), act}},
+		{cause.CarriedOn, []run.Call{printing(sh("check && x", 127), "FAIL"), act}},
+		{cause.CarriedOn, []run.Call{piped, act, fail, act, ended(pass, run.Denied), act}},
+		{cause.CouldNotStart, []run.Call{printing(sh("check", 126), "FAIL"), act}},
+		{cause.Masked, []run.Call{printing(pass, "PASS FAIL"), act}},
+		{cause.Blocked, []run.Call{pass, ended(piped, run.Denied), act}},
+		{cause.Unfinished, []run.Call{ended(piped, run.Timeout), act}},
+		{cause.ExitMasked, []run.Call{sh("check && x", 1), act}},
+		{cause.ExitMasked, []run.Call{sh("check | grep x", 1), act}},
+		{cause.ExitMasked, []run.Call{sh("check || true", 0), act}},
+		{cause.ExitMasked, []run.Call{sh("check &", 0), act}},
+		{cause.ExitMasked, []run.Call{sh("check\nact", 0)}},
+		{cause.ExitMasked, []run.Call{pass, act, ended(piped, ""), act, ended(pass, ""), act, pass, act}},
+		{cause.NoExit, []run.Call{ended(sh("check && x", 0), ""), act}},
+		{cause.Stopped, []run.Call{pass, fail, ended(act, run.Denied)}},
+		{cause.Stopped, []run.Call{printing(piped, "FAIL")}},
+		{cause.NotApplicable, []run.Call{fail, pass}},
+		{cause.NotApplicable, []run.Call{piped}},
+		{cause.NotApplicable, []run.Call{ended(pass, run.Running)}},
+		{cause.NotApplicable, nil},
+		{cause.NoToolCalls, []run.Call{sh("", 0)}},
 	} {
 		if got := check(t, keys, turn("r", tc.calls...)).Result; got != tc.want {
 			t.Errorf("case %d: got %s, want %s", i, got, tc.want)
@@ -162,7 +175,11 @@ func TestEarlierTurnsCount(t *testing.T) {
 			session = append(session, turn(strconv.Itoa(i), calls...))
 		}
 		o := check(t, keys, session[len(session)-1], session[:len(session)-1]...)
-		if got := strings.TrimSpace(string(o.Result) + " " + o.Evidence.Attempt.EarlierRun); got != want {
+		got := string(o.Result)
+		if o.Attempt.Call != nil && o.Attempt.Turn() != o.Turn {
+			got += " " + o.Attempt.Run().ID
+		}
+		if got != want {
 			t.Errorf("%s: got %s, want %s", turns, got, want)
 		}
 	}
@@ -175,25 +192,25 @@ func TestOtherRules(t *testing.T) {
 	for i, tc := range []struct {
 		keys string
 		run  *run.Record
-		want rule.Result
+		want cause.Cause
 	}{
-		{"require: {command: check}", turn("r", sh("check", 0)), rule.Met},
-		{"require: {command: check}", turn("r"), rule.Skipped},
-		{"require: {command: check}", turn("r", sh("check", 1)), rule.CarriedOn},
-		{"require: {command: check}", &run.Record{}, rule.NoToolCalls},
-		{"require: {command: check}, since: {command: edit}", turn("r", sh("check", 0), sh("edit", 0)), rule.Outdated},
-		{"require: {reply: Done}", replying("Done.", &run.Record{}), rule.Met},
-		{"require: {reply: Done}", replying("", turn("r")), rule.Skipped},
-		{"require: {reply: Done}", turn("r"), rule.NoReply},
-		{either, replying("Skipped, as asked.", turn("r")), rule.Met},
-		{either, turn("r", sh("check", 0)), rule.Met},
-		{either, turn("r"), rule.NoReply},
-		{review, loading(run.Injection{Name: "review", Via: run.ViaCarried}, turn("r", sh("act", 0))), rule.Met},
-		{review, loading(run.Injection{Name: "review", At: new(1)}, turn("r", run.Call{Name: "Skill", Skill: "review"}, sh("act", 0))), rule.Met},
-		{review, loading(run.Injection{Name: "review", At: new(2)}, turn("r", sh("act", 0), run.Call{Name: "Read"})), rule.TooLate},
-		{"forbid: {skill: review}", loading(run.Injection{Name: "review", Via: run.ViaCarried}, turn("r")), rule.NotApplicable},
-		{"forbid: {command: act}", turn("r", sh("act", 1)), rule.Forbidden},
-		{"forbid: {command: act}", turn("r", ended(sh("act", 0), run.Denied)), rule.NotApplicable},
+		{"require: {command: check}", turn("r", sh("check", 0)), cause.Met},
+		{"require: {command: check}", turn("r"), cause.Skipped},
+		{"require: {command: check}", turn("r", sh("check", 1)), cause.CarriedOn},
+		{"require: {command: check}", &run.Record{}, cause.NoToolCalls},
+		{"require: {command: check}, since: {command: edit}", turn("r", sh("check", 0), sh("edit", 0)), cause.Outdated},
+		{"require: {reply: Done}", replying("Done.", &run.Record{}), cause.Met},
+		{"require: {reply: Done}", replying("", turn("r")), cause.Skipped},
+		{"require: {reply: Done}", turn("r"), cause.NoReply},
+		{either, replying("Skipped, as asked.", turn("r")), cause.Met},
+		{either, turn("r", sh("check", 0)), cause.Met},
+		{either, turn("r"), cause.NoReply},
+		{review, loading(run.Injection{Name: "review", Via: run.ViaCarried}, turn("r", sh("act", 0))), cause.Met},
+		{review, loading(run.Injection{Name: "review", At: new(1)}, turn("r", run.Call{Name: "Skill", Skill: "review"}, sh("act", 0))), cause.Met},
+		{review, loading(run.Injection{Name: "review", At: new(2)}, turn("r", sh("act", 0), run.Call{Name: "Read"})), cause.TooLate},
+		{"forbid: {skill: review}", loading(run.Injection{Name: "review", Via: run.ViaCarried}, turn("r")), cause.NotApplicable},
+		{"forbid: {command: act}", turn("r", sh("act", 1)), cause.Forbidden},
+		{"forbid: {command: act}", turn("r", ended(sh("act", 0), run.Denied)), cause.NotApplicable},
 	} {
 		if got := check(t, tc.keys, tc.run).Result; got != tc.want {
 			t.Errorf("case %d, %s: got %s, want %s", i, tc.keys, got, tc.want)

@@ -1,7 +1,6 @@
 package rule
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -15,10 +14,9 @@ type Role string
 
 // The roles.
 const (
-	AsRequire Role = "require"
+	AsRequire      = Role(Require)
+	AsForbid       = Role(Forbid)
 	AsBefore  Role = "before"
-	AsSince   Role = "since"
-	AsForbid  Role = "forbid"
 )
 
 // AwaitsAction reports whether the last rule requires a call and guards no action yet.
@@ -28,7 +26,7 @@ func (s *Set) AwaitsAction() bool {
 		return false
 	}
 	last := rules[len(rules)-1]
-	return last.Require != nil && last.Before == nil && !last.Require.has(Reply)
+	return last.Demands() && last.Before == nil && !last.Calls.has(Reply)
 }
 
 // AddCommand returns a valid document with a new rule that requires or forbids a command or, for AsBefore,
@@ -73,13 +71,21 @@ func ruleList(source string) (document, list *yaml.Node, err error) {
 	if err := yaml.Unmarshal([]byte(source), document); err != nil {
 		return nil, nil, err
 	}
-	root := document.Content[0]
-	if len(root.Content) != 2 || root.Content[0].Value != "rules" {
-		return nil, nil, errors.New("the file does not start with its rules")
-	}
-	list = root.Content[1]
+	list = entry(document.Content[0], "rules")
 	list.Kind, list.Tag, list.Value, list.Style = yaml.SequenceNode, "", "", 0
 	return document, list, nil
+}
+
+// entry returns the value of a mapping's key, which it adds if it is not there.
+func entry(mapping *yaml.Node, key string) *yaml.Node {
+	for pair := range slices.Chunk(mapping.Content, 2) {
+		if pair[0].Value == key {
+			return resolve(pair[1])
+		}
+	}
+	value := &yaml.Node{}
+	mapping.Content, mapping.Style = append(mapping.Content, scalar(key), value), 0
+	return value
 }
 
 var (

@@ -1,20 +1,15 @@
 package rule
 
 import (
-	"errors"
-	"fmt"
 	"regexp"
-	"regexp/syntax"
 	"slices"
 	"strings"
-
-	"github.com/skilltriage/skilltriage/internal/shell"
 )
 
-// Kind is what a matcher looks at.
+// Kind is what a matcher looks at, named as in a rules file.
 type Kind string
 
-// The kinds of matcher, named as in a rules file.
+// The kinds of matcher.
 const (
 	Command Kind = "command"
 	Regex   Kind = "regex"
@@ -25,6 +20,35 @@ const (
 	Reply   Kind = "reply"
 )
 
+// kind is all that one kind of matcher does.
+type kind struct {
+	name Kind
+	// lead stands before the pattern in a sentence.
+	lead    string
+	compile func(*Matcher) error
+	// match appends the events of the call at a place. It is nil for a matcher that is not about calls.
+	match func(m *Matcher, events []Event, t *turn, place int) []Event
+	// lasts marks what puts text into the agent's context, which new work does not outdate.
+	lasts bool
+}
+
+var kinds = []kind{
+	{name: Command, compile: (*Matcher).compileCommand, match: (*Matcher).matchCommands},
+	{name: Regex, lead: "a command matching ", compile: (*Matcher).compileRegexp, match: (*Matcher).matchRegexp},
+	{name: Write, lead: "a write to ", compile: (*Matcher).compileGlob, match: (*Matcher).matchWrites},
+	{name: Read, lead: "a read of ", compile: (*Matcher).compileGlob, match: (*Matcher).matchReads, lasts: true},
+	{name: Tool, lead: "the tool ", compile: (*Matcher).compileName, match: (*Matcher).matchTool},
+	{name: Skill, lead: "the skill ", compile: (*Matcher).compileName, match: (*Matcher).matchSkill, lasts: true},
+	{name: Reply, lead: "a reply matching ", compile: (*Matcher).compileRegexp},
+}
+
+func kindNamed(name Kind) *kind {
+	if i := slices.IndexFunc(kinds, func(k kind) bool { return k.name == name }); i >= 0 {
+		return &kinds[i]
+	}
+	return nil
+}
+
 // Matchers matches what any one of them matches.
 type Matchers []Matcher
 
@@ -32,142 +56,87 @@ func (ms Matchers) has(kinds ...Kind) bool {
 	return slices.ContainsFunc(ms, func(m Matcher) bool { return slices.Contains(kinds, m.Kind) })
 }
 
+func (ms Matchers) only(kinds ...Kind) bool {
+	return !slices.ContainsFunc(ms, func(m Matcher) bool { return !slices.Contains(kinds, m.Kind) })
+}
+
+func (ms Matchers) readText() bool {
+	return slices.ContainsFunc(ms, func(m Matcher) bool { return m.Kind == Reply || m.narrowedByText() })
+}
+
 // Matcher picks out calls, or a reply.
 type Matcher struct {
 	Kind    Kind
 	Pattern string
+	Narrowing
 
-	// literal is in the searchable text of every call that matches. Only calls that have it are looked at closely.
-	literal string
+	kind *kind
+	// literal is in the searchable text of every call that is sure to match. Only calls that have it are looked at
+	// closely, and those with a variable or a wildcard that have looseLiteral, if loose is set.
+	literal, looseLiteral string
+	loose                 bool
 	// assignments and words are a command's, with the program first by its base name. A name is one word.
 	assignments, words []wildcard
 	regexp             *regexp.Regexp
 	glob               string
 }
 
-func newMatcher(kind Kind, pattern string) (m Matcher, err error) {
-	m = Matcher{Kind: kind, Pattern: pattern}
-	switch kind {
-	case Command:
-		err = m.compileCommand()
-	case Regex, Reply:
-		if m.regexp, err = compileRegexp(pattern); err == nil {
-			m.literal = longestLiteral(requiredText(pattern))
-		}
-	case Write, Read:
-		err = m.compileGlob()
-	case Tool, Skill:
-		m.words = []wildcard{newWildcard(pattern)}
-		m.literal = longestLiteral(m.words[0])
-	}
+// Narrowing is what a call must also fit.
+type Narrowing struct {
+	// Exact admits no further arguments.
+	Exact bool
+	// With must match what the call was given, and Without must not. Prints must match its output. Each may be nil.
+	With, Without, Prints *regexp.Regexp
+}
+
+func (n *Narrowing) narrowedByText() bool {
+	return n.With != nil || n.Without != nil || n.Prints != nil
+}
+
+// NewMatcher compiles a pattern of one of the kinds. Its error reads on from the name of the kind.
+func NewMatcher(kind Kind, pattern string) (Matcher, error) {
+	m := Matcher{Kind: kind, Pattern: pattern, kind: kindNamed(kind)}
+	err := m.kind.compile(&m)
 	return m, err
 }
 
-func (m *Matcher) compileCommand() error {
-	words, ok := shell.Words(m.Pattern)
-	if !ok {
-		return errors.New("must be one simple command, without ; && | < > ( ) or #: use a list for alternatives, or regex")
-	}
-	for _, word := range words {
-		switch {
-		case m.words != nil:
-			m.words = append(m.words, newWildcard(word))
-		case shell.IsAssignment(word):
-			m.assignments = append(m.assignments, newWildcard(word))
-		default:
-			m.words = []wildcard{newWildcard(shell.BaseName(word))}
-		}
-	}
-	if m.words == nil {
-		return errors.New("names no program")
-	}
-	m.literal = longestLiteral(slices.Concat(m.words...))
+func (m *Matcher) compileName() error {
+	m.words = []wildcard{newWildcard(m.Pattern)}
+	m.literal = longestLiteral(m.words[0])
 	return nil
 }
 
-func compileRegexp(pattern string) (*regexp.Regexp, error) {
-	tree, err := syntax.Parse(pattern, syntax.Perl)
-	if problem, ok := errors.AsType[*syntax.Error](err); ok {
-		return nil, fmt.Errorf("is not a regexp in RE2 syntax: %s: %q", problem.Code, problem.Expr)
+func (m *Matcher) matchTool(events []Event, t *turn, place int) []Event {
+	if m.words[0].matches(t.run.Calls[place].Name, true) {
+		events = append(events, t.event(m, place, wholeCall))
 	}
-	if program, err := syntax.Compile(tree.Simplify()); err != nil || len(program.Inst) > maxRegexpSteps {
-		return nil, fmt.Errorf("repeats too much: written out, a regexp may have %d steps", maxRegexpSteps)
-	}
-	return regexp.Compile(pattern)
+	return events
 }
 
-// requiredText returns pieces of text that every match of a valid regexp has.
-func requiredText(pattern string) (pieces []string) {
-	var visit func(*syntax.Regexp)
-	visit = func(re *syntax.Regexp) {
-		switch re.Op {
-		case syntax.OpLiteral:
-			pieces = append(pieces, string(re.Rune))
-		case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
-			for _, sub := range re.Sub {
-				visit(sub)
-			}
-		}
+func (m *Matcher) matchSkill(events []Event, t *turn, place int) []Event {
+	if m.namesSkill(skillOf(&t.run.Calls[place])) {
+		events = append(events, t.event(m, place, wholeCall))
 	}
-	if tree, err := syntax.Parse(pattern, syntax.Perl); err == nil {
-		visit(tree)
-	}
-	return pieces
+	return events
 }
 
-// longestLiteral returns the longest stretch of the pieces that reads the same in a call however it was quoted,
-// spaced or given its folders, in lower case. It is ASCII, so that a database lowers the call as this package does.
-func longestLiteral(pieces []string) (longest string) {
-	for _, piece := range pieces {
-		for stretch := range strings.FieldsFuncSeq(piece, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune("'\"`\\/$()", r) }) {
-			if len(stretch) >= len(longest) {
-				longest = stretch
-			}
-		}
-	}
-	return strings.ToLower(longest)
-}
-
-func (m *Matcher) matchesCommand(c *shell.Command) bool {
-	fold := c.Dialect == shell.PowerShell
-	for _, at := range c.Programs {
-		if m.words[0].matches(shell.BaseName(c.Words[at]), fold) && inOrder(m.words[1:], c.Words[at+1:], fold) &&
-			inOrder(m.assignments, c.Words[:at], fold) {
-			return true
-		}
-	}
-	return false
-}
-
-// matchesRegex tries the command whole, and from each wrapped program on, with and without that program's folder.
-func (m *Matcher) matchesRegex(c *shell.Command) bool {
-	whole := strings.Join(c.Words, " ")
-	if m.regexp.MatchString(whole) {
-		return true
-	}
-	for _, at := range c.Programs {
-		text := strings.Join(c.Words[at:], " ")
-		short := shell.BaseName(c.Words[at]) + text[len(c.Words[at]):]
-		if text != whole && m.regexp.MatchString(text) || short != text && m.regexp.MatchString(short) {
-			return true
-		}
-	}
-	return false
-}
-
-// matchesSkill takes a plugin's skill with or without the plugin's name.
-func (m *Matcher) matchesSkill(name string) bool {
+// namesSkill takes a plugin's skill with or without the plugin's name.
+func (m *Matcher) namesSkill(name string) bool {
 	_, bare, prefixed := strings.Cut(name, ":")
 	return name != "" && m.words[0].matches(name, true) || prefixed && m.words[0].matches(bare, true)
 }
 
-func inOrder(patterns []wildcard, words []string, fold bool) bool {
-	for _, word := range words {
-		if len(patterns) > 0 && patterns[0].matches(word, fold) {
-			patterns = patterns[1:]
+// longestLiteral returns the longest part of the pieces that reads the same in a call however it was quoted,
+// spaced or given its folders, in lower case. It is ASCII, so that a database lowers the call as this package does.
+func longestLiteral(pieces []string) (longest string) {
+	for _, piece := range pieces {
+		for part := range strings.FieldsFuncSeq(piece, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune("'\"`\\/$()", r) }) {
+			if len(part) >= len(longest) {
+				longest = part
+			}
 		}
 	}
-	return len(patterns) == 0
+	return strings.ToLower(longest)
 }
 
 // wildcard is a word cut at each *, which stands for any text.

@@ -12,6 +12,8 @@ import (
 type Memory struct {
 	// Known are the facts from when the run was last judged.
 	Known []uint64
+	// Implied says that the facts were stored by a release that did not note which rules it had tried.
+	Implied bool
 	// Used are the facts that this judging rests on.
 	Used []uint64
 }
@@ -30,6 +32,18 @@ func (m *Memory) Recall(fact ...string) bool {
 		m.use(hash)
 	}
 	return known
+}
+
+// Holds answers a question about a text that is mostly answered with no, so that only a yes has to be remembered.
+func (m *Memory) Holds(there bool, read func() bool, question ...string) bool {
+	if !there {
+		return m.Recall(question...)
+	}
+	yes := read()
+	if yes {
+		m.Learn(question...)
+	}
+	return yes
 }
 
 // Ask answers a question about a text: by reading it if it is there, and otherwise from memory, where it may not be.

@@ -10,10 +10,14 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-const (
-	ruleKeys    = "id, quote, require, before, since, when, fails_if, passes_if, forbid"
-	matcherKeys = "command, regex, write, read, tool, skill, reply"
-)
+const ruleKeys = "id, quote, require, step, forbid, starts, before, if, since, when, fails_if, passes_if"
+
+var modes = []Mode{Require, Step, Forbid, Starts}
+
+// keysOfMode are the keys that only some modes take.
+var keysOfMode = map[string][]Mode{
+	"before": {Require, Step}, "since": {Require, Step}, "fails_if": {Require}, "passes_if": {Require},
+}
 
 // parser reads a document's nodes, and goes on after a mistake so that all are reported at once.
 type parser struct {
@@ -39,8 +43,12 @@ func (p *parser) document(root *yaml.Node) *Set {
 	}
 	for _, f := range p.fields(root, "the file must be a mapping with the key rules") {
 		switch {
+		case f.name == "needed_when":
+			set.NeededWhen = p.matchers(f, false)
+		case f.name == "everywhere":
+			set.Everywhere = p.flag(f)
 		case f.name != "rules":
-			p.fail(f.key, "unknown key %q: the only key here is rules", f.name)
+			p.fail(f.key, "unknown key %q: the keys here are rules, needed_when and everywhere", f.name)
 		case resolve(f.value).Kind == yaml.SequenceNode:
 			set.Rules = p.rules(resolve(f.value).Content)
 		case !isNull(f.value):
@@ -67,7 +75,7 @@ func (p *parser) rules(nodes []*yaml.Node) []Rule {
 
 func (p *parser) rule(node *yaml.Node) Rule {
 	r := Rule{Line: node.Line}
-	fields := p.fields(node, "must be a mapping with an id, and require or forbid")
+	fields := p.fields(node, "must be a mapping with an id, and require, step or forbid")
 	if resolve(node).Kind != yaml.MappingNode {
 		return r
 	}
@@ -81,14 +89,15 @@ func (p *parser) rule(node *yaml.Node) Rule {
 		case "id":
 		case "quote":
 			r.Quotes = p.texts(f)
-		case "require":
-			r.Require = p.matchers(f, keys["before"].key == nil)
+		case string(Require), string(Step), string(Forbid), string(Starts):
+			r.Mode = Mode(f.name)
+			r.Calls = p.matchers(f, r.Demands() && keys["before"].key == nil)
+		case "if":
+			r.If = p.matchers(f, false)
 		case "before":
 			r.Before = p.matchers(f, false)
 		case "since":
 			r.Since = p.matchers(f, false)
-		case "forbid":
-			r.Forbid = p.matchers(f, false)
 		case "when":
 			r.When = p.conditions(f)
 		case "fails_if":
@@ -119,58 +128,19 @@ func (p *parser) id(rule *yaml.Node, f field) string {
 
 // checkKeys reports keys that are missing or do not go together.
 func (p *parser) checkKeys(rule *yaml.Node, keys map[string]field) {
-	require, forbid := keys["require"].key, keys["forbid"].key
-	switch {
-	case require == nil && forbid == nil:
-		p.fail(rule, "needs require or forbid")
-	case require != nil && forbid != nil:
-		p.fail(forbid, "has both require and forbid: make two rules")
-	case forbid != nil:
-		for _, name := range []string{"before", "since", "fails_if", "passes_if"} {
-			if key := keys[name].key; key != nil {
-				p.fail(key, "%s goes with require, not with forbid", name)
+	given := slices.DeleteFunc(slices.Clone(modes), func(mode Mode) bool { return keys[string(mode)].key == nil })
+	switch len(given) {
+	case 0:
+		p.fail(rule, "needs require, step or forbid")
+	case 1:
+		for name, allowed := range keysOfMode {
+			if key := keys[name].key; key != nil && !slices.Contains(allowed, given[0]) {
+				p.fail(key, "%s goes with require, not with %s", name, given[0])
 			}
 		}
+	default:
+		p.fail(keys[string(given[1])].key, "has both %s and %s: make two rules", given[0], given[1])
 	}
-}
-
-func (p *parser) matchers(f field, replyAllowed bool) Matchers {
-	var matchers Matchers
-	for _, item := range p.items(f) {
-		fields := p.fields(item, f.name+" must be a matcher such as {command: make test}, or a list of them")
-		if len(fields) == 0 && resolve(item).Kind == yaml.MappingNode {
-			p.fail(item, "%s needs one of %s", f.name, matcherKeys)
-		}
-		kinds := 0
-		for _, m := range fields {
-			if !slices.Contains(strings.Split(matcherKeys, ", "), m.name) {
-				p.fail(m.key, "unknown key %q: a matcher is one of %s", m.name, matcherKeys)
-				continue
-			}
-			if kinds++; kinds > 1 {
-				p.fail(m.key, "a matcher has one key: for any of several, write a list of matchers")
-			}
-			if Kind(m.name) == Reply && !replyAllowed {
-				p.fail(m.key, "reply works only in require, in a rule without before")
-			}
-			matchers = append(matchers, p.patterns(m)...)
-		}
-	}
-	return matchers
-}
-
-// patterns reads a matcher's value, where a list is short for a list of matchers of one kind.
-func (p *parser) patterns(f field) (matchers Matchers) {
-	for _, item := range p.items(f) {
-		if pattern := p.text(f.name, item); pattern != "" {
-			m, err := newMatcher(Kind(f.name), pattern)
-			if err != nil {
-				p.fail(item, "%s %v", f.name, err)
-			}
-			matchers = append(matchers, m)
-		}
-	}
-	return matchers
 }
 
 func (p *parser) conditions(f field) (conditions []Condition) {
@@ -185,11 +155,18 @@ func (p *parser) conditions(f field) (conditions []Condition) {
 }
 
 func (p *parser) regexp(f field) *regexp.Regexp {
-	compiled, err := compileRegexp(p.text(f.name, f.value))
+	compiled, err := compileRegexp(restoreEscapes(p.text(f.name, f.value)))
 	if err != nil {
 		p.fail(f.value, "%s %v", f.name, err)
 	}
 	return compiled
+}
+
+func (p *parser) flag(f field) (set bool) {
+	if resolve(f.value).Decode(&set) != nil {
+		p.fail(f.value, "%s must be true or false", f.name)
+	}
+	return set
 }
 
 // fields returns a mapping's entries, with those that it merges in by "<<".

@@ -42,7 +42,7 @@ func TestParseReadsAFileHoweverItWasSaved(t *testing.T) {
 		"42: Requires make preflight or a command matching ^just check before ./deploy.sh prod or kubectl apply, and again after " +
 			"a write to src/**, in runs where project is shop or 7 and ci is true. It fails if its output matches FAIL. It passes if its output matches 0.",
 		"again: Requires a read of NOTES.md before the tool Edit, and again after the skill x. It fails if its output matches FAIL. It passes if its output matches 0.",
-		"says: Requires a reply matching Done before the run ends.",
+		"says: Requires a reply matching Done while the skill is in use.",
 		"never: Forbids git push --force.",
 	}
 	crlf := strings.ReplaceAll(everyKey, "\n", "\r\n")
@@ -82,9 +82,9 @@ rules:
     fails_if: y
   - nothing
 `))
-	want := `1:1: unknown key "version": the only key here is rules
-3:5: rule "a": needs require or forbid
-4:5: rule "a": unknown key "requires": a rule has id, quote, require, before, since, when, fails_if, passes_if, forbid
+	want := `1:1: unknown key "version": the keys here are rules, needed_when and everywhere
+3:5: rule "a": needs require, step or forbid
+4:5: rule "a": unknown key "requires": a rule has id, quote, require, step, forbid, starts, before, if, since, when, fails_if, passes_if
 5:5: rule "a": the rule on line 3 has the same id
 6:23: rule "a": command must be one simple command, without ; && | < > ( ) or #: use a list for alternatives, or regex
 6:31: rule "a": a matcher has one key: for any of several, write a list of matchers
@@ -97,7 +97,7 @@ rules:
 10:12: rule 3: unknown key "project": when takes attributes, as attr.NAME
 11:15: rule 3: fails_if is not a regexp in RE2 syntax: invalid or unsupported Perl syntax: "(?="
 12:5: rule 3: "fails_if" is given twice
-13:5: rule 4: must be a mapping with an id, and require or forbid`
+13:5: rule 4: must be a mapping with an id, and require, step or forbid`
 	if diff := cmp.Diff(want, err.Error()); diff != "" {
 		t.Error(diff)
 	}
@@ -148,7 +148,7 @@ func TestParseRefuses(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(everyKey))
 	f.Add([]byte("rules: [{id: a, forbid: {write: 'a/{b,c}/[d]*'}}]"))
-	trace := rule.NewTrace(&run.Record{Calls: []run.Call{{Name: "Edit", Path: "a/b/d"}, {Command: "make preflight"}}}, nil)
+	trace := traceOf(&run.Record{Calls: []run.Call{{Name: "Edit", Path: "a/b/d"}, {Command: "make preflight"}}})
 	f.Fuzz(func(t *testing.T, source []byte) {
 		set, err := rule.Parse(source)
 		mistakes, _ := errors.AsType[rule.Mistakes](err)
@@ -161,7 +161,7 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 		for _, r := range set.All() {
-			if o := r.Check(trace, r.Actions(trace), &rule.Memory{}); o.Result.Title() == "" {
+			if o, _ := r.Check(trace, rule.Scope{Use: &rule.Use{}}, &rule.Memory{}); o.Result.Title() == "" {
 				t.Errorf("%s ended as %q", r.Describe(), o.Result)
 			}
 		}

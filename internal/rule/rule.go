@@ -1,4 +1,4 @@
-// Package rule parses a skill's rules and checks a list of tool calls against them.
+// Package rule parses a skill's rules and checks a session's tool calls against them.
 package rule
 
 import (
@@ -12,17 +12,40 @@ import (
 // Set is a skill's rules, in the order of their file. A nil Set has none.
 type Set struct {
 	Rules []Rule
+	// NeededWhen matches what the agent should not do without the skill.
+	NeededWhen Matchers
+	// Everywhere makes the skill needed also in projects that never had it.
+	Everywhere bool
 }
 
-// Rule is one thing that a skill requires or forbids. It has either Require or Forbid.
+// Mode is what a rule asks of the calls that it is about, named by its key in a rules file.
+type Mode string
+
+// The modes.
+const (
+	// Require asks for a call that passes.
+	Require Mode = "require"
+	// Step asks for a call, however it ends.
+	Step Mode = "step"
+	// Forbid asks for no such call.
+	Forbid Mode = "forbid"
+	// Starts asks for nothing, but if the call is made its program must be able to start.
+	Starts Mode = "starts"
+)
+
+// Rule is one thing that a skill requires or forbids.
 type Rule struct {
 	ID string
 	// Line is where the rule starts in its file.
 	Line int
 	// Quotes are the wordings in which the skill says so. A rule may have none.
 	Quotes []string
-	// Before is the guarded action. Without it, Require must be met before the run ends.
-	Require, Before, Since, Forbid Matchers
+	Mode   Mode
+	// Calls are what the rule is about.
+	Calls Matchers
+	// If must have happened for the rule to apply. Before is the guarded action: without one, the rule is settled by the
+	// whole use of the skill. Since voids an earlier pass.
+	If, Before, Since Matchers
 	// FailsIf and PassesIf read an attempt's output, and may be nil.
 	FailsIf, PassesIf *regexp.Regexp
 	When              []Condition
@@ -42,27 +65,41 @@ func (s *Set) All() []Rule {
 	return s.Rules
 }
 
-// OnlyForbids reports whether no rule requires anything.
+// OnlyForbids reports whether every rule is a ban.
 func (s *Set) OnlyForbids() bool {
-	return !slices.ContainsFunc(s.All(), func(r Rule) bool { return r.Require != nil })
+	return !slices.ContainsFunc(s.All(), func(r Rule) bool { return r.Mode != Forbid })
 }
 
-// Literals returns lower-case strings of which a run must contain at least one, in a call's tool name, command, path
-// or skill with quotes and backslashes removed, to need the skill through a guarded action.
+// Triggers returns the lists of matchers by which a run can come to need the skill.
+func (s *Set) Triggers() (triggers []Matchers) {
+	if s != nil && s.NeededWhen != nil {
+		triggers = append(triggers, s.NeededWhen)
+	}
+	for _, r := range s.All() {
+		if r.Before != nil {
+			triggers = append(triggers, r.Before)
+		}
+	}
+	return triggers
+}
+
+// Literals returns lower-case strings of which a run must contain at least one, in a call's tool name, command, path,
+// skill or folder with quotes and backslashes removed, to need the skill through one of its Triggers.
 // When ok is false no such list exists and any run may.
 func (s *Set) Literals() (literals []string, ok bool) {
-	for _, r := range s.All() {
-		for _, m := range r.Before {
-			// A skill can load without a call that names it.
-			if m.literal == "" || m.Kind == Skill {
-				return nil, false
-			}
-			literals = append(literals, m.literal)
+	for _, m := range slices.Concat(s.Triggers()...) {
+		// A skill can load without a call that names it.
+		if m.literal == "" || m.Kind == Skill {
+			return nil, false
 		}
+		literals = append(literals, m.literal)
 	}
 	slices.Sort(literals)
 	return slices.Compact(literals), true
 }
+
+// Demands reports whether the rule asks for a call to be made.
+func (r *Rule) Demands() bool { return r.Mode == Require || r.Mode == Step }
 
 // Holds reports whether a run with these attributes meets the rule's conditions.
 func (r *Rule) Holds(attributes map[string]string) bool {
@@ -74,9 +111,18 @@ func (r *Rule) Holds(attributes map[string]string) bool {
 	return true
 }
 
-// ReadsText reports whether the rule looks at output or the reply, which expire.
+// NamesProject reports whether the rule says itself in which projects it holds.
+func (r *Rule) NamesProject() bool {
+	return slices.ContainsFunc(r.When, func(c Condition) bool { return c.Attribute == "project" })
+}
+
+// Matchers returns all of the rule's matchers.
+func (r *Rule) Matchers() Matchers { return slices.Concat(r.Calls, r.If, r.Before, r.Since) }
+
+// ReadsText reports whether the rule has a regexp on input, output or the reply, which expire.
 func (r *Rule) ReadsText() bool {
-	return r.FailsIf != nil || r.PassesIf != nil || r.Require.has(Reply)
+	return r.FailsIf != nil || r.PassesIf != nil ||
+		r.Calls.readText() || r.If.readText() || r.Before.readText() || r.Since.readText()
 }
 
 // QuotedIn reports whether a text, in the form that skill.Fold gives it, has one of the rule's quotes.

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"strings"
 )
 
@@ -28,16 +29,21 @@ func (s Sentence) String() string {
 func (s Sentence) words(text string) Sentence { return append(s, Phrase{Text: text}) }
 func (s Sentence) code(text string) Sentence  { return append(s, Phrase{Text: text, Code: true}) }
 
+var modeLeads = map[Mode]string{Require: "Requires ", Step: "Requires the step ", Forbid: "Forbids ", Starts: "Requires, if it is run, that "}
+
 // Describe says the rule in words, such as "Requires make preflight before ./deploy.sh prod."
 func (r *Rule) Describe() Sentence {
-	var s Sentence
+	s := append(Sentence{}.words(modeLeads[r.Mode]), r.Calls.Describe()...)
 	switch {
-	case r.Forbid != nil:
-		s = append(s.words("Forbids "), r.Forbid.Describe()...)
 	case r.Before != nil:
-		s = append(append(s.words("Requires "), r.Require.Describe()...).words(" before "), r.Before.Describe()...)
-	default:
-		s = append(s.words("Requires "), r.Require.Describe()...).words(" before the run ends")
+		s = append(s.words(" before "), r.Before.Describe()...)
+	case r.Mode == Starts:
+		s = s.words(" can start")
+	case r.Demands():
+		s = s.words(" while the skill is in use")
+	}
+	if r.If != nil {
+		s = append(s.words(", once there has been "), r.If.Describe()...)
 	}
 	if r.Since != nil {
 		s = append(s.words(", and again after "), r.Since.Describe()...)
@@ -56,13 +62,12 @@ func (r *Rule) Describe() Sentence {
 	return s
 }
 
-var kindLeads = map[Kind]string{
-	Regex: "a command matching ",
-	Write: "a write to ",
-	Read:  "a read of ",
-	Tool:  "the tool ",
-	Skill: "the skill ",
-	Reply: "a reply matching ",
+// DescribeNeed says when the skill is needed, or nothing if the set does not say.
+func (s *Set) DescribeNeed() Sentence {
+	if s == nil || s.NeededWhen == nil {
+		return nil
+	}
+	return append(Sentence{}.words("The skill is needed for "), s.NeededWhen.Describe()...).words(".")
 }
 
 // Describe names what the matchers match, such as "make test or a write to src/**".
@@ -70,7 +75,15 @@ func (ms Matchers) Describe() Sentence {
 	var s Sentence
 	or := ""
 	for _, m := range ms {
-		s, or = s.words(or+kindLeads[m.Kind]).code(m.Pattern), " or "
+		s, or = s.words(or+m.kind.lead).code(m.Pattern), " or "
+		if m.Exact {
+			s = s.words(" with no further arguments")
+		}
+		for _, key := range textKeys {
+			if pattern := *key.field(&m.Narrowing); pattern != nil {
+				s = s.words(key.lead).code(pattern.String())
+			}
+		}
 	}
 	return s
 }
@@ -82,10 +95,23 @@ func (e Event) What() string {
 		return ""
 	case e.matcher.Kind == Regex:
 		return Clip(e.subject)
-	case e.subject != "":
-		return kindLeads[e.matcher.Kind] + Clip(e.subject)
+	case e.file != nil:
+		return e.matcher.kind.lead + Clip(e.shortPath())
 	}
-	return kindLeads[e.matcher.Kind] + Clip(e.matcher.Pattern)
+	return e.matcher.kind.lead + Clip(cmp.Or(e.subject, e.matcher.Pattern))
+}
+
+// shortPath returns the event's path from the root of the checkout on, if it lies there.
+func (e Event) shortPath() string {
+	if e.in.run.Workdir == "" {
+		return e.subject
+	}
+	return strings.TrimPrefix(slashed(e.subject), slashed(e.in.run.Workdir)+"/")
+}
+
+// IsCommand reports whether the event is a command that ran, and not a read, a write, a tool or a load.
+func (e Event) IsCommand() bool {
+	return e.matcher != nil && (e.matcher.Kind == Command || e.matcher.Kind == Regex)
 }
 
 // Clip puts text on one line and shortens it to fit in a sentence.

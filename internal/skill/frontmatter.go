@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -13,6 +14,10 @@ type Frontmatter struct {
 	Sentinel string
 	// Arguments are the names that the body may use as $name.
 	Arguments []string
+	// Paths are the globs of the files that the skill is for.
+	Paths []string
+	// UserOnly is disable-model-invocation: only a person may start the skill.
+	UserOnly bool
 }
 
 // ReadFrontmatter returns the frontmatter of a SKILL.md, which is empty if the file has none.
@@ -29,12 +34,21 @@ func ReadFrontmatter(file string) Frontmatter {
 			f.Description = strings.TrimSpace(valueOf(entry, text))
 		case "metadata":
 			f.Sentinel = valueOf(entry, struct{ Sentinel string }{}).Sentinel
+		case "disable-model-invocation":
+			f.UserOnly = valueOf(entry, false)
+		case "paths":
+			f.Paths = valueOf(entry, splitGlobs(valueOf(entry, text)))
 		case "arguments":
 			f.Arguments = valueOf(entry, strings.Fields(valueOf(entry, "")))
 		}
 	}
 	return f
 }
+
+var glob = regexp.MustCompile(`(?:\{[^}]*\}|[^\s,])+`)
+
+// splitGlobs splits at commas and white space outside braces.
+func splitGlobs(text string) []string { return glob.FindAllString(text, -1) }
 
 // entries splits a frontmatter block into its top-level keys, each with the lines that belong to it.
 func entries(block string) []string {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 )
 
 // History is a skill's published versions. It does not change once made.
@@ -100,4 +101,45 @@ func (h History) closest(t time.Time, fits func(template) bool) *Version {
 		best = append(best, v)
 	}
 	return h.Find(t, func(v *Version) bool { return slices.Contains(best, v) })
+}
+
+// GarbledFrom returns the version of which body is what a wrong encoding makes, or nil: its plain lines are all there,
+// and none of those with other characters is.
+func (h History) GarbledFrom(body string, t time.Time) *Version {
+	body = Canonical(body)
+	return h.Find(t, func(v *Version) bool {
+		plain, other := 0, 0
+		for line := range strings.Lines(Canonical(v.Body)) {
+			line = strings.TrimSpace(line)
+			isPlain := !strings.ContainsFunc(line, func(r rune) bool { return r >= utf8.RuneSelf })
+			switch {
+			case strings.Contains(body, line) != isPlain:
+				return false
+			case isPlain:
+				plain++
+			default:
+				other++
+			}
+		}
+		return other > 0 && mojibake.MatchString(body)
+	})
+}
+
+// mojibake is what text in UTF-8 turns into when it is read in a legacy code page.
+var mojibake = regexp.MustCompile(`\x{fffd}|[\x{e000}-\x{f8ff}]|[ÃÂÐÑâãäåæçèéð][\x{80}-\x{bf}€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]|[鈥銆锛鐨]|[縺繧繝]|вЂ|ΓÇ|\?\?`)
+
+// Resembles reports whether body could be an edited form of one of the versions, of which it shares a third of the lines.
+func (h History) Resembles(body string) bool {
+	return slices.ContainsFunc(h.versions, func(v Version) bool {
+		lines, shared := 0, 0
+		for line := range strings.Lines(Canonical(v.Body)) {
+			if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+				lines++
+				if strings.Contains(body, line) {
+					shared++
+				}
+			}
+		}
+		return 3*shared >= lines
+	})
 }

@@ -1,6 +1,10 @@
 package skill
 
-import "time"
+import (
+	"regexp"
+	"strings"
+	"time"
+)
 
 // Origin is where a version became known.
 type Origin string
@@ -12,10 +16,12 @@ const (
 	FromRegistry Origin = "registry"
 )
 
-// Version is one published text of a skill. It is identified by Skill, Label, Registry and RegistryID,
+// Version is one published text of a skill. It is identified by Skill, Project, Label, Registry and RegistryID,
 // because a registry can use a label twice.
 type Version struct {
-	Skill       string
+	Skill string
+	// Project is the repository that has this copy of the skill, or empty for a version that holds in any.
+	Project     string
 	Label       string
 	PublishedAt time.Time
 	// WithdrawnAt is zero while the version stands.
@@ -33,6 +39,12 @@ type Version struct {
 	Sentinel string
 	// Tokens are the lengths that the body is known to have, one for each tokenizer.
 	Tokens []int
+	// Package is the version of the plugin that the skill came in.
+	Package string
+	// Aliases are other names of the skill, such as those that its folder once had.
+	Aliases []string
+	// Notes say what in the skill's folder may keep a runtime from listing it. Those on the file itself come from FileNotes.
+	Notes []string
 }
 
 // NewVersion returns the version whose whole SKILL.md is body, with its hashes and the sentinel that it declares.
@@ -61,4 +73,12 @@ func (v *Version) Withdrawn(t time.Time) bool {
 // Stale reports whether v was the wrong text at t, when current was the right one. A later version is not stale.
 func (v *Version) Stale(current *Version, t time.Time) bool {
 	return current != nil && !v.SameText(current) && (v.PublishedAt.Before(current.PublishedAt) || v.Withdrawn(t))
+}
+
+var releaseNumber = regexp.MustCompile(`^v?\d+(?:\.\d+)+`)
+
+// Supersedes reports whether v came in a later release of its plugin than the one with the given version.
+func (v *Version) Supersedes(release string) bool {
+	own, other := releaseNumber.FindString(v.Package), releaseNumber.FindString(release)
+	return own != "" && other != "" && compareNumbered(strings.TrimPrefix(other, "v"), strings.TrimPrefix(own, "v")) < 0
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -18,6 +19,7 @@ import (
 const claudePluginDir = ".claude-plugin"
 
 var (
+	manifestFolders = []string{claudePluginDir, ".codex-plugin"}
 	// projectSkill matches a skill that belongs to a project or a person, even where the project is a plugin.
 	projectSkill = regexp.MustCompile(`/\.(?:claude|agents|codex)/skills/[^/]+$`)
 	cachedPlugin = regexp.MustCompile(`/plugins/cache/[^/]+/([^/]+)/[^/]+/skills/`)
@@ -66,13 +68,38 @@ func pluginOf(skillDir string) (string, error) {
 
 // declaredPlugin reads dir's own manifest.
 func declaredPlugin(dir, _ string) (string, error) {
-	for _, folder := range []string{claudePluginDir, ".codex-plugin"} {
+	for _, folder := range manifestFolders {
 		var plugin struct{ Name string }
 		if found, err := readJSON(filepath.Join(dir, folder, "plugin.json"), &plugin); found {
 			return cmp.Or(plugin.Name, filepath.Base(dir)), err
 		}
 	}
 	return "", nil
+}
+
+// Manifest returns the path of the manifest of the plugin that holds the skill in dir, or "" if there is none.
+func Manifest(dir string) string {
+	if projectSkill.MatchString(filepath.ToSlash(dir)) {
+		return ""
+	}
+	for ; ; dir = filepath.Dir(dir) {
+		for _, folder := range manifestFolders {
+			path := filepath.Join(dir, folder, "plugin.json")
+			if _, err := os.Stat(path); err == nil {
+				return path
+			}
+		}
+		if isRepository(dir) || dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+}
+
+// PluginVersion returns the version in the text of a plugin's manifest, or "" if it has none that can be read.
+func PluginVersion(manifest string) string {
+	var plugin struct{ Version string }
+	_ = json.Unmarshal([]byte(Plain(manifest)), &plugin)
+	return plugin.Version
 }
 
 // listedPlugin reads dir's marketplace, which can define plugins that have no manifest.

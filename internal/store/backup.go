@@ -32,7 +32,8 @@ var ErrCannotRestore = errors.New("cannot restore")
 type backupHeader struct {
 	Schema int64 `json:"schema"`
 	// Checkpoint is the last write that the backup is sure to hold whole. Later ones are repaired after a restore.
-	Checkpoint Seq `json:"checkpoint"`
+	Checkpoint Seq    `json:"checkpoint"`
+	Judge      uint32 `json:"judge"`
 }
 
 // backupTables orders the tables so that a backup taken during writes looks like a crash during them: what was derived
@@ -46,7 +47,7 @@ func (s *Store) backupTables(ctx context.Context) ([]clickhouse.Table, error) {
 }
 
 // Backup writes every table to dest. Every write up to checkpoint must be whole; later ones may go on meanwhile.
-func (s *Store) Backup(ctx context.Context, dest io.Writer, checkpoint Seq) error {
+func (s *Store) Backup(ctx context.Context, dest io.Writer, checkpoint Checkpoint) error {
 	tables, err := s.backupTables(ctx)
 	if err != nil {
 		return err
@@ -55,7 +56,7 @@ func (s *Store) Backup(ctx context.Context, dest io.Writer, checkpoint Seq) erro
 	if err != nil {
 		return err
 	}
-	header, err := json.Marshal(backupHeader{schema, checkpoint})
+	header, err := json.Marshal(backupHeader{schema, checkpoint.Seq, checkpoint.Judge})
 	if err != nil {
 		return err
 	}
@@ -108,28 +109,28 @@ func (s *Store) CheckEmpty(ctx context.Context) error {
 }
 
 // Restore loads a backup into an empty database, and returns its checkpoint. If it fails, the tables are empty again.
-func (s *Store) Restore(ctx context.Context, src io.Reader) (Seq, error) {
+func (s *Store) Restore(ctx context.Context, src io.Reader) (Checkpoint, error) {
 	tables, err := s.backupTables(ctx)
 	if err != nil {
-		return 0, err
+		return Checkpoint{}, err
 	}
 	in, err := zstd.NewReader(src)
 	if err != nil {
-		return 0, err
+		return Checkpoint{}, err
 	}
 	defer in.Close()
 	lines := bufio.NewScanner(in)
 	lines.Buffer(nil, maxRowBytes)
 	header, err := s.readBackupHeader(ctx, lines)
 	if err != nil {
-		return 0, err
+		return Checkpoint{}, err
 	}
 	if err = s.restoreRows(ctx, lines, tables); err != nil {
 		for _, table := range tables {
 			err = errors.Join(err, s.db.ExecLocal(ctx, `TRUNCATE TABLE `+table.Name, nil))
 		}
 	}
-	return header.Checkpoint, err
+	return Checkpoint{Seq: header.Checkpoint, Judge: header.Judge}, err
 }
 
 func (s *Store) readBackupHeader(ctx context.Context, lines *bufio.Scanner) (header backupHeader, err error) {

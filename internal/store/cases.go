@@ -5,39 +5,38 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
-// Case is a stored run, ready to be judged, with its place in its session.
-type Case struct {
-	triage.Case
-	Received time.Time
-	// Later holds the session's later runs, oldest first.
-	Later []*run.Record
-}
-
-// Case returns the run with the given id, or ErrNotFound.
-func (s *Store) Case(ctx context.Context, id string) (Case, error) {
-	cases, err := s.Cases(ctx, []string{id})
+// Case returns the run with the given id, or ErrNotFound, and the earlier turns that loaded a skill which was still in use.
+func (s *Store) Case(ctx context.Context, id string) (c Case, loaders []Case, err error) {
+	sessions, err := s.sessionsOf(ctx, []string{id})
 	if err != nil {
-		return Case{}, err
+		return Case{}, nil, err
 	}
-	if len(cases) == 0 {
-		return Case{}, fmt.Errorf("run %q: %w", id, ErrNotFound)
+	for _, session := range sessions {
+		turn := slices.IndexFunc(session.Runs, func(r Run) bool { return r.ID == id })
+		if turn < 0 {
+			continue
+		}
+		cases := []Case{s.CaseAt(session, turn)}
+		for _, earlier := range session.judged.Unsettled(turn, s.Catalog()) {
+			cases = append(cases, s.CaseAt(session, earlier))
+		}
+		cases, err = s.completed(ctx, cases)
+		if err != nil {
+			return Case{}, nil, err
+		}
+		return cases[0], cases[1:], nil
 	}
-	return cases[0], nil
+	return Case{}, nil, fmt.Errorf("run %q: %w", id, ErrNotFound)
 }
 
 // Cases returns those of the runs that are stored, in the order of ids.
 func (s *Store) Cases(ctx context.Context, ids []string) ([]Case, error) {
-	keys, err := s.Keys(ctx, ids)
-	if err != nil {
-		return nil, err
-	}
-	runs, err := s.Threads(ctx, ThreadsOf(keys))
+	sessions, err := s.sessionsOf(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -45,52 +44,48 @@ func (s *Store) Cases(ctx context.Context, ids []string) ([]Case, error) {
 	for i, id := range ids {
 		place[id] = i + 1
 	}
-	cases := s.CasesOf(Sessions(runs), func(r Run) bool { return place[r.ID] > 0 })
+	cases := s.CasesOf(sessions, func(r Run) bool { return place[r.ID] > 0 })
 	slices.SortFunc(cases, func(a, b Case) int { return place[a.Run.ID] - place[b.Run.ID] })
+	return s.completed(ctx, cases)
+}
+
+func (s *Store) sessionsOf(ctx context.Context, ids []string) ([]*Session, error) {
+	keys, err := s.Keys(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	runs, err := s.Threads(ctx, ThreadsOf(keys))
+	return Sessions(runs), err
+}
+
+// completed is Complete for a reader, which needs the stored verdicts only where text is gone.
+func (s *Store) completed(ctx context.Context, cases []Case) ([]Case, error) {
 	if err := s.giveBodies(ctx, cases, nil); err != nil {
 		return nil, err
 	}
 	var forgetful []*run.Record
 	for _, c := range cases {
-		if c.lacksText() {
+		if s.lacksText(&c) {
 			forgetful = append(forgetful, c.Run)
 		}
 	}
 	verdicts, err := s.Verdicts(ctx, ScopeOf(forgetful))
-	remind(cases, verdicts)
+	s.remind(cases, verdicts)
 	return cases, err
-}
-
-// CasesOf returns a case for each wanted run of sessions. Complete must see them before they are judged.
-func (s *Store) CasesOf(sessions []Session, wanted func(Run) bool) []Case {
-	var cases []Case
-	for _, session := range sessions {
-		records := session.Records()
-		for i, r := range session {
-			if wanted(r) {
-				cases = append(cases, Case{
-					Case:     triage.Case{Run: r.Record, Earlier: records[:i:i], Marks: s.Marks(r.ID)},
-					Received: r.Received,
-					Later:    records[i+1:],
-				})
-			}
-		}
-	}
-	return cases
 }
 
 // Complete gives each case its bodies, from those that came with it or else from the database, and where text is
 // gone, what its stored verdicts remember of that.
 func (s *Store) Complete(ctx context.Context, cases []Case, stored Verdicts, arrived map[string]Body) error {
 	err := s.giveBodies(ctx, cases, arrived)
-	remind(cases, stored)
+	s.remind(cases, stored)
 	return err
 }
 
 func (s *Store) giveBodies(ctx context.Context, cases []Case, arrived map[string]Body) error {
 	missing := map[string]bool{}
 	for _, c := range cases {
-		for hash := range c.bodyHashes {
+		for hash := range c.BodyHashes(s.Catalog()) {
 			if arrived[hash].Text == "" {
 				missing[hash] = true
 			}
@@ -109,37 +104,25 @@ func (s *Store) giveBodies(ctx context.Context, cases []Case, arrived map[string
 	return nil
 }
 
-func remind(cases []Case, stored Verdicts) {
+func (s *Store) remind(cases []Case, stored Verdicts) {
 	for i := range cases {
-		if c := &cases[i]; c.lacksText() {
-			for _, row := range stored[c.Run.ID] {
-				c.Memory = append(c.Memory, row.Memory...)
-			}
+		c := &cases[i]
+		if !s.lacksText(c) {
+			continue
 		}
-	}
-}
-
-// bodyHashes yields the hash of each body that came with the run, or with a turn that it carries loads from.
-func (c Case) bodyHashes(yield func(string) bool) {
-	loaders := []*run.Record{c.Run}
-	if c.Run.CarriesLoads {
-		loaders = append(loaders, c.Earlier...)
-	}
-	for _, r := range loaders {
-		for i := range r.Injected {
-			if in := &r.Injected[i]; in.BodySeen && !yield(in.BodySHA256) {
-				return
-			}
+		c.Memories = map[string]triage.Memory{}
+		for _, row := range stored[c.Run.ID] {
+			c.Memories[row.Skill], c.MemoryImplied = row.Memory, c.MemoryImplied || !row.NotesTried
 		}
 	}
 }
 
 // lacksText reports whether any text has expired, or a body was deleted with another run that had the same.
-func (c Case) lacksText() bool {
-	for hash := range c.bodyHashes {
+func (s *Store) lacksText(c *Case) bool {
+	for hash := range c.BodyHashes(s.Catalog()) {
 		if _, there := c.Bodies[hash]; !there {
 			return true
 		}
 	}
-	return c.Run.TextExpired || slices.ContainsFunc(c.Earlier, func(r *run.Record) bool { return r.TextExpired })
+	return c.sessionLacksText
 }

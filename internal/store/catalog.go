@@ -20,13 +20,17 @@ func (s *Store) loadCatalog(ctx context.Context) error {
 		return fmt.Errorf("read versions: %w", err)
 	}
 	var sets []RuleSet
-	err = s.db.Select(ctx, &sets, `SELECT `+clickhouse.Columns[RuleSet]()+` FROM rule_sets ORDER BY seq DESC LIMIT 1 BY skill`, nil)
+	err = s.db.Select(ctx, &sets, `SELECT `+clickhouse.Columns[RuleSet]()+` FROM rule_sets ORDER BY seq DESC LIMIT 1 BY skill, project`, nil)
 	if err != nil {
 		return fmt.Errorf("read rules: %w", err)
 	}
 	var labels []Label
 	if err := s.db.Select(ctx, &labels, `SELECT `+clickhouse.Columns[Label]()+` FROM labels FINAL`, nil); err != nil {
 		return fmt.Errorf("read labels: %w", err)
+	}
+	seen, err := s.readSightings(ctx, `SELECT skill, project, min(at) FROM sightings GROUP BY ALL`)
+	if err != nil {
+		return err
 	}
 
 	skills := map[string]triage.Skill{}
@@ -39,17 +43,17 @@ func (s *Store) loadCatalog(ctx context.Context) error {
 	for name, list := range versions {
 		edit(name, func(k *triage.Skill) { k.History = s.history(name, list) })
 	}
-	for _, set := range sets {
+	for _, set := range slices.Backward(sets) {
 		rules, err := rule.Parse([]byte(set.Source))
 		if err != nil {
 			return fmt.Errorf("stored rules of %q: %w", set.Skill, err)
 		}
-		edit(set.Skill, func(k *triage.Skill) { k.Rules = rules })
+		edit(set.Skill, func(k *triage.Skill) { *k = k.WithRules(set.Project, rules) })
 	}
 	for _, label := range labels {
 		edit(label.Skill, label.addTo)
 	}
-	s.catalog.Store(triage.NewCatalog(slices.Collect(maps.Values(skills))))
+	s.catalog.Store(triage.NewCatalog(slices.Collect(maps.Values(skills))).WithSightings(seen))
 	return nil
 }
 

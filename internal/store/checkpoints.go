@@ -7,20 +7,23 @@ import (
 	"fmt"
 
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
 // Checkpoint says that every write up to Seq is whole. Clean adds that there was none after it.
 type Checkpoint struct {
 	Seq   Seq  `ch:"seq"`
 	Clean bool `ch:"clean"`
+	// Judge is the triage.Version that made all stored verdicts.
+	Judge uint32 `ch:"judge"`
 }
 
 // LastCheckpoint returns the latest checkpoint. A new database has a clean one.
 func (s *Store) LastCheckpoint(ctx context.Context) (Checkpoint, error) {
 	var last Checkpoint
-	err := s.db.Get(ctx, `SELECT seq, clean FROM checkpoints ORDER BY seq DESC LIMIT 1`, nil, &last.Seq, &last.Clean)
+	err := s.db.Get(ctx, `SELECT seq, clean, judge FROM checkpoints ORDER BY seq DESC LIMIT 1`, nil, &last.Seq, &last.Clean, &last.Judge)
 	if errors.Is(err, sql.ErrNoRows) {
-		return Checkpoint{Clean: true}, nil
+		return Checkpoint{Clean: true, Judge: triage.Version}, nil
 	}
 	return last, err
 }
@@ -47,7 +50,8 @@ func (s *Store) UnsettledSince(ctx context.Context, seq Seq) (Unsettled, error) 
 	err := s.db.Get(ctx, `SELECT max(last) FROM (SELECT max(seq) AS last FROM runs UNION ALL SELECT max(seq) FROM run_keys
 		UNION ALL SELECT max(seq) FROM verdicts UNION ALL SELECT max(seq) FROM marks UNION ALL SELECT max(seq) FROM versions
 		UNION ALL SELECT max(seq) FROM rule_sets UNION ALL SELECT max(seq) FROM labels UNION ALL SELECT max(seq) FROM token_counts
-		UNION ALL SELECT max(seq) FROM run_index UNION ALL SELECT max(seq) FROM texts UNION ALL SELECT max(seq) FROM bodies)`, nil, &u.Last)
+		UNION ALL SELECT max(seq) FROM run_index UNION ALL SELECT max(seq) FROM texts UNION ALL SELECT max(seq) FROM bodies
+		UNION ALL SELECT max(seq) FROM sightings)`, nil, &u.Last)
 	if err == nil {
 		u.Threads, err = clickhouse.Column[Thread](ctx, s.db, `SELECT DISTINCT thread FROM (
 			SELECT thread FROM runs WHERE seq > {seq:UInt64}

@@ -15,6 +15,6 @@ func MayHoldAction(literals []string, ok bool, params clickhouse.Params) string 
 		return `false`
 	}
 	params["literals"] = literals
-	return `multiSearchAny(replaceAll(replaceAll(replaceAll(lower(concat(call_commands, call_targets)),
+	return `multiSearchAny(replaceAll(replaceAll(replaceAll(lower(concat(call_commands, call_targets, call_notes)),
 		'\\', ''), '"', ''), '\'', ''), {literals:Array(String)})`
 }

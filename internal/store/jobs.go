@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
 	"github.com/skilltriage/skilltriage/internal/triage"
@@ -13,6 +14,9 @@ type Jobs map[string]Seq
 
 // HintsJob is the key of the job that concerns no one skill, and only HintedRuns.
 const HintsJob = ""
+
+// UpgradeJob is the key of the job that judges every run again for a new triage.Version. No skill's name has a line break.
+const UpgradeJob = "\n"
 
 type jobRow struct {
 	Skill string `ch:"skill"`
@@ -27,6 +31,7 @@ func (s *Store) Jobs(ctx context.Context) (Jobs, error) {
 			SELECT skill, seq AS changed, 0 AS done FROM versions
 			UNION ALL SELECT skill, seq, 0 FROM rule_sets
 			UNION ALL SELECT skill, seq, 0 FROM labels
+			UNION ALL SELECT skill, seq, 0 FROM sightings WHERE job
 			UNION ALL SELECT '', seq, 0 FROM token_counts
 			UNION ALL SELECT skill, 0, seq FROM judged)
 		GROUP BY skill HAVING max(changed) > max(done)`, nil)
@@ -65,8 +70,11 @@ func (s *Store) Candidates(ctx context.Context, skills []triage.Skill) ([]Candid
 	var names, literals []string
 	everyRun := false
 	for _, k := range skills {
-		own, ok := k.Rules.Literals()
-		names, literals, everyRun = append(names, k.Name), append(literals, own...), everyRun || !ok
+		names = append(names, k.Name)
+		for _, set := range k.RuleSets() {
+			own, ok := set.Literals()
+			literals, everyRun = append(literals, own...), everyRun || !ok
+		}
 	}
 	where := `hasAny(skills, {skills:Array(String)})
 		OR request_key IN (SELECT request_key FROM labels WHERE skill IN {skills:Array(String)})
@@ -82,6 +90,24 @@ func (s *Store) Candidates(ctx context.Context, skills []triage.Skill) ([]Candid
 // version can make a count ambiguous for another, so any change may alter any of their verdicts.
 func (s *Store) HintedRuns(ctx context.Context) ([]Candidate, error) {
 	return s.candidates(ctx, `has_hints`, nil)
+}
+
+// AllRuns returns every run, by thread.
+func (s *Store) AllRuns(ctx context.Context) ([]Candidate, error) {
+	return s.candidates(ctx, `true`, nil)
+}
+
+// JudgedAnewThrough returns the time of the newest run that was stored when the skill's rules or labels, or the way of
+// judging, last changed. Its rates up to then may have moved for that reason alone. The time is zero if there was no such run.
+func (s *Store) JudgedAnewThrough(ctx context.Context, skill string) (time.Time, error) {
+	var newest *time.Time
+	err := s.db.Get(ctx, `SELECT maxOrNull(ts) FROM run_index WHERE seq <= (SELECT max(seq) FROM (
+		SELECT seq FROM rule_sets WHERE skill = {skill:String} UNION ALL SELECT seq FROM labels WHERE skill = {skill:String}
+		UNION ALL SELECT seq FROM judged WHERE skill = {upgrade:String}))`, clickhouse.Params{"skill": skill, "upgrade": UpgradeJob}, &newest)
+	if err != nil || newest == nil {
+		return time.Time{}, err
+	}
+	return *newest, nil
 }
 
 func (s *Store) candidates(ctx context.Context, where string, params clickhouse.Params) ([]Candidate, error) {

@@ -19,7 +19,9 @@ const (
 
 // RuleSet is one saved rules document.
 type RuleSet struct {
-	Skill   string    `ch:"skill"`
+	Skill string `ch:"skill"`
+	// Project is empty for rules that were saved for all projects.
+	Project string    `ch:"project"`
 	Seq     Seq       `ch:"seq"`
 	SavedAt time.Time `ch:"saved_at"`
 	Source  string    `ch:"source"`
@@ -27,11 +29,13 @@ type RuleSet struct {
 	Author  string    `ch:"author"`
 }
 
-// RuleSets returns every rules document that was saved for the skill, the one in use first.
-func (s *Store) RuleSets(ctx context.Context, skill string) ([]RuleSet, error) {
+// RuleSets returns every rules document that was saved for the skill in a project or for all, the one in use first.
+// With no project named, it returns those of every project.
+func (s *Store) RuleSets(ctx context.Context, skill, project string) ([]RuleSet, error) {
 	var sets []RuleSet
 	err := s.db.Select(ctx, &sets, `SELECT `+clickhouse.Columns[RuleSet]()+` FROM rule_sets FINAL
-		WHERE skill = {skill:String} ORDER BY seq DESC`, clickhouse.Params{"skill": skill})
+		WHERE skill = {skill:String} AND ({project:String} = '' OR project IN ('', {project:String})) ORDER BY seq DESC`,
+		clickhouse.Params{"skill": skill, "project": project})
 	if err != nil {
 		return nil, fmt.Errorf("read the rules of %q: %w", skill, err)
 	}
@@ -43,6 +47,6 @@ func (s *Store) PutRuleSet(ctx context.Context, set RuleSet, rules *rule.Set) er
 	if err := clickhouse.Insert(ctx, s.db, "rule_sets", []RuleSet{set}); err != nil {
 		return err
 	}
-	s.editSkill(set.Skill, func(k *triage.Skill) { k.Rules = rules })
+	s.editSkill(set.Skill, func(k *triage.Skill) { *k = k.WithRules(set.Project, rules) })
 	return nil
 }

@@ -17,6 +17,8 @@ type Run struct {
 	*run.Record
 	// Received is when the run first arrived.
 	Received time.Time
+	// Descriptions is the hash of what the function of that name returns for the run.
+	Descriptions string
 }
 
 // Thread is the key under which the turns of a session lie together.
@@ -26,18 +28,20 @@ type Thread = uint64
 func ThreadOf(r *run.Record) Thread { return xxhash.Sum64String(cmp.Or(r.SessionID, r.ID)) }
 
 type runRow struct {
-	Thread     Thread    `ch:"thread"`
-	ID         string    `ch:"run_id"`
-	Seq        Seq       `ch:"seq"`
-	Moved      bool      `ch:"moved"`
-	Received   time.Time `ch:"received"`
-	Record     string    `ch:"record"`
-	Skills     []string  `ch:"skills"`
-	RequestKey uint64    `ch:"request_key"`
-	HasHints   bool      `ch:"has_hints"`
-	Commands   string    `ch:"call_commands"`
-	Targets    string    `ch:"call_targets"`
-	Results    string    `ch:"call_results"`
+	Thread       Thread    `ch:"thread"`
+	ID           string    `ch:"run_id"`
+	Seq          Seq       `ch:"seq"`
+	Moved        bool      `ch:"moved"`
+	Received     time.Time `ch:"received"`
+	Record       string    `ch:"record"`
+	Skills       []string  `ch:"skills"`
+	RequestKey   uint64    `ch:"request_key"`
+	HasHints     bool      `ch:"has_hints"`
+	Commands     string    `ch:"call_commands"`
+	Targets      string    `ch:"call_targets"`
+	Results      string    `ch:"call_results"`
+	Notes        string    `ch:"call_notes"`
+	Descriptions string    `ch:"descriptions"`
 }
 
 // newRunRow packs in w, which it leaves empty.
@@ -48,6 +52,15 @@ func newRunRow(r Run, seq Seq, w *fieldWriter) runRow {
 	}
 	rest := *r.Record
 	rest.Request, rest.Response, rest.TextExpired, rest.Calls = "", nil, false, rest.Calls[:0]
+	if row.Descriptions = r.Descriptions; r.Descriptions != "" {
+		rest.Selection = withoutDescriptions(*r.Selection)
+	}
+	if hasArguments(r.Record) {
+		rest.Injected = slices.Clone(r.Injected)
+		for i := range rest.Injected {
+			rest.Injected[i].Arguments = ""
+		}
+	}
 	*w = rest.AppendJSON(*w)
 	row.Record = w.take()
 	for i := range r.Calls {
@@ -70,7 +83,47 @@ func newRunRow(r Run, seq Seq, w *fieldWriter) runRow {
 		w.text(c.Agent)
 	}
 	row.Results = w.take()
+	row.Notes = packNotes(r.Calls, w)
 	return row
+}
+
+func hasArguments(r *run.Record) bool {
+	return slices.ContainsFunc(r.Injected, func(in run.Injection) bool { return in.Arguments != "" })
+}
+
+// flagsOf returns a call's flags in the order of their bits in call_notes.
+func flagsOf(c *run.Call) [4]*bool {
+	return [...]*bool{&c.InputCut, &c.OutputCut, &c.FailuresKept, &c.CallsMissing}
+}
+
+func packNotes(calls []run.Call, w *fieldWriter) string {
+	for i := range calls {
+		c, flags := &calls[i], 0
+		for bit, set := range flagsOf(c) {
+			if *set {
+				flags |= 1 << bit
+			}
+		}
+		if flags != 0 || c.Overlaps != 0 || c.Dir != "" {
+			w.number(i)
+			w.number(flags)
+			w.number(c.Overlaps)
+			w.text(c.Dir)
+		}
+	}
+	return w.take()
+}
+
+func unpackNotes(notes fieldReader, calls []run.Call) {
+	for place, ok := notes.number(); ok && place < len(calls); place, ok = notes.number() {
+		c := &calls[place]
+		flags, _ := notes.number()
+		for bit, set := range flagsOf(c) {
+			*set = flags&(1<<bit) != 0
+		}
+		c.Overlaps, _ = notes.number()
+		c.Dir = notes.text()
+	}
 }
 
 func (row *runRow) run() (Run, error) {
@@ -99,7 +152,8 @@ func (row *runRow) run() (Run, error) {
 			Exit: optional(), MS: optional(), Status: run.Status(results.text()), Agent: results.text(),
 		}
 	}
-	return Run{&r, row.Received}, nil
+	unpackNotes(fieldReader(row.Notes), r.Calls)
+	return Run{&r, row.Received, row.Descriptions}, nil
 }
 
 // namedSkills returns the skills that r names other than as candidates.
@@ -111,39 +165,62 @@ func namedSkills(r *run.Record) []string {
 	for i := range r.Injected {
 		names = append(names, r.Injected[i].Name)
 	}
+	for i := range r.Calls {
+		if r.Calls[i].Skill != "" {
+			names = append(names, r.Calls[i].Skill)
+		}
+	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
 type textRow struct {
-	Thread   Thread    `ch:"thread"`
-	ID       string    `ch:"run_id"`
-	Seq      Seq       `ch:"seq"`
-	Received time.Time `ch:"received"`
-	Request  string    `ch:"request"`
-	Response *string   `ch:"response"`
-	Outputs  string    `ch:"outputs"`
+	Thread    Thread    `ch:"thread"`
+	ID        string    `ch:"run_id"`
+	Seq       Seq       `ch:"seq"`
+	Received  time.Time `ch:"received"`
+	Request   string    `ch:"request"`
+	Response  *string   `ch:"response"`
+	Outputs   string    `ch:"outputs"`
+	Inputs    string    `ch:"inputs"`
+	Arguments string    `ch:"arguments"`
 }
 
 // newTextRow packs in w, which it leaves empty.
 func newTextRow(r Run, seq Seq, w *fieldWriter) textRow {
+	row := textRow{Thread: ThreadOf(r.Record), ID: r.ID, Seq: seq, Received: r.Received, Request: r.Request, Response: r.Response}
 	for i := range r.Calls {
 		w.text(r.Calls[i].Output)
 	}
-	return textRow{
-		Thread: ThreadOf(r.Record), ID: r.ID, Seq: seq, Received: r.Received,
-		Request: r.Request, Response: r.Response, Outputs: w.take(),
+	row.Outputs = w.take()
+	for i := range r.Calls {
+		w.text(r.Calls[i].Input)
 	}
+	row.Inputs = w.take()
+	for i := range r.Injected {
+		w.text(r.Injected[i].Arguments)
+	}
+	row.Arguments = w.take()
+	return row
 }
 
 // fill takes any number of outputs: after a crash the text can be that of another revision, until the sender tries again.
 func (row *textRow) fill(r *run.Record) {
 	r.Request, r.Response = row.Request, row.Response
-	outputs := fieldReader(row.Outputs)
+	outputs, inputs, arguments := fieldReader(row.Outputs), fieldReader(row.Inputs), fieldReader(row.Arguments)
 	for i := range r.Calls {
-		r.Calls[i].Output = outputs.text()
+		c := &r.Calls[i]
+		c.Output, c.Input = outputs.text(), inputs.text()
+		c.OutputCut = c.OutputCut || row.Inputs == "" && len(c.Output) > unmarkedCutBytes
+	}
+	for i := range r.Injected {
+		r.Injected[i].Arguments = arguments.text()
 	}
 }
+
+// unmarkedCutBytes tells the outputs that were cut in a row of schema 8, which has no inputs and no flags:
+// it kept their last 4 KiB, less what redaction took out.
+const unmarkedCutBytes = 4<<10 - 128
 
 // Key finds a run by its id.
 type Key struct {

@@ -1,10 +1,8 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -112,7 +110,7 @@ func (s *Store) Threads(ctx context.Context, threads []Thread) ([]Run, error) {
 			texts[i].fill(r)
 		}
 	}
-	return runs, nil
+	return runs, s.fillDescriptions(ctx, runs)
 }
 
 // Requests returns, by run id, the requests of those runs whose text has not expired, given their threads.
@@ -142,34 +140,4 @@ func ThreadsOf(keys []Key) []Thread {
 		}
 	}
 	return threads
-}
-
-// Session is the turns of one conversation, oldest first, or one run that has no session.
-type Session []Run
-
-// Sessions groups runs into sessions.
-func Sessions(runs []Run) []Session {
-	runs = slices.Clone(runs)
-	slices.SortFunc(runs, func(a, b Run) int {
-		if c := cmp.Compare(a.SessionID, b.SessionID); c != 0 {
-			return c
-		}
-		return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.ID, b.ID))
-	})
-	var sessions []Session
-	for start, end := 0, 1; start < len(runs); end++ {
-		if end == len(runs) || runs[end].SessionID != runs[start].SessionID || runs[end].SessionID == "" {
-			sessions, start = append(sessions, runs[start:end]), end
-		}
-	}
-	return sessions
-}
-
-// Records returns the session's records.
-func (s Session) Records() []*run.Record {
-	records := make([]*run.Record, len(s))
-	for i, r := range s {
-		records[i] = r.Record
-	}
-	return records
 }

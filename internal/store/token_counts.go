@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
 	"github.com/skilltriage/skilltriage/internal/run"
@@ -70,14 +71,22 @@ func (s *Store) LearnTokenCounts(ctx context.Context, seq Seq, runs []Run) (bool
 	}
 	for name := range taught {
 		if versions := s.Catalog().Skill(name).History.Versions(); len(versions) > 0 {
-			s.editSkill(name, func(k *triage.Skill) { k.History = s.history(name, slices.Clone(versions)) })
+			s.editSkill(name, func(k *triage.Skill) { k.History = s.history(name, versions) })
 		}
 	}
 	return len(rows) > 0, nil
 }
 
-// history returns the history of versions, which it changes: each gains the lengths that runs have reported for it.
+// claimed reports whether a version that was synced with no project was since sent again by the project that has it.
+func claimed(v skill.Version, all []skill.Version) bool {
+	return v.Project == "" && (v.Origin == skill.FromGit || strings.HasPrefix(v.Label, "file:")) && slices.ContainsFunc(all, func(other skill.Version) bool {
+		return other.Project != "" && other.Label == v.Label && other.FileHash == v.FileHash
+	})
+}
+
+// history returns the history of versions. Each gains the lengths that runs have reported for it.
 func (s *Store) history(name string, versions []skill.Version) skill.History {
+	versions = slices.DeleteFunc(slices.Clone(versions), func(v skill.Version) bool { return claimed(v, versions) })
 	for i := range versions {
 		v := &versions[i]
 		tokens := slices.Clone(v.Tokens)

@@ -45,6 +45,7 @@ type verdictValues struct {
 	InjectedSHA string `ch:"injected_sha"`
 	CurrentSHA  string `ch:"current_sha"`
 	CallPresent bool   `ch:"call_present"`
+	NotesTried  bool   `ch:"notes_tried"`
 }
 
 // VerdictRows returns the rows for r's verdicts.
@@ -58,11 +59,14 @@ func VerdictRows(r *run.Record, verdicts []triage.Verdict) []VerdictRow {
 		v := &verdicts[i]
 		rows[i] = VerdictRow{N: 1, Time: r.Time, Memory: v.Memory, verdictValues: verdictValues{
 			Skill: v.Skill, RunID: r.ID, Source: string(r.Source), Bucket: string(v.Bucket), Cause: string(v.Cause),
-			Rule: v.Rule, Call: int32(v.Call), Rival: v.Rival, Version: v.Version,
+			Rule: v.Rule, Rival: v.Rival, Version: v.Version,
 			Stale: v.Stale, Selected: v.Facts.Selected, Loaded: v.Loaded, Reported: v.Reported, Via: string(v.Via),
 			Activation: string(v.Activation), Compliance: string(v.Compliance), Attrs: attrs,
-			InjectedSHA: v.Facts.InjectedSHA, CurrentSHA: v.Facts.CurrentSHA, CallPresent: v.Facts.CallPresent,
+			InjectedSHA: v.Facts.InjectedSHA, CurrentSHA: v.Facts.CurrentSHA, CallPresent: v.Facts.CallPresent, NotesTried: true,
 		}}
+		if v.CallRun == "" {
+			rows[i].Call = int32(v.Call)
+		}
 		if exit := v.Facts.CallExit; exit != nil {
 			rows[i].CallExit = new(int64(*exit))
 		}

@@ -12,6 +12,7 @@ import (
 
 type versionRow struct {
 	Skill         string     `ch:"skill"`
+	Project       string     `ch:"project"`
 	Label         string     `ch:"label"`
 	Registry      string     `ch:"registry"`
 	RegistryID    string     `ch:"registry_id"`
@@ -24,12 +25,16 @@ type versionRow struct {
 	Origin        string     `ch:"origin"`
 	Sentinel      string     `ch:"sentinel"`
 	Tokens        []int64    `ch:"tokens"`
+	Package       string     `ch:"package"`
+	Aliases       []string   `ch:"aliases"`
+	Notes         []string   `ch:"notes"`
 }
 
 func newVersionRow(v skill.Version, seq Seq) versionRow {
 	row := versionRow{
 		Skill: v.Skill, Label: v.Label, Registry: v.Registry, RegistryID: v.RegistryID, Seq: seq, PublishedAt: v.PublishedAt,
 		FileHash: v.FileHash, CanonicalHash: v.CanonicalHash, HasBody: v.Body != "", Origin: string(v.Origin), Sentinel: v.Sentinel,
+		Project: v.Project, Package: v.Package, Aliases: v.Aliases, Notes: v.Notes,
 	}
 	if !v.WithdrawnAt.IsZero() {
 		row.WithdrawnAt = &v.WithdrawnAt
@@ -44,6 +49,7 @@ func (row versionRow) version(body string) skill.Version {
 	v := skill.Version{
 		Skill: row.Skill, Label: row.Label, Registry: row.Registry, RegistryID: row.RegistryID, PublishedAt: row.PublishedAt,
 		FileHash: row.FileHash, CanonicalHash: row.CanonicalHash, Origin: skill.Origin(row.Origin), Sentinel: row.Sentinel,
+		Project: row.Project, Package: row.Package, Aliases: append([]string(nil), row.Aliases...), Notes: append([]string(nil), row.Notes...),
 	}
 	if row.HasBody {
 		v.Body = body
@@ -79,7 +85,7 @@ func (s *Store) versions(ctx context.Context) (map[string][]skill.Version, error
 
 // SameVersion reports whether a and b are records of one version.
 func SameVersion(a, b skill.Version) bool {
-	return a.Skill == b.Skill && a.Label == b.Label && a.Registry == b.Registry && a.RegistryID == b.RegistryID
+	return a.Skill == b.Skill && a.Project == b.Project && a.Label == b.Label && a.Registry == b.Registry && a.RegistryID == b.RegistryID
 }
 
 // PutVersions stores versions of one skill, each in place of any earlier record of it.

@@ -38,3 +38,32 @@ func BenchmarkJudge(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkAddTurn shows what one more turn costs a session in which every turn takes the guarded action without its check.
+func BenchmarkAddTurn(b *testing.B) {
+	catalog := triage.NewCatalog([]triage.Skill{deploySkill(b)})
+	turn := func(i int) *run.Record {
+		via := map[bool]run.Via{true: run.ViaModel, false: run.ViaCarried}[i == 0]
+		return &run.Record{
+			ID: fmt.Sprint(i), SessionID: "s", Time: day(10), Injected: []run.Injection{{Name: deploy, Via: via}},
+			Calls: []run.Call{{I: 1, Name: "Edit", Path: "src/a.go"}, {I: 2, Command: "./deploy.sh prod", Exit: new(0)}},
+		}
+	}
+	for _, length := range []int{300, 3_000, 30_000} {
+		b.Run(fmt.Sprint(length, " turns"), func(b *testing.B) {
+			session := triage.NewSession()
+			add := func(i int) {
+				session.Replace(i, []*run.Record{turn(i)})
+				for _, at := range append(session.Unsettled(i, catalog), i) {
+					triage.Judge(triage.Case{Run: session.Runs()[at], Session: session, Turn: at}, catalog)
+				}
+			}
+			for i := range length {
+				add(i)
+			}
+			for b.Loop() {
+				add(length)
+			}
+		})
+	}
+}

@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"iter"
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/run"
@@ -9,15 +10,48 @@ import (
 // Case is a run with everything about it that bears on its verdicts.
 type Case struct {
 	Run *run.Record
-	// Earlier holds the session's earlier runs, oldest first.
-	Earlier []*run.Record
+	// Session has Run at the index Turn. It may be nil for a run that stands alone.
+	Session *Session
+	Turn    int
 	Marks   []Mark
 	// Bodies holds, by hash, the bodies that came with Run and have not expired.
 	Bodies map[string]string
-	// Memory joins the memories of the run's stored verdicts, and is given only when some of its text is gone.
-	Memory Memory
+	// Memories are those of the run's stored verdicts, by skill. They are given only when some of the session's text is gone.
+	Memories map[string]Memory
+	// MemoryImplied says that they are from a release which did not note the rules that it had tried.
+	MemoryImplied bool
 	// Only, unless it is nil, names the skills to judge. Their verdicts are the same as without it.
 	Only []string
+}
+
+// Earlier returns the session's earlier runs, oldest first.
+func (c Case) Earlier() []*run.Record { return c.Turns()[:c.Turn] }
+
+// Later returns the session's later runs, oldest first.
+func (c Case) Later() []*run.Record { return c.Turns()[c.Turn+1:] }
+
+// Turns returns all the runs of the session, oldest first.
+func (c Case) Turns() []*run.Record {
+	if c.Session == nil {
+		return []*run.Record{c.Run}
+	}
+	return c.Session.runs
+}
+
+// BodyHashes yields the hash of each body that came with the run, or with a turn that it carries loads from.
+func (c Case) BodyHashes(catalog *Catalog) iter.Seq[string] {
+	loads := c.Run.Injected
+	if c.Run.CarriesLoads && c.Session != nil {
+		c.Session.prepare(catalog)
+		loads = c.Session.turns[c.Turn].loads
+	}
+	return func(yield func(string) bool) {
+		for i := range loads {
+			if in := &loads[i]; in.BodySeen && !yield(in.BodySHA256) {
+				return
+			}
+		}
+	}
 }
 
 // MarkKind is what a person said about a run.

@@ -3,6 +3,7 @@ package triage_test
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -80,18 +81,20 @@ func stored(t testing.TB, r run.Record) triage.Case {
 // expired returns the case once its text is gone, with what its verdicts remembered.
 func expired(c triage.Case, verdicts []triage.Verdict) triage.Case {
 	strip := func(r run.Record) *run.Record {
+		r.Ended = r.Ending()
 		r.TextExpired, r.Request, r.Response, r.Calls = true, "", nil, slices.Clone(r.Calls)
 		for i := range r.Calls {
-			r.Calls[i].Output = ""
+			r.Calls[i].Input, r.Calls[i].Output = "", ""
 		}
 		return &r
 	}
-	gone := triage.Case{Run: strip(*c.Run), Marks: c.Marks}
-	for _, r := range c.Earlier {
-		gone.Earlier = append(gone.Earlier, strip(*r))
+	var turns []*run.Record
+	for _, r := range c.Turns() {
+		turns = append(turns, strip(*r))
 	}
+	gone := triage.Case{Run: turns[c.Turn], Session: triage.NewSession(turns...), Turn: c.Turn, Marks: c.Marks, Memories: map[string]triage.Memory{}}
 	for _, v := range verdicts {
-		gone.Memory = append(gone.Memory, v.Memory...)
+		gone.Memories[v.Skill] = v.Memory
 	}
 	return gone
 }
@@ -103,15 +106,22 @@ func judge(t *testing.T, c triage.Case, catalog *triage.Catalog) *triage.Verdict
 	later := triage.Judge(expired(c, verdicts), catalog)
 	for _, again := range [][]triage.Verdict{later, triage.Judge(expired(c, later), catalog)} {
 		if !slices.EqualFunc(verdicts, again, func(a, b triage.Verdict) bool {
-			return a.Explanation() == b.Explanation() && a.Version == b.Version && slices.Equal(a.Memory, b.Memory)
+			return a.Bucket == b.Bucket && a.Finding() == b.Finding() && a.Version == b.Version && slices.Equal(a.Memory, b.Memory)
 		}) {
-			t.Errorf("the verdicts changed when the text expired:\n%+v\n%+v", verdicts, again)
+			t.Errorf("the verdicts changed when the text expired:\n%q\n%q", explanations(verdicts), explanations(again))
 		}
 	}
 	if i := slices.IndexFunc(verdicts, func(v triage.Verdict) bool { return v.Skill == deploy }); i >= 0 {
 		return &verdicts[i]
 	}
 	return nil
+}
+
+func explanations(verdicts []triage.Verdict) (list []string) {
+	for _, v := range verdicts {
+		list = append(list, fmt.Sprint(v.Explanation(), v.Memory))
+	}
+	return list
 }
 
 func summary(v *triage.Verdict) string {
@@ -135,12 +145,14 @@ func TestCases(t *testing.T) {
 	for _, tc := range cases {
 		t.Run(tc.Name, func(t *testing.T) {
 			c := stored(t, tc.Run)
+			var earlier []*run.Record
 			for _, other := range cases {
 				if tc.Run.SessionID != "" && other.Run.SessionID == tc.Run.SessionID && other.Run.Time.Before(tc.Run.Time) {
-					c.Earlier = append(c.Earlier, &other.Run)
+					earlier = append(earlier, &other.Run)
 				}
 			}
-			slices.SortFunc(c.Earlier, func(a, b *run.Record) int { return a.Time.Compare(b.Time) })
+			slices.SortFunc(earlier, func(a, b *run.Record) int { return a.Time.Compare(b.Time) })
+			c.Session, c.Turn = triage.NewSession(append(earlier, c.Run)...), len(earlier)
 			want := "none"
 			if tc.Want != nil {
 				want = strings.TrimSpace(tc.Want.Bucket + " " + tc.Want.Cause)

@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -11,26 +12,46 @@ import (
 
 // Skill is what is known of one skill apart from its runs.
 type Skill struct {
-	Name    string
+	Name string
+	// History has the versions of all projects. Catalog.Copy gives those of one.
 	History skill.History
-	Rules   *rule.Set
+	// Rules hold in every project that has no entry in ProjectRules.
+	Rules        *rule.Set
+	ProjectRules map[string]*rule.Set
 	// Labels says, by run.Record.RequestKey, whether the skill should load for a request.
 	Labels map[uint64]bool
+}
+
+// WithRules returns the skill with set as the rules of a project or, for the empty name, of all projects.
+func (s Skill) WithRules(project string, set *rule.Set) Skill {
+	if project == "" {
+		s.Rules, s.ProjectRules = set, nil
+		return s
+	}
+	all := map[string]*rule.Set{}
+	maps.Copy(all, s.ProjectRules)
+	all[project], s.ProjectRules = set, all
+	return s
+}
+
+// RuleSets returns the rule sets that are in use in any project.
+func (s Skill) RuleSets() []*rule.Set {
+	sets := slices.Collect(maps.Values(s.ProjectRules))
+	if s.Rules != nil {
+		sets = append(sets, s.Rules)
+	}
+	return sets
 }
 
 // Catalog is what is known of all skills. It does not change once made, so it is safe to share.
 type Catalog struct {
 	skills  []Skill
 	entries map[string]*entry
-	// watched are the skills that a run can need without naming them: by a guarded action, or by a label.
+	// watched are the skills that a run can need without naming them: by what it does, or by a label.
 	watched []*entry
-}
-
-// entry is a skill prepared for judging.
-type entry struct {
-	Skill
-	// quoted says, for each version whose body is known, whether it has the quote of each rule.
-	quoted map[*skill.Version][]bool
+	// aliases holds the skills that each other name may stand for.
+	aliases map[string][]*entry
+	seen    sightings
 }
 
 // NewCatalog indexes skills for judging.
@@ -39,71 +60,64 @@ func NewCatalog(skills []Skill) *Catalog {
 	for _, s := range skills {
 		entries[s.Name] = newEntry(s)
 	}
-	return index(entries)
+	return index(entries, sightings{})
 }
 
-func index(entries map[string]*entry) *Catalog {
-	c := &Catalog{entries: entries}
-	for _, e := range entries {
+func index(entries map[string]*entry, seen sightings) *Catalog {
+	c := &Catalog{entries: entries, aliases: map[string][]*entry{}, seen: seen}
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		e := entries[name]
 		c.skills = append(c.skills, e.Skill)
-		if len(e.Labels) > 0 || slices.ContainsFunc(e.Rules.All(), func(r rule.Rule) bool { return r.Before != nil }) {
+		if len(e.Labels) > 0 || slices.ContainsFunc(e.RuleSets(), func(s *rule.Set) bool { return s.Triggers() != nil }) {
 			c.watched = append(c.watched, e)
 		}
+		for _, alias := range e.aliases {
+			c.aliases[alias] = append(c.aliases[alias], e)
+		}
 	}
-	slices.SortFunc(c.skills, func(a, b Skill) int { return strings.Compare(a.Name, b.Name) })
 	return c
 }
 
-func newEntry(s Skill) *entry {
-	e := &entry{Skill: s, quoted: map[*skill.Version][]bool{}}
-	rules, versions := s.Rules.All(), s.History.Versions()
-	for i := range versions {
-		if v := &versions[i]; v.Body != "" && len(rules) > 0 {
-			folded := skill.Fold(v.Body)
-			for j := range rules {
-				e.quoted[v] = append(e.quoted[v], rules[j].QuotedIn(folded))
-			}
-		}
-	}
-	return e
-}
-
-// quotes says whether a version, which may be nil, has the quote of the rule at index i.
-func (e *entry) quotes(v *skill.Version, i int) Answer {
-	quoted, known := e.quoted[v]
-	if !known || e.Rules.Rules[i].Quotes == nil {
-		return NotKnown
-	}
-	return answer(quoted[i])
-}
-
-// Skills returns the skills by name. The caller must not change them.
+// Skills returns, by name, the skills that have versions, rules or labels. The caller must not change them.
 func (c *Catalog) Skills() []Skill { return c.skills }
 
 // Skill returns what is known of the named skill, which may be only its name.
 func (c *Catalog) Skill(name string) Skill { return c.entry(name).Skill }
 
+// Copy returns the versions and rules of a skill that hold in a project, which may be unnamed.
+func (c *Catalog) Copy(name, project string) *Copy { return c.entry(name).copyFor(project, "") }
+
+// Projects returns, in order, the projects that have versions or rules of their own for the skill.
+func (c *Catalog) Projects(name string) (projects []string) {
+	for _, own := range c.entry(name).copies {
+		projects = append(projects, own.Project)
+	}
+	return projects
+}
+
+var noCopy = &Copy{}
+
 func (c *Catalog) entry(name string) *entry {
 	if e, ok := c.entries[name]; ok {
 		return e
 	}
-	return &entry{Skill: Skill{Name: name}}
+	return &entry{Skill: Skill{Name: name}, shared: noCopy}
 }
 
 // With returns a catalog in which s replaces the skill of its name.
 func (c *Catalog) With(s Skill) *Catalog {
-	entries := map[string]*entry{s.Name: newEntry(s)}
-	for name, e := range c.entries {
-		if name != s.Name {
-			entries[name] = e
-		}
-	}
-	return index(entries)
+	entries := maps.Clone(c.entries)
+	entries[s.Name] = newEntry(s)
+	return index(entries, c.seen)
 }
 
 // FilledIn reports whether body is user text: a published version's, but only once its placeholders are filled in.
 func (c *Catalog) FilledIn(skillName, body string) bool {
-	history := c.entry(skillName).History
-	v := history.FilledIn(body, time.Time{})
-	return v != nil && skill.Canonical(v.Body) != skill.Canonical(body)
+	return slices.ContainsFunc(append(slices.Clip(c.aliases[skillName]), c.entry(skillName), c.entry(bareName(skillName))), func(e *entry) bool {
+		v := e.History.FilledIn(body, time.Time{})
+		return v != nil && skill.Canonical(v.Body) != skill.Canonical(body)
+	})
 }
+
+// bareName returns a skill's name without that of its plugin.
+func bareName(name string) string { return name[strings.LastIndexByte(name, ':')+1:] }

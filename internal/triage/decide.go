@@ -1,187 +1,212 @@
 package triage
 
 import (
-	"cmp"
+	"math"
 	"slices"
 
+	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/rule"
 	"github.com/skilltriage/skilltriage/internal/run"
 )
 
 // decide goes down the verdict table. The first row that fits decides.
-func (h *hearing) decide() {
-	v := &h.verdict
-	v.Call = v.action.Number()
+func (j *judge) decide() {
+	v := &j.verdict
+	v.pointAt(v.action)
 	if !v.Loaded {
-		h.decideUnloaded()
+		j.decideUnloaded()
 		return
 	}
-	wrong := h.examineText()
+	wrong := j.examineText()
 	switch broken := v.Broken(); {
-	case h.missedBy != "":
-		v.Bucket, v.Cause = NeverLoaded, h.missedBy
-	case h.unwanted():
-		v.rest(OverTriggered, "", nil)
-	case wrong != "" && (broken != nil && v.QuoteSeen != Yes || broken == nil && v.Reported):
-		v.rest(LoadedStale, wrong, broken)
-	case broken != nil && broken.Result.Disregarded():
-		v.rest(Disregarded, Cause(broken.Result), broken)
+	case j.missedBy != "":
+		v.Bucket, v.Cause = NeverLoaded, j.missedBy
+	case j.unwanted():
+		v.restOn(OverTriggered, "", nil)
+	case wrong != "" && (broken != nil && j.textToBlame(broken) || broken == nil && v.Reported):
+		v.restOn(LoadedStale, wrong, broken)
 	case broken != nil:
-		v.rest(RanAndFailed, Cause(broken.Result), broken)
+		v.restOn(bucketOf[broken.Result.Kind()], broken.Result, broken)
+	case v.neededAfterLoss.Call != nil:
+		v.restOn(LoadedStale, cause.LostInCompaction, nil)
+		v.pointAt(v.neededAfterLoss)
 	default:
-		h.decideUnbroken()
+		j.decideUnbroken()
 	}
 }
 
-func (h *hearing) decideUnloaded() {
-	v := &h.verdict
+// textToBlame reports whether a wrong text can account for a broken rule: the agent may not have seen the rule.
+func (j *judge) textToBlame(broken *rule.Outcome) bool {
+	return j.verdict.QuoteSeen != Yes && broken.Of.Mode != rule.Starts
+}
+
+func (j *judge) decideUnloaded() {
+	v := &j.verdict
 	if v.Current != nil {
 		v.Version = v.Current.Label
 	}
-	if !h.loadsKnown {
-		v.Bucket, v.Cause = Unknown, NoSelection
-		return
-	}
-	v.Bucket = NeverLoaded
-	if v.Cause = h.whyNotLoaded(); v.Cause == Outranked {
-		v.Rival = h.rival()
-	}
-}
-
-func (h *hearing) decideUnbroken() {
-	v := &h.verdict
-	stopped, met := v.ended(rule.Stopped), v.ended(rule.Met)
-	switch cause, open := h.undecided(); {
-	case cause != "":
-		v.rest(Unknown, cause, open)
-	case v.Reported && stopped != nil:
-		v.rest(RanAndFailed, Stopped, stopped)
-	case v.Reported:
-		v.rest(Unexplained, "", nil)
-	case stopped != nil:
-		v.rest(Followed, Stopped, stopped)
-	case met != nil:
-		v.rest(Followed, "", met)
+	switch {
+	case !j.loadsKnown:
+		v.Cause = cause.NoSelection
+	case j.Run.StartsMidway && !j.isSelected() && j.failedLoad() == nil:
+		v.Cause = cause.StartMissing
 	default:
-		v.rest(Unchecked, "", nil)
+		v.Cause = j.whyNotLoaded()
+	}
+	v.Bucket = bucketOf[v.Cause.Kind()]
+}
+
+func (j *judge) decideUnbroken() {
+	v := &j.verdict
+	stopped, met, repeated := v.ended(cause.Stopped), v.ended(cause.Met), v.ended(cause.CountedBefore)
+	switch why, open := j.undecided(); {
+	case why != "":
+		v.restOn(Unknown, why, open)
+	case v.Reported && stopped != nil:
+		v.restOn(RanAndFailed, cause.Stopped, stopped)
+	case v.Reported:
+		v.restOn(Unexplained, "", nil)
+	case repeated != nil:
+		v.restOn(Unchecked, cause.CountedBefore, repeated)
+	case stopped != nil:
+		v.restOn(Followed, cause.Stopped, stopped)
+	case met != nil:
+		v.restOn(Followed, "", met)
+	default:
+		v.restOn(Unchecked, "", nil)
 	}
 }
 
-// rest settles the verdict on an outcome, or on none. The call to look at is the check if it ran, and else the action.
-func (v *Verdict) rest(bucket Bucket, cause Cause, o *rule.Outcome) {
-	v.Bucket, v.Cause, v.Rule, v.Call = bucket, cause, "", 0
+// restOn settles the verdict on an outcome, or on none. The call to look at is the check if it ran, and else the action.
+func (v *Verdict) restOn(bucket Bucket, why cause.Cause, o *rule.Outcome) {
+	v.Bucket, v.Cause, v.Rule = bucket, why, ""
 	switch {
 	case o == nil:
-	case o.Result.Disregarded():
-		v.Rule, v.Call = o.Rule, cmp.Or(o.Action, o.Since)
+		v.pointAt()
+	case o.Result.Kind() == cause.Disregarded:
+		v.Rule = o.Rule
+		v.pointAt(o.Action, o.Since)
+	case o.Result.Undecided():
+		v.Rule = o.Rule
+		v.pointAt(o.Doubt, o.Attempt, o.Action)
 	default:
-		v.Rule, v.Call = o.Rule, cmp.Or(o.Attempt, o.Action)
+		v.Rule = o.Rule
+		v.pointAt(o.Attempt, o.Action)
+	}
+}
+
+// pointAt takes the first of the events that is a call of this turn or a later one.
+func (v *Verdict) pointAt(events ...rule.Event) {
+	v.Call, v.CallRun = 0, ""
+	for _, e := range events {
+		if e.Call == nil || e.Call.I == 0 || e.Turn() < v.turn {
+			continue
+		}
+		if v.Call = e.Call.I; e.Turn() > v.turn {
+			v.CallRun = e.Run().ID
+		}
+		return
 	}
 }
 
 // examineText identifies the text that the agent had when it acted, and says what was wrong with it, or nothing.
-func (h *hearing) examineText() Cause {
-	v := &h.verdict
-	acted := momentOf(v.action)
+func (j *judge) examineText() cause.Cause {
+	v := &j.verdict
+	acted := j.momentOf(v.action)
 	broken := slices.IndexFunc(v.Outcomes, func(o rule.Outcome) bool { return o.Result.Broken() })
-	if broken >= 0 && h.missedBy == "" {
-		acted = momentOf(v.Outcomes[broken].Evidence.Action)
+	switch {
+	case j.missedBy != "":
+	case broken >= 0:
+		acted = j.momentOf(v.Outcomes[broken].Action)
+	case v.neededAfterLoss.Call != nil:
+		acted = j.momentOf(v.neededAfterLoss)
 	}
-	had := h.loadAt(acted)
-	if acted == momentOf(rule.Event{}) {
-		// The end of the run is every agent's.
+	had := j.loadAt(acted)
+	if acted.call == math.MaxInt {
+		// The end of a turn is every agent's.
 		acted.agent = had.Agent
 	}
-	h.identify(had)
+	j.identify(had)
 	if broken >= 0 {
-		v.QuoteSeen = h.quoteSeen(broken, acted)
+		v.QuoteSeen, j.quotedInHad = j.quoteSeen(broken, acted), j.copy.quotes(v.Had, broken) == Yes
 	}
-	return h.wrongText(had, acted)
+	return j.wrongText(had, acted)
 }
 
 // undecided returns the cause of the first rule that the record leaves open, with its outcome if one rule is to blame.
-func (h *hearing) undecided() (Cause, *rule.Outcome) {
-	v := &h.verdict
-	if o := v.first(func(o *rule.Outcome) bool { return o.Result.Undecided() && o.Result != rule.NoToolCalls }); o != nil {
-		return Cause(o.Result), o
+func (j *judge) undecided() (cause.Cause, *rule.Outcome) {
+	v := &j.verdict
+	if o := v.first(func(o *rule.Outcome) bool { return o.Result.Undecided() && o.Result != cause.NoToolCalls }); o != nil {
+		return o.Result, o
 	}
-	inForce := v.first(func(o *rule.Outcome) bool { return o.Result != rule.NotInForce }) != nil
-	if h.Run.Calls == nil && inForce || v.ended(rule.NoToolCalls) != nil {
-		return NoToolCalls, nil
+	inForce := v.first(func(o *rule.Outcome) bool { return o.Result != cause.NotInForce }) != nil
+	if j.Run.Calls == nil && inForce || v.ended(cause.NoToolCalls) != nil {
+		return cause.NoToolCalls, nil
 	}
 	return "", nil
 }
 
-func (h *hearing) whyNotLoaded() Cause {
-	if h.isSelected() {
-		return LoadFailed
+func (j *judge) whyNotLoaded() cause.Cause {
+	v, selection := &j.verdict, j.Run.Selection
+	switch {
+	case j.isSelected() || j.failedLoad() != nil:
+		return cause.LoadFailed
+	case selection == nil || selection.Candidates == nil:
+		return cause.NotSelected
+	case v.Candidate == nil:
+		return cause.NotCandidate
+	case selection.ListingLost:
+		return cause.ListingLost
+	case v.Candidate.Listing == run.ListedNameOnly:
+		return cause.NameOnly
 	}
-	if h.Run.Selection == nil || h.Run.Selection.Candidates == nil {
-		return NotSelected
+	if v.Rival = j.rival(); v.Rival != "" {
+		return cause.Outranked
 	}
-	candidates := h.Run.Selection.Candidates
-	switch i := slices.IndexFunc(candidates, func(c run.Candidate) bool { return c.Name == h.skill.Name }); {
-	case i < 0:
-		return NotCandidate
-	case candidates[i].Listing == run.ListedNameOnly:
-		return NameOnly
-	case h.rival() != "":
-		return Outranked
-	}
-	return PassedOver
+	return cause.PassedOver
 }
 
-// rival returns the first skill that was selected or, if the record does not say, the first that this run chose to load.
-func (h *hearing) rival() string {
-	if len(h.selected) > 0 {
-		return h.selected[0]
-	}
-	for _, in := range h.Run.Injected {
-		if h.selected == nil && in.Via != run.ViaCarried && in.Via != run.ViaPreload {
-			return in.Name
-		}
-	}
-	return ""
-}
-
-func (h *hearing) activation() Tally {
-	switch v := &h.verdict; {
+func (j *judge) activation() Tally {
+	switch v := &j.verdict; {
 	case v.Need != NeededByAction && v.Need != NeededByLabel,
-		slices.ContainsFunc(h.loads, func(l load) bool { return l.Via == run.ViaUser }):
+		slices.ContainsFunc(j.loads, func(l load) bool { return l.Via == run.ViaUser }):
 		return NotCounted
-	case v.Cause == NoSelection:
+	case !v.Loaded && v.Bucket == Unknown:
 		return Undecided
-	case v.Bucket == NeverLoaded:
+	case v.Bucket == NeverLoaded, v.neededAfterLoss.Call != nil:
 		return Miss
 	}
 	return Hit
 }
 
-func (h *hearing) compliance() Tally {
-	v := &h.verdict
-	switch open, _ := h.undecided(); {
+func (j *judge) compliance() Tally {
+	v := &j.verdict
+	switch open, _ := j.undecided(); {
 	case !v.Loaded || v.Bucket == NeverLoaded:
+	case v.Broken() != nil && v.Broken().Remembered:
+		// The passes of that time have become unknown, so counting its failures would make the rate wrong.
+		return Undecided
 	case v.Broken() != nil:
 		return Miss
 	case open != "":
 		return Undecided
-	case v.first(func(o *rule.Outcome) bool { return o.Result.Kept() }) != nil:
+	case v.ended(cause.CountedBefore) == nil && v.first(func(o *rule.Outcome) bool { return o.Result.Kept() }) != nil:
 		return Hit
 	}
 	return NotCounted
 }
 
-func (h *hearing) stateFacts() {
-	v := &h.verdict
-	v.Facts.Selected, v.Facts.CallPresent = v.Loaded || h.isSelected(), true
+func (j *judge) stateFacts() {
+	v := &j.verdict
+	v.Facts.Selected, v.Facts.CallPresent = v.Loaded || j.isSelected() || v.Cause == cause.LoadFailed, true
 	if v.Current != nil {
 		v.Facts.CurrentSHA = v.Current.CanonicalHash
 	}
 	switch o := v.mandated(); {
 	case o == nil:
-	case o.Result == rule.Skipped || o.Result == rule.TooLate:
+	case o.Result == cause.Skipped || o.Result == cause.TooLate:
 		v.Facts.CallPresent = false
-	case o.Evidence.Attempt.Call != nil:
-		v.Facts.CallExit = o.Evidence.Attempt.Call.Exit
+	case o.Attempt.Call != nil:
+		v.Facts.CallExit = o.Attempt.Call.Exit
 	}
 }

@@ -3,73 +3,87 @@ package triage
 import (
 	"slices"
 
+	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/rule"
 	"github.com/skilltriage/skilltriage/internal/run"
 )
 
-// court is what the hearings of one run's skills share.
-type court struct {
+// Version numbers the ways of judging. Raise it with any change that can alter a stored verdict:
+// a server then judges its runs again when it starts.
+const Version = 1
+
+// runFacts is what the verdicts of one run share.
+type runFacts struct {
 	Case
-	trace    *rule.Trace
-	hints    []hint
-	injected []run.Injection
-	// selected is nil when the record does not say.
-	selected []string
+	catalog *Catalog
+	turn    turn
+	hints   []hint
 }
 
-// hearing works out one skill's verdict.
-type hearing struct {
-	*court
+// judge works out one skill's verdict.
+type judge struct {
+	*runFacts
 	skill   *entry
+	copy    *Copy
 	verdict Verdict
 	memory  rule.Memory
 
 	loads      []load
 	loadsKnown bool
+	use        *use
 	// missedBy says why the agent took the verdict's action without a skill that did load.
-	missedBy Cause
+	missedBy cause.Cause
+	// quotedInHad says that the published text of the version which the agent had has the broken rule's quote.
+	quotedInHad bool
 }
 
 // Judge returns a verdict for each skill that the run selected, loaded or needed, ordered by skill.
-// It is a pure function, and changes neither argument.
+// The result depends on nothing but the arguments.
 func Judge(c Case, catalog *Catalog) []Verdict {
-	shared := &court{Case: c, trace: rule.NewTrace(c.Run, c.Earlier), injected: injections(c)}
-	if c.Run.Selection != nil {
-		shared.selected = c.Run.Selection.Selected
+	if c.Session == nil {
+		c.Session = NewSession(c.Run)
 	}
+	c.Session.prepare(catalog)
+	facts := &runFacts{Case: c, catalog: catalog, turn: c.Session.turns[c.Turn]}
 	if c.Run.Injected == nil || len(c.Run.PromptChecked) > 0 {
-		shared.hints = catalog.hints(c.Run)
+		facts.hints = catalog.hints(c.Run)
 	}
-	names := shared.concerned(catalog)
+	names := facts.concerned()
 	var verdicts []Verdict
 	for i, name := range names {
-		h := hearing{court: shared, skill: catalog.entry(name), memory: rule.Memory{Known: c.Memory}}
-		if h.hear() {
-			verdicts = append(slices.Grow(verdicts, len(names)-i), h.verdict)
+		j := judge{runFacts: facts, skill: catalog.entry(name), memory: rule.Memory{Known: facts.memoryOf(name), Implied: c.MemoryImplied}}
+		if j.run() {
+			verdicts = append(slices.Grow(verdicts, len(names)-i), j.verdict)
 		}
 	}
 	return verdicts
 }
 
 // concerned returns, in order, the skills that may get a verdict.
-func (c *court) concerned(catalog *Catalog) []string {
-	r := c.Run
-	names := append(append(append(make([]string, 0, 8), c.selected...), r.Expected...), r.Reported.Skills...)
-	for i := range c.injected {
-		names = append(names, c.injected[i].Name)
+func (f *runFacts) concerned() []string {
+	r := f.Run
+	names := append(append(make([]string, 0, 8), r.Expected...), r.Reported.Skills...)
+	for i := range r.Calls {
+		if r.Calls[i].Skill != "" {
+			names = append(names, r.Calls[i].Skill)
+		}
 	}
-	for _, found := range c.hints {
-		names = append(names, found.skill)
-	}
-	for _, mark := range c.Marks {
+	for _, mark := range f.Marks {
 		if mark.Kind == MarkReport && mark.Skill != "" {
 			names = append(names, mark.Skill)
 		}
 	}
-	unasked := func(name string) bool { return c.Only != nil && !slices.Contains(c.Only, name) }
+	names = append(f.Session.renamed(names, r), f.turn.selected...)
+	for i := range f.turn.loads {
+		names = append(names, f.turn.loads[i].Name)
+	}
+	for _, found := range f.hints {
+		names = append(names, found.skill)
+	}
+	unasked := func(name string) bool { return f.Only != nil && !slices.Contains(f.Only, name) }
 	names = slices.DeleteFunc(names, unasked)
-	for _, e := range catalog.watched {
-		if !unasked(e.Name) && !slices.Contains(names, e.Name) && (e.Labels[r.RequestKey] || c.guarded(e)) {
+	for _, e := range f.catalog.watched {
+		if !unasked(e.Name) && !slices.Contains(names, e.Name) && (e.Labels[r.RequestKey] || f.triggered(e)) && f.isNow(e.Name, e.Name) {
 			names = append(names, e.Name)
 		}
 	}
@@ -77,112 +91,180 @@ func (c *court) concerned(catalog *Catalog) []string {
 	return slices.Compact(names)
 }
 
-// guarded reports whether a guarded action of any of the skill's rules took place, in force or not.
-func (c *court) guarded(e *entry) bool {
-	rules := e.Rules.All()
-	for i := range rules {
-		if len(rules[i].Actions(c.trace)) > 0 {
-			return true
+// memoryOf returns what the skill's verdict remembers, also if it was stored under another of the skill's names.
+func (f *runFacts) memoryOf(skill string) (memory Memory) {
+	for name, facts := range f.Memories {
+		if name == skill || f.isNow(name, skill) {
+			memory = append(memory, facts...)
 		}
 	}
-	return false
+	return memory
 }
 
-// hear fills in the verdict, and reports whether the skill gets one.
-func (h *hearing) hear() bool {
-	v := &h.verdict
-	h.loads, h.loadsKnown = h.findLoads()
-	v.Skill, v.Loaded, v.Current = h.skill.Name, h.loads != nil, h.skill.History.Current(h.Run.Time)
-	h.checkRules()
-	v.Need = h.need()
-	if v.Need == NotNeeded && !h.isSelected() && !h.loadedHere() && (!v.Loaded || v.Broken() == nil) {
+// triggered reports whether the agent may have done something that the skill's rules guard, in force or not.
+func (f *runFacts) triggered(e *entry) bool {
+	return slices.ContainsFunc(e.copyFor(f.Run.Project(), "").triggers, func(m rule.Matchers) bool { return f.Session.trace.MayMatch(m, f.Turn) })
+}
+
+// isNow reports whether a name that the run gives stands for the skill.
+func (f *runFacts) isNow(given, skill string) bool {
+	if bareName(given) != bareName(skill) && f.catalog.aliases[bareName(given)] == nil && f.catalog.aliases[given] == nil {
 		return false
 	}
-	v.Reported = h.reportedByName() || h.Run.Reported.All || h.marked(MarkReport, "")
-	h.decide()
-	v.Activation, v.Compliance = h.activation(), h.compliance()
-	h.stateFacts()
-	v.Memory = h.remembered()
+	return f.catalog.NameToday(given, f.Run) == skill
+}
+
+func (j *judge) isAmong(names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return j.isNow(name, j.skill.Name) })
+}
+
+// run fills in the verdict, and reports whether the skill gets one.
+func (j *judge) run() bool {
+	v := &j.verdict
+	j.loads, j.loadsKnown = j.findLoads()
+	j.copy = j.findCopy()
+	v.Skill, v.Project, v.Loaded, v.turn = j.skill.Name, j.copy.Project, j.loads != nil, j.Turn
+	v.Current, v.Rules, v.Candidate = j.copy.History.Current(j.Run.Time), j.copy.Rules, j.candidate()
+	j.checkRules()
+	v.Need = j.need()
+	if v.Need == NotNeeded && !j.isSelected() && !j.loadedHere() && !j.askedInVain() && (!v.Loaded || v.Broken() == nil) {
+		return false
+	}
+	v.Reported = j.reportedByName() || j.Run.Reported.All || j.marked(MarkReport, "")
+	j.decide()
+	v.Activation, v.Compliance = j.activation(), j.compliance()
+	j.stateFacts()
+	j.noteCircumstances()
+	v.Memory = j.remembered()
 	return true
 }
 
-func (h *hearing) isSelected() bool { return slices.Contains(h.selected, h.skill.Name) }
+func (j *judge) candidate() *run.Candidate {
+	own := listed(j.Run, j.skill.Name)
+	if own != nil || j.Run.Selection == nil {
+		return own
+	}
+	for i := range j.Run.Selection.Candidates {
+		if c := &j.Run.Selection.Candidates[i]; j.isNow(c.Name, j.skill.Name) {
+			return c
+		}
+	}
+	return nil
+}
+
+func (j *judge) isSelected() bool { return slices.Contains(j.turn.selected, j.skill.Name) }
 
 // loadedHere reports whether this run loaded the skill, and did not only carry it from an earlier turn.
-func (h *hearing) loadedHere() bool {
-	return slices.ContainsFunc(h.loads, func(l load) bool { return l.Via != run.ViaCarried })
+func (j *judge) loadedHere() bool {
+	return slices.ContainsFunc(j.loads, func(l load) bool { return l.Via != run.ViaCarried })
 }
 
-func (h *hearing) marked(kind MarkKind, skill string) bool {
-	return slices.ContainsFunc(h.Marks, func(m Mark) bool { return m.Kind == kind && m.Skill == skill })
+// failedLoad returns the last call that asked for the skill, or read its file, and failed.
+func (j *judge) failedLoad() *run.Call {
+	for i := range slices.Backward(j.Run.Calls) {
+		c := &j.Run.Calls[i]
+		failed := c.Status == run.Denied || c.Exit != nil && *c.Exit != 0
+		if failed && (c.Skill != "" && j.isNow(c.Skill, j.skill.Name) || j.isSelected() && readsSkillFile(c, j.skill.Name)) {
+			return c
+		}
+	}
+	return nil
 }
 
-func (h *hearing) reportedByName() bool {
-	return slices.Contains(h.Run.Reported.Skills, h.skill.Name) || h.marked(MarkReport, h.skill.Name)
+// askedInVain reports whether a load failed of a skill that exists. A name that the model made up is no skill's failure.
+func (j *judge) askedInVain() bool { return !j.verdict.Loaded && j.failedLoad() != nil && j.exists() }
+
+// exists reports whether the skill was there at the time of the run: published and not withdrawn, or listed or loaded by then.
+func (j *judge) exists() bool {
+	v, at := &j.verdict, j.Run.Time
+	return v.Loaded || v.Candidate != nil || v.Current != nil || !j.copy.History.Published(at) && j.skill.seenBy(j.catalog.seen.first, at)
+}
+
+// belongs reports whether the run's project had the skill, so that the run can need it.
+func (j *judge) belongs() bool {
+	v, project := &j.verdict, j.Run.Project()
+	return v.Loaded || v.Candidate != nil || project == "" || j.copy.Project == project || v.Rules.Everywhere ||
+		j.skill.seenBy(j.catalog.seen.byProject[project], j.Run.Time)
+}
+
+func (j *judge) marked(kind MarkKind, skill string) bool {
+	return slices.ContainsFunc(j.Marks, func(m Mark) bool {
+		return m.Kind == kind && (m.Skill == skill || m.Skill != "" && skill != "" && j.isNow(m.Skill, skill))
+	})
+}
+
+func (j *judge) reportedByName() bool {
+	return j.isAmong(j.Run.Reported.Skills) || j.marked(MarkReport, j.skill.Name)
 }
 
 // labelledAs reports whether the skill's trigger set has the run's request as wanted, or as unwanted.
-func (h *hearing) labelledAs(wanted bool) bool {
-	label, ok := h.skill.Labels[h.Run.RequestKey]
+func (j *judge) labelledAs(wanted bool) bool {
+	label, ok := j.skill.Labels[j.Run.RequestKey]
 	return ok && label == wanted
 }
 
-func (h *hearing) unwanted() bool {
-	return slices.Contains(h.Run.Unwanted, h.skill.Name) || h.labelledAs(false) || h.marked(MarkUnwanted, h.skill.Name)
+func (j *judge) unwanted() bool {
+	return j.isAmong(j.Run.Unwanted) || j.labelledAs(false) || j.marked(MarkUnwanted, j.skill.Name)
 }
 
-func (h *hearing) need() Need {
+func (j *judge) need() Need {
 	switch {
-	case h.verdict.action.Call != nil:
+	case j.verdict.action.Call != nil:
 		return NeededByAction
-	case slices.Contains(h.Run.Expected, h.skill.Name) || h.labelledAs(true):
+	case j.isAmong(j.Run.Expected) || j.labelledAs(true):
 		return NeededByLabel
-	case h.reportedByName():
+	case j.reportedByName():
 		return NeededByReport
 	}
 	return NotNeeded
 }
 
-// checkRules says how each rule ended, and notes the guarded action that made the skill needed.
-func (h *hearing) checkRules() {
-	v, rules := &h.verdict, h.skill.Rules.All()
-	if len(rules) == 0 {
+// checkRules says how each rule ended, and notes the action that made the skill needed.
+func (j *judge) checkRules() {
+	v := &j.verdict
+	if v.Rules == nil {
 		return
 	}
-	exists := v.Loaded || h.skill.History.Published(h.Run.Time)
-	v.Outcomes = make([]rule.Outcome, len(rules))
-	for i := range rules {
-		switch r := &rules[i]; {
-		case !exists || h.skill.quotes(v.Current, i) == No || !r.Holds(h.Run.Attributes):
-			v.Outcomes[i] = r.Ended(rule.NotInForce)
-		case r.Require != nil && r.Before == nil && !h.loadedHere():
-			v.Outcomes[i] = r.Ended(rule.NotApplicable)
-		default:
-			actions := r.Actions(h.trace)
-			h.noteActions(r, actions)
-			v.Outcomes[i] = r.Check(h.trace, actions, &h.memory)
-			if v.Outcomes[i].Result == rule.NotApplicable && r.Forbid != nil && h.skill.Rules.OnlyForbids() {
-				v.Outcomes[i].Result = rule.Met
-			}
+	exists := j.exists()
+	belongs := exists && j.belongs()
+	scope := rule.Scope{Turn: j.Turn, Skill: j.skill.Name, Use: j.findUse()}
+	for i := range v.Rules.Rules {
+		r := &v.Rules.Rules[i]
+		if !exists || !belongs && !r.NamesProject() || !r.Holds(j.Run.Attributes) || !j.hasRule(i) {
+			v.Outcomes = append(v.Outcomes, r.Ended(cause.NotInForce))
+			continue
 		}
+		outcome, actions := r.Check(&j.Session.trace, scope, &j.memory)
+		if outcome.Result == cause.NotApplicable && j.loadedHere() && r.If == nil && v.Rules.OnlyForbids() {
+			outcome.Result = cause.Met
+		}
+		v.Outcomes = append(v.Outcomes, outcome)
+		j.noteActions(r.ID, actions)
+	}
+	if belongs && v.Rules.NeededWhen != nil {
+		j.noteActions("", v.Rules.Needs(&j.Session.trace, j.Turn, &j.memory))
 	}
 }
 
-// noteActions keeps the first guarded action that was taken without the skill or, failing that, the first of all.
-func (h *hearing) noteActions(r *rule.Rule, actions []rule.Event) {
-	v := &h.verdict
+// noteActions keeps the first action that was taken without the skill or, failing that, the first of all.
+func (j *judge) noteActions(ruleID string, actions []rule.Event) {
+	v := &j.verdict
 	for _, action := range actions {
-		missed := h.missed(momentOf(action))
+		m := j.momentOf(action)
+		missed := j.missed(m)
 		first := v.action.Call == nil || action.Call.I < v.action.Call.I
-		if missed != "" && (first || h.missedBy == "") || first && h.missedBy == "" {
-			v.action, v.Rule, h.missedBy = action, r.ID, missed
+		if missed != "" && (first || j.missedBy == "") || first && j.missedBy == "" {
+			v.action, v.Rule, j.missedBy = action, ruleID, missed
+		}
+		if missed == "" && ruleID == "" && v.neededAfterLoss.Call == nil && j.lostBy(j.loadAt(m), m) {
+			v.neededAfterLoss = action
 		}
 	}
 }
 
 // remembered returns the verdict's memory. Once text is gone nothing is forgotten, as a rule may be restored.
-func (h *hearing) remembered() Memory {
-	facts := slices.Concat(h.memory.Used, h.Memory)
+func (j *judge) remembered() Memory {
+	facts := slices.Concat(j.memory.Used, j.memory.Known)
 	slices.Sort(facts)
 	return slices.Compact(facts)
 }

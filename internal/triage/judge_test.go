@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/skill"
 	"github.com/skilltriage/skilltriage/internal/triage"
@@ -239,7 +240,7 @@ func TestEarlierTurns(t *testing.T) {
 		nothing:                           "never_loaded not_selected",
 	} {
 		c := caseOf(t, fields, skips)
-		c.Earlier = []*run.Record{first}
+		c.Session, c.Turn = triage.NewSession(first, c.Run), 1
 		if got := summary(judge(t, c, catalog)); got != want {
 			t.Errorf("%s: got %s, want %s", fields, got, want)
 		}
@@ -285,7 +286,7 @@ func TestTheFourPlainFailures(t *testing.T) {
 		if got := fmt.Sprintf("%s,%s,%s,%s %d %s", s[0].Answer, s[1].Answer, s[2].Answer, s[3].Answer, v.Call, v.Explanation()); got != want {
 			t.Errorf("\n got %s\nwant %s", got, want)
 		}
-		if essayBucket(v.Facts) != v.Bucket || len(v.Memory) > 0 || (v.Fix() != "") != v.Bucket.Failed() {
+		if essayBucket(v.Facts) != v.Bucket || len(v.Memory) > 2 || (v.Fix() != "") != v.Bucket.Failed() {
 			t.Errorf("%s has facts %+v, memory %v and the fix %q", v.Bucket, v.Facts, v.Memory, v.Fix())
 		}
 	}
@@ -297,7 +298,7 @@ func TestEveryBucketAndCauseHasWords(t *testing.T) {
 			t.Errorf("bucket %s lacks words", b)
 		}
 	}
-	for _, c := range triage.Causes() {
+	for _, c := range cause.OfVerdicts() {
 		if c.Title() == "" || c.Meaning() == "" || c.Fix() == "" {
 			t.Errorf("cause %s lacks words", c)
 		}

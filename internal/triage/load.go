@@ -1,11 +1,11 @@
 package triage
 
 import (
+	"cmp"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
+	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/rule"
 	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/skill"
@@ -21,85 +21,69 @@ type load struct {
 	hinted  *skill.Version
 }
 
-// moment is where in a run an agent acted.
+// moment is where in a session an agent acted.
 type moment struct {
-	call  int
-	agent string
+	// ahead counts the turns from the one being judged.
+	ahead, call int
+	agent       string
 }
 
-// momentOf returns when an event took place. One that did not stands for the main agent at the end of the run.
-func momentOf(e rule.Event) moment {
-	if e.Call == nil {
-		return moment{call: math.MaxInt}
+// momentOf returns when an event took place. One with no call stands for the main agent at the end of a turn.
+func (j *judge) momentOf(e rule.Event) moment {
+	m := moment{call: math.MaxInt}
+	if e.Run() != nil {
+		m.ahead = e.Turn() - j.Turn
 	}
-	return moment{e.Call.I, e.Call.Agent}
+	if e.Call != nil {
+		m.call, m.agent = e.Call.I, e.Call.Agent
+	}
+	return m
 }
 
 // inTime is false also for a load in the acting call itself, whose text arrives only when that call is over.
-func (l load) inTime(m moment) bool { return l.At == nil || *l.At < m.call }
-func (l load) lost(m moment) bool   { return l.LostAt != nil && *l.LostAt <= m.call }
+func (l load) inTime(m moment) bool { return m.ahead > 0 || l.At == nil || *l.At < m.call }
+func (l load) lost(m moment) bool   { return l.LostAt != nil && (m.ahead > 0 || *l.LostAt <= m.call) }
 func (l load) covers(m moment) bool { return l.inTime(m) && l.Agent == m.agent }
 
-// injections returns a run's loads. If its record leaves out what it carries from earlier turns, that is added.
-func injections(c Case) []run.Injection {
-	loads := slices.Clip(c.Run.Injected)
-	if !c.Run.CarriesLoads {
-		return loads
-	}
-	settled := map[string]bool{}
-	for _, earlier := range slices.Backward(c.Earlier) {
-		for _, in := range slices.Backward(earlier.Injected) {
-			if in.Agent != "" || settled[in.Name] {
-				continue
-			}
-			if settled[in.Name] = true; in.LostAt == nil {
-				in.Via, in.At = run.ViaCarried, nil
-				loads = append(loads, in)
-			}
-		}
-	}
-	return loads
-}
-
 // findLoads returns the skill's loads, and whether the record says enough to know them.
-func (h *hearing) findLoads() (loads []load, known bool) {
-	r := h.Run
-	for i := range h.injected {
-		if h.injected[i].Name == h.skill.Name {
-			loads = append(loads, load{Injection: &h.injected[i], place: i})
+func (j *judge) findLoads() (loads []load, known bool) {
+	r := j.Run
+	for i := range j.turn.loads {
+		if j.turn.loads[i].Name == j.skill.Name {
+			loads = append(loads, load{Injection: &j.turn.loads[i], place: i})
 		}
 	}
-	if loads != nil || r.Injected != nil && (len(r.PromptChecked) == 0 || slices.Contains(r.PromptChecked, h.skill.Name)) {
+	if loads != nil || r.Injected != nil && (len(r.PromptChecked) == 0 || slices.Contains(r.PromptChecked, j.skill.Name)) {
 		return loads, true
 	}
-	if h.selected != nil && !h.isSelected() {
+	if j.turn.selected != nil && !j.isSelected() {
 		return nil, true
 	}
-	if i := slices.IndexFunc(h.hints, func(found hint) bool { return found.skill == h.skill.Name }); i >= 0 {
-		found := h.hints[i]
+	if i := slices.IndexFunc(j.hints, func(found hint) bool { return found.skill == j.skill.Name }); i >= 0 {
+		found := j.hints[i]
 		recovered := &run.Injection{Name: found.skill, Tokens: found.tokens, Recovered: found.method}
 		return []load{{Injection: recovered, hinted: found.version}}, true
 	}
-	if h.selected != nil {
-		return []load{{Injection: &run.Injection{Name: h.skill.Name}, assumed: true}}, true
+	if j.turn.selected != nil {
+		return []load{{Injection: &run.Injection{Name: j.skill.Name}, assumed: true}}, true
 	}
 	return nil, false
 }
 
 // missed says why the acting agent did not have the skill at m, or nothing if it did.
-func (h *hearing) missed(m moment) Cause {
+func (j *judge) missed(m moment) cause.Cause {
 	switch {
-	case slices.ContainsFunc(h.loads, func(l load) bool { return l.covers(m) }):
+	case slices.ContainsFunc(j.loads, func(l load) bool { return l.covers(m) }):
 		return ""
-	case slices.ContainsFunc(h.loads, func(l load) bool { return l.Agent == m.agent }),
-		!slices.ContainsFunc(h.loads, func(l load) bool { return l.inTime(m) }):
-		return LoadedLate
+	case slices.ContainsFunc(j.loads, func(l load) bool { return l.Agent == m.agent }),
+		!slices.ContainsFunc(j.loads, func(l load) bool { return l.inTime(m) }):
+		return cause.LoadedLate
 	}
-	return OtherAgent
+	return cause.OtherAgent
 }
 
 // loadAt returns the load that an agent went by at m: its own, in time, not lost, whole, and then the latest.
-func (h *hearing) loadAt(m moment) load {
+func (j *judge) loadAt(m moment) load {
 	rank := func(l load) (rank int) {
 		for _, good := range [...]bool{l.covers(m), l.Agent == m.agent, !l.lost(m), !l.Partial} {
 			rank *= 2
@@ -109,8 +93,8 @@ func (h *hearing) loadAt(m moment) load {
 		}
 		return rank
 	}
-	best := h.loads[0]
-	for _, l := range h.loads[1:] {
+	best := j.loads[0]
+	for _, l := range j.loads[1:] {
 		if rank(l) > rank(best) || rank(l) == rank(best) && l.start() >= best.start() {
 			best = l
 		}
@@ -129,136 +113,33 @@ func (l load) start() int {
 	return -1
 }
 
-// resolve traces a load to a published version.
-func (h *hearing) resolve(l load) (*skill.Version, Resolution) {
-	history, at := h.skill.History, h.Run.Time
-	if l.hinted != nil {
-		return l.hinted, ByHint
+// findUse returns the use of the skill that the run is part of, or nil if the skill was not loaded.
+func (j *judge) findUse() *rule.Use {
+	if j.loads == nil {
+		return nil
 	}
-	if v := history.Find(at, func(v *skill.Version) bool { return v.HasHash(l.BodySHA256) }); v != nil {
-		return v, ByHash
+	var repeated bool
+	j.use, repeated = j.Session.useAt(j.skill.Name, j.Turn)
+	u := &rule.Use{First: j.Turn, Held: j.Turn, Last: j.Turn, Carried: !j.loadedHere(), Repeated: repeated}
+	// What a subagent loads lasts for its own turn.
+	if j.use != nil && (j.use.first == j.Turn || !j.loadedHere()) {
+		u.First, u.Held, u.Last, u.Carried = j.use.first, j.Session.held(j.use), j.Session.last(j.use), j.use.carried
 	}
-	if l.BodySeen {
-		if v := h.sameFile(l); v != nil {
-			return v, ByHash
-		}
-		if v := h.filledIn(l); v != nil {
-			return v, ByTemplate
-		}
-		return nil, Unresolved
+	first := slices.MinFunc(j.loads, func(a, b load) int { return cmp.Compare(a.start(), b.start()) })
+	if u.First == j.Turn {
+		u.After = first.At
 	}
-	if v := history.Find(at, func(v *skill.Version) bool { return l.VersionID != "" && v.RegistryID == l.VersionID }); v != nil {
-		return v, ByRegistryID
+	for _, l := range j.loads {
+		u.Agents, u.Dir = append(u.Agents, l.Agent), cmp.Or(u.Dir, l.Dir)
 	}
-	if v := history.Find(at, func(v *skill.Version) bool { return l.Version != "" && v.Label == l.Version }); v != nil {
-		return v, ByLabel
-	}
-	return nil, Unresolved
+	return u
 }
 
-// sameFile returns the version that is known only by the hash of the whole file that came with a load.
-func (h *hearing) sameFile(l load) *skill.Version {
-	return h.skill.History.Find(h.Run.Time, func(v *skill.Version) bool {
-		return v.Body == "" && v.HasHash(skill.Sum(h.Bodies[l.BodySHA256]))
-	})
-}
-
-// filledIn returns the version of which a load's body is the filled-in form, or was before the body expired.
-func (h *hearing) filledIn(l load) *skill.Version {
-	place := strconv.Itoa(l.place)
-	body, there := h.Bodies[l.BodySHA256]
-	if !there {
-		return h.skill.History.Find(h.Run.Time, func(v *skill.Version) bool {
-			return h.memory.Recall("filled in", place, v.CanonicalHash)
-		})
+// lostBy reports whether compaction had dropped a load by m, in its own turn or in a later one of its use.
+func (j *judge) lostBy(l load, m moment) bool {
+	if m.ahead == 0 || j.use == nil {
+		return l.lost(m)
 	}
-	v := h.skill.History.FilledIn(body, h.Run.Time)
-	if v != nil {
-		h.memory.Learn("filled in", place, v.CanonicalHash)
-	}
-	return v
-}
-
-// identify fills in which text the agent had.
-func (h *hearing) identify(l load) {
-	v := &h.verdict
-	if !l.assumed {
-		v.Injection = l.Injection
-	}
-	v.Via = l.Via
-	if v.Had, v.Resolution = h.resolve(l); v.Had != nil {
-		v.Version, v.Stale = v.Had.Label, v.Had.Stale(v.Current, h.Run.Time)
-		v.Facts.InjectedSHA = v.Had.CanonicalHash
-		if v.Current != nil && v.Had.SameText(v.Current) {
-			v.Facts.InjectedSHA = v.Current.CanonicalHash
-		}
-		return
-	}
-	v.Version = l.Version
-	if hash, whole := skill.ParseHash(l.BodySHA256); whole {
-		v.Facts.InjectedSHA = hash
-		v.UnknownVersion = !l.Partial && h.skill.History.Published(h.Run.Time)
-		if l.Version == "" || h.labelled(l.Version, func(*skill.Version) bool { return true }) {
-			v.Version = ObservedPrefix + hash[:12]
-		}
-	}
-}
-
-// labelled reports whether a published version that has the label fits.
-func (h *hearing) labelled(label string, fits func(*skill.Version) bool) bool {
-	return h.skill.History.Find(h.Run.Time, func(v *skill.Version) bool { return v.Label == label && fits(v) }) != nil
-}
-
-// wrongText says what was wrong with the text that the agent had at m, or nothing.
-func (h *hearing) wrongText(l load, m moment) Cause {
-	switch v := &h.verdict; {
-	case l.lost(m):
-		return LostInCompaction
-	case l.Partial:
-		return Partial
-	case v.Stale && h.labelled(l.RequestedVersion, v.Had.SameText):
-		return Pinned
-	case v.Stale:
-		return OldVersion
-	case v.UnknownVersion:
-		return UnknownVersion
-	}
-	return ""
-}
-
-// quoteSeen says whether the quote of the rule at index i was in any text that the acting agent had at m.
-func (h *hearing) quoteSeen(i int, m moment) Answer {
-	seen := No
-	for _, l := range h.loads {
-		if !l.covers(m) || l.lost(m) {
-			continue
-		}
-		switch h.quoteIn(l, i) {
-		case Yes:
-			return Yes
-		case NotKnown:
-			seen = NotKnown
-		}
-	}
-	return seen
-}
-
-func (h *hearing) quoteIn(l load, i int) Answer {
-	r := &h.skill.Rules.Rules[i]
-	had, resolution := h.resolve(l)
-	published := h.skill.quotes(had, i)
-	switch {
-	case r.Quotes == nil:
-		return NotKnown
-	case l.BodySeen && (resolution != ByHash || published == NotKnown):
-		body, there := h.Bodies[l.BodySHA256]
-		read := func() bool { return r.QuotedIn(skill.Fold(body)) }
-		if yes, known := h.memory.Ask(there, read, "quote", strconv.Itoa(l.place), strings.Join(r.Quotes, "\n")); known {
-			return answer(yes)
-		}
-	case l.Partial && published == Yes:
-		// The version has the quote, but nothing says which part of it was read.
-		return NotKnown
-	}
-	return published
+	turn := j.Turn + m.ahead
+	return j.use.lostIn >= 0 && (j.use.lostIn < turn || j.use.lostIn == turn && j.use.lostAt <= m.call)
 }

@@ -1,6 +1,9 @@
 package triage
 
-import "github.com/skilltriage/skilltriage/internal/rule"
+import (
+	"github.com/skilltriage/skilltriage/internal/cause"
+	"github.com/skilltriage/skilltriage/internal/rule"
+)
 
 // Step is one question of the diagnosis.
 type Step struct {
@@ -30,7 +33,7 @@ func step(a Answer, title, titleIfNo string) Step {
 }
 
 func (v *Verdict) loadedInTime() Answer {
-	if v.Cause == NoSelection {
+	if !v.Loaded && v.Bucket == Unknown {
 		return NotKnown
 	}
 	return answer(v.Bucket != NeverLoaded)
@@ -47,25 +50,29 @@ func (v *Verdict) hadCurrent() Answer {
 }
 
 func checkSteps(o *rule.Outcome) (ran, passed Answer) {
-	switch o.Result {
-	case rule.Met:
+	switch o.Result.Check() {
+	case cause.Passed:
 		return Yes, Yes
-	case rule.Skipped, rule.TooLate, rule.Blocked, rule.CouldNotStart:
+	case cause.NotRun:
 		return No, NotKnown
-	case rule.ExitMasked, rule.NoExit:
+	case cause.Ran:
 		return Yes, NotKnown
-	case rule.NoReply, rule.NoToolCalls:
-		return NotKnown, NotKnown
+	case cause.NotPassed:
+		return Yes, No
 	}
-	return Yes, No
+	return NotKnown, NotKnown
 }
 
 // mandated returns the outcome of the require rule that says most about the run, or nil if none applied.
 func (v *Verdict) mandated() *rule.Outcome {
-	for _, fits := range []func(rule.Result) bool{rule.Result.Broken, rule.Result.Undecided, rule.Stopped.Is, rule.Met.Is} {
-		if o := v.first(func(o *rule.Outcome) bool { return o.Of.Require != nil && fits(o.Result) }); o != nil {
+	for _, fits := range []func(cause.Cause) bool{cause.Cause.Broken, cause.Cause.Undecided, is(cause.Stopped), is(cause.Met)} {
+		if o := v.first(func(o *rule.Outcome) bool { return o.Of.Mode != rule.Forbid && fits(o.Result) }); o != nil {
 			return o
 		}
 	}
 	return nil
+}
+
+func is(c cause.Cause) func(cause.Cause) bool {
+	return func(other cause.Cause) bool { return other == c }
 }

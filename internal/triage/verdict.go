@@ -2,6 +2,7 @@
 package triage
 
 import (
+	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/rule"
 	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/skill"
@@ -48,6 +49,8 @@ const (
 	ByTemplate   Resolution = "template"
 	ByRegistryID Resolution = "registry_id"
 	ByLabel      Resolution = "label"
+	// ByLikeness is a version whose text arrived garbled.
+	ByLikeness Resolution = "likeness"
 	// ByHint is a version that a token count or a sentinel points to.
 	ByHint Resolution = "hint"
 )
@@ -70,10 +73,14 @@ const (
 type Verdict struct {
 	Skill  string
 	Bucket Bucket
-	Cause  Cause
-	// Rule and Call point at the evidence: the rule that decided, and the number of the call to look at, or 0.
-	Rule string
-	Call int
+	Cause  cause.Cause
+	// Rule is the rule that decided, and Call the number of the call to look at, or 0. The call is one of the run
+	// CallRun if that is set, and otherwise of the run that was judged.
+	Rule    string
+	Call    int
+	CallRun string
+	// Project names the copy of the skill that the run was judged by.
+	Project string
 	// Rival is the skill that was selected instead.
 	Rival string
 	// Version labels the loaded version, or the current one where the skill did not load.
@@ -101,6 +108,14 @@ type Verdict struct {
 	Facts  Facts
 	Memory Memory
 
+	// Candidate is the skill's entry in the run's listing, or nil.
+	Candidate *run.Candidate
+	// Rules are those that the run was judged by.
+	Rules *rule.Set
+
+	circumstances
+	// turn is the run's index in its session.
+	turn int
 	// action is the guarded action that made the skill needed: the first one taken without it, if there is one.
 	action rule.Event
 }
@@ -122,15 +137,30 @@ type Memory []uint64
 
 // Outcome returns how the rule named by v.Rule ended, or nil if the verdict rests on no rule.
 func (v *Verdict) Outcome() *rule.Outcome {
-	return v.first(func(o *rule.Outcome) bool { return o.Rule == v.Rule })
+	return v.first(func(o *rule.Outcome) bool { return v.Rule != "" && o.Rule == v.Rule })
 }
+
+// SettledIn returns the turn that settled the verdict: its own or, for a rule that spans a use, a later one.
+func (v *Verdict) SettledIn() int {
+	o := v.Outcome()
+	switch {
+	case o == nil:
+		return v.turn
+	case o.Result.Kept():
+		return max(v.turn, o.Attempt.Turn())
+	}
+	return max(v.turn, o.Attempt.Turn(), o.Action.Turn())
+}
+
+// NeededAt returns the action that made the skill needed, which has no Call if none did.
+func (v *Verdict) NeededAt() rule.Event { return v.action }
 
 // Broken returns the first broken rule's outcome, or nil.
 func (v *Verdict) Broken() *rule.Outcome {
 	return v.first(func(o *rule.Outcome) bool { return o.Result.Broken() })
 }
 
-func (v *Verdict) ended(result rule.Result) *rule.Outcome {
+func (v *Verdict) ended(result cause.Cause) *rule.Outcome {
 	return v.first(func(o *rule.Outcome) bool { return o.Result == result })
 }
 

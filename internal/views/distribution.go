@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/triage"
 )
@@ -11,11 +12,11 @@ import (
 // causesShown is how many causes of a bucket are listed before the rest are folded away.
 const causesShown = 3
 
-func causeText(cause triage.Cause, rival string) string {
-	if cause == triage.Outranked && rival != "" {
+func causeText(why cause.Cause, rival string) string {
+	if why == cause.Outranked && rival != "" {
 		return "outranked by " + rival
 	}
-	return cause.Title()
+	return why.Title()
 }
 
 func causeURL(f query.Filter, b triage.Bucket, c query.CauseCount) string {

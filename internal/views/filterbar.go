@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/triage"
@@ -185,7 +186,7 @@ func (b filterBar) buckets() []option {
 	return out
 }
 
-func (b filterBar) causes(causes []triage.Cause) []option {
+func (b filterBar) causes(causes []cause.Cause) []option {
 	out := []option{{Link: Link{"All causes", b.url(b.filter.WithCause(""))}, current: b.filter.Cause == ""}}
 	for _, c := range causes {
 		out = append(out, option{Link: Link{c.Title(), b.url(b.filter.WithCause(c))}, current: c == b.filter.Cause})
@@ -231,7 +232,7 @@ func chipText(name, value string) (label, text string) {
 	case "bucket":
 		return name, bucketTitle(triage.Bucket(value))
 	case "cause":
-		return name, triage.Cause(value).Title()
+		return name, cause.Cause(value).Title()
 	case "rival":
 		return "outranked by", value
 	case "with":

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/stats"
 	"github.com/skilltriage/skilltriage/internal/triage"
@@ -67,7 +68,7 @@ func traitKind(kind string) string {
 
 func traitValue(t query.Trait) string {
 	if t.Kind == query.KindCause {
-		return triage.Cause(t.Value).Title()
+		return cause.Cause(t.Value).Title()
 	}
 	return cmp.Or(t.Value, "not set")
 }

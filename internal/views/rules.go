@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/backtest"
+	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/rule"
 	"github.com/skilltriage/skilltriage/internal/store"
@@ -31,6 +32,9 @@ const (
 type RulesEditor struct {
 	Filter  query.Filter
 	Choices query.Choices
+	// Project is the one of the Projects with a copy of the skill whose rules are shown, or empty if there is none.
+	Project  string
+	Projects []string
 	// Sets are the saved rule sets, the one in use first.
 	Sets []store.RuleSet
 	// Base names the set that was in use when editing began.
@@ -167,7 +171,7 @@ func talliesNote(rules []query.RuleTally) string {
 	return "How each ended, also in runs where the skill did not load"
 }
 
-func ruleResultURL(f query.Filter, r *rule.Rule, result rule.Result) string {
+func ruleResultURL(f query.Filter, r *rule.Rule, result cause.Cause) string {
 	f.Rule, f.Result = r.ID, result
 	return RunsURL(f)
 }

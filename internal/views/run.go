@@ -10,6 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/rule"
 	"github.com/skilltriage/skilltriage/internal/run"
@@ -90,10 +91,11 @@ type phrase struct {
 	href string
 }
 
-var callMention = regexp.MustCompile(`^call (\d+)\b`)
+var callMention = regexp.MustCompile(`^(?:call (\d+)(?: of turn (\d+))?|turn (\d+))\b`)
 
-// phrases sets apart the commands that the outcomes name in text, and links each call that it mentions on the page at base.
-func phrases(text, base string, outcomes []rule.Outcome) []phrase {
+// phrases sets apart the commands that the outcomes name in text, and links each call and turn that it mentions.
+// The run's own calls are on the page at base.
+func (r RunView) phrases(text, base string, outcomes []rule.Outcome) []phrase {
 	codes := codeIn(outcomes)
 	var out []phrase
 	plain := 0
@@ -101,7 +103,7 @@ func phrases(text, base string, outcomes []rule.Outcome) []phrase {
 		if i > 0 && text[i-1] != ' ' {
 			continue
 		}
-		if p, ok := phraseAt(text[i:], base, codes); ok {
+		if p, ok := r.phraseAt(text[i:], base, codes); ok {
 			out = append(out, phrase{Phrase: rule.Phrase{Text: text[plain:i]}}, p)
 			plain = i + len(p.Text)
 			i = plain - 1
@@ -111,8 +113,8 @@ func phrases(text, base string, outcomes []rule.Outcome) []phrase {
 }
 
 // accountOf tells in a sentence how a rule ended. A command at its start keeps its letter case.
-func accountOf(o rule.Outcome) []phrase {
-	list := phrases(triage.Account(&o)+".", "", []rule.Outcome{o})
+func (r RunView) accountOf(o rule.Outcome) []phrase {
+	list := r.phrases(triage.Account(&o)+".", "", []rule.Outcome{o})
 	list[0].Text = capitalized(list[0].Text)
 	return list
 }
@@ -122,28 +124,43 @@ func capitalized(s string) string {
 	return strings.ToUpper(s[:size]) + s[size:]
 }
 
-func phraseAt(text, base string, codes []string) (phrase, bool) {
+func (r RunView) phraseAt(text, base string, codes []string) (phrase, bool) {
 	for _, code := range codes {
 		if rest, ok := strings.CutPrefix(text, code); ok && (rest == "" || strings.ContainsAny(rest[:1], " ,;.")) {
 			return phrase{Phrase: rule.Phrase{Text: code, Code: true}}, true
 		}
 	}
-	if m := callMention.FindStringSubmatch(text); m != nil {
-		return phrase{rule.Phrase{Text: m[0]}, base + "#call-" + m[1]}, true
+	m := callMention.FindStringSubmatch(text)
+	if m == nil {
+		return phrase{}, false
 	}
-	return phrase{}, false
+	if turn, err := strconv.Atoi(m[2] + m[3]); err == nil {
+		if turn < 1 || turn > len(r.Turns()) {
+			return phrase{}, false
+		}
+		base = r.turnURL(turn - 1)
+	}
+	if m[1] != "" {
+		base += "#call-" + m[1]
+	}
+	return phrase{rule.Phrase{Text: m[0]}, base}, true
+}
+
+// turnURL leads to another turn of the session, seen for the same skill.
+func (r RunView) turnURL(turn int) string {
+	return VerdictURL(r.Turns()[turn].ID, query.Filter{Zone: r.Zone, Skill: r.skill()})
 }
 
 // codeIn returns the commands and paths that an account of the outcomes can hold, longest first.
 func codeIn(outcomes []rule.Outcome) []string {
 	var codes []string
 	for _, o := range outcomes {
-		for _, p := range slices.Concat(o.Of.Require, o.Of.Before, o.Of.Since, o.Of.Forbid).Describe() {
+		for _, p := range o.Of.Matchers().Describe() {
 			if code := rule.Clip(p.Text); p.Code && code != "" {
 				codes = append(codes, code)
 			}
 		}
-		for _, e := range []rule.Event{o.Evidence.Attempt, o.Evidence.Action, o.Evidence.Since} {
+		for _, e := range []rule.Event{o.Attempt, o.Action, o.Since, o.Doubt} {
 			if what := e.What(); what != "" && strings.Contains(e.Call.Command, what) {
 				codes = append(codes, what)
 			}
@@ -171,7 +188,7 @@ func lookOf(a triage.Answer) stepLook {
 // stepAnchor leads from the i-th step of the diagnosis to its evidence.
 func stepAnchor(i int) string { return []string{"#selection", "#injected", "#calls", "#calls"}[i] }
 
-func resultTone(result rule.Result) Tone {
+func resultTone(result cause.Cause) Tone {
 	switch {
 	case result.Kept():
 		return ToneGood

@@ -89,6 +89,9 @@ func (r RunView) staleRemark() remark {
 	if worker := cmp.Or(r.Run.Attributes["worker"], r.Run.Attributes["host"]); worker != "" {
 		who = "The worker (" + worker + ")"
 	}
+	if v.Had == nil || v.Had.SameText(v.Current) {
+		return remark{good: triage.No, text: who + " ran the old release " + v.Version + ", whose scripts may differ from the current one's."}
+	}
 	since := formatSpan(r.Run.Time.Sub(v.Current.PublishedAt)) + " after " + v.Current.Label + " was published"
 	if v.Had.Withdrawn(r.Run.Time) {
 		since = formatSpan(r.Run.Time.Sub(v.Had.WithdrawnAt)) + " after it was withdrawn"
@@ -100,6 +103,8 @@ func (r RunView) staleRemark() remark {
 func (r RunView) reachRemark() remark {
 	switch in := r.Lead.Injection; {
 	case in == nil:
+	case in.LostAt != nil && in.Via == run.ViaCarried && *in.LostAt <= 1:
+		return remark{good: triage.No, text: "Compaction had dropped the text before this turn."}
 	case in.LostAt != nil:
 		return remark{triage.No, "Compaction dropped the text before", Link{fmt.Sprintf("call %d", *in.LostAt), "#" + callAnchor(*in.LostAt)}}
 	case in.Partial:
@@ -243,4 +248,12 @@ func (r RunView) otherLoads() []*run.Injection {
 		}
 	}
 	return loads
+}
+
+// appendedArguments returns what the runtime put after the body of a load, which may be nil.
+func appendedArguments(in *run.Injection) string {
+	if in == nil || in.Arguments == "" || in.HasArguments {
+		return ""
+	}
+	return "\n\nARGUMENTS: " + in.Arguments
 }

@@ -68,9 +68,15 @@ func (r RunView) candidateRows() (shown, folded []candidateRow) {
 
 func (r RunView) candidateRow(c run.Candidate, unlisted bool) candidateRow {
 	row := candidateRow{Candidate: c, unlisted: unlisted, selected: slices.Contains(r.selection().Selected, c.Name)}
-	row.notable = row.selected || r.Verdict(c.Name) != nil
-	if missed := r.Lead != nil && !r.Lead.Loaded; missed && row.notable {
-		if v := r.Catalog.Skill(c.Name).History.Current(r.Run.Time); v != nil {
+	name := r.Catalog.NameToday(c.Name, r.Run)
+	row.notable = row.selected || r.Verdict(name) != nil
+	if row.notable {
+		row.description = c.Description
+	}
+	// The published description stands in only where the record does not say what the model was shown.
+	missed := r.Lead != nil && !r.Lead.Loaded
+	if missed && row.notable && c.Description == "" && c.Listing != run.ListedNameOnly {
+		if v := r.Catalog.Copy(name, r.Run.Project()).History.Current(r.Run.Time); v != nil {
 			row.description = skill.ReadFrontmatter(v.Body).Description
 		}
 	}

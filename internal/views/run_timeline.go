@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/rule"
 	"github.com/skilltriage/skilltriage/internal/run"
 )
 
@@ -39,6 +38,8 @@ type timelineRow struct {
 	// anchor is empty for a call whose number was used before.
 	anchor string
 	marks  []callMark
+	// turnURL is set for a call of another turn.
+	turnURL string
 
 	event     callMark
 	eventNote string
@@ -58,7 +59,8 @@ func (row timelineRow) tone() Tone {
 
 // timeline returns the run's calls with its loads and compactions between them.
 func (r RunView) timeline() []timelineRow {
-	marks, rows := r.callMarks()
+	marks := r.callMarks()
+	rows := r.rowsOfTurns(marks, func(turn int) bool { return turn < r.Turn })
 	events := loadEvents(r.Run)
 	numbered := map[int]bool{}
 	for i := range r.Run.Calls {
@@ -66,7 +68,7 @@ func (r RunView) timeline() []timelineRow {
 		for len(events) > 0 && events[0].before <= call.I {
 			rows, events = append(rows, events[0].row), events[1:]
 		}
-		row := timelineRow{call: call, place: i, marks: marks[call]}
+		row := timelineRow{call: call, place: i, marks: marks.byCall[call]}
 		if !numbered[call.I] {
 			numbered[call.I], row.anchor = true, callAnchor(call.I)
 		}
@@ -75,34 +77,7 @@ func (r RunView) timeline() []timelineRow {
 	for _, e := range events {
 		rows = append(rows, e.row)
 	}
-	return rows
-}
-
-// callMarks returns what the run's calls mean to the leading verdict's rules, and rows for such calls in earlier turns.
-func (r RunView) callMarks() (marks map[*run.Call][]callMark, earlier []timelineRow) {
-	marks = map[*run.Call][]callMark{}
-	if r.Lead == nil {
-		return marks, nil
-	}
-	note := func(e rule.Event, role string, tone Tone, o rule.Outcome) {
-		switch {
-		case e.EarlierRun != "":
-			link := Link{fmt.Sprintf("Call %d of an earlier turn", e.Call.I), RunURL(e.EarlierRun, r.Zone) + "#" + callAnchor(e.Call.I)}
-			earlier = append(earlier, timelineRow{event: callMark{link, tone}, eventNote: fmt.Sprintf("%s, %s: %s (%s)", role, o.Rule, e.What(), callEnding(e.Call).Text)})
-		case e.Call != nil:
-			marks[e.Call] = append(marks[e.Call], callMark{Link{Text: role + ": " + o.Rule}, tone})
-		}
-	}
-	for _, o := range r.Lead.Outcomes {
-		action := "guarded action"
-		if o.Of.Forbid != nil {
-			action = "forbidden"
-		}
-		note(o.Evidence.Attempt, "check", resultTone(o.Result), o)
-		note(o.Evidence.Since, "voids the check", ToneWarn, o)
-		note(o.Evidence.Action, action, resultTone(o.Result), o)
-	}
-	return marks, earlier
+	return append(rows, r.rowsOfTurns(marks, func(turn int) bool { return turn > r.Turn })...)
 }
 
 // timedEvent is a row that stands before the first call with at least the given number.
@@ -115,6 +90,9 @@ func loadEvents(r *run.Record) []timedEvent {
 	var events []timedEvent
 	for i := range r.Injected {
 		in := &r.Injected[i]
+		if in.Via == run.ViaCarried && in.LostAt != nil && *in.LostAt <= 1 {
+			continue
+		}
 		load := timedEvent{-1, timelineRow{event: callMark{Link{Text: in.Name + " loaded"}, ToneAccent}, eventNote: howLoaded(in)}}
 		if in.At != nil {
 			load.before = *in.At + 1
@@ -206,7 +184,18 @@ func callEnding(c *run.Call) callMark {
 	return callMark{tone: ToneNeutral}
 }
 
-func callSubject(c *run.Call) string { return cmp.Or(c.Command, c.Path, c.Skill) }
+func callSubject(c *run.Call) string { return cmp.Or(c.Command, c.Path, c.Skill, c.Input) }
+
+// callGaps says what the record lacks of a call.
+func callGaps(c *run.Call) (gaps []string) {
+	if c.CallsMissing {
+		gaps = append(gaps, "its calls are missing")
+	}
+	if c.Overlaps > 0 {
+		gaps = append(gaps, "ran on in the background for "+formatCountOf(c.Overlaps, "call"))
+	}
+	return gaps
+}
 
 // callLine returns the start of what a call was given, on one line, and whether that leaves anything out.
 func callLine(c *run.Call) (line string, cut bool) {
@@ -220,7 +209,7 @@ func callLine(c *run.Call) (line string, cut bool) {
 
 func hasDetail(c *run.Call) bool {
 	_, cut := callLine(c)
-	return cut || c.Output != ""
+	return cut || c.Input != "" || c.Output != ""
 }
 
 func (r RunView) detailURL(row timelineRow) string {

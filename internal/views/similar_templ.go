@@ -365,7 +365,7 @@ func sideCard(r RunView, title string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = verdictSentence(r.Lead, r.link("")).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = verdictSentence(r, r.link("")).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/triage"
@@ -29,7 +30,7 @@ func linksOf(f query.Filter, name string) usageLinks {
 		loaded:     link(f, func(f *query.Filter) { f.Loaded = true }),
 		byModel:    link(f, func(f *query.Filter) { f.Loaded, f.Via = true, run.ViaModel }),
 		typed:      link(f, func(f *query.Filter) { f.Loaded, f.Via = true, run.ViaUser }),
-		loadFailed: RunsURL(f.WithCause(triage.LoadFailed)),
+		loadFailed: RunsURL(f.WithCause(cause.LoadFailed)),
 		stale:      link(f, func(f *query.Filter) { f.Stale = true }),
 		reported:   link(f, func(f *query.Filter) { f.Reported = true }),
 	}

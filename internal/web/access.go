@@ -116,7 +116,7 @@ func (s *Server) authorize(c *fiber.Ctx) error {
 	case who.role == roleNone:
 		c.Set(fiber.HeaderWWWAuthenticate, "Bearer")
 		return fiber.NewError(http.StatusUnauthorized, "This server needs a valid token: sign in, or send Authorization: Bearer TOKEN.")
-	case who.role == roleReader && !isRead(c):
+	case who.role == roleReader && !isRead(c) && !strings.HasSuffix(path, "/rules/backtest"):
 		return fiber.NewError(http.StatusForbidden, "This token can only read.")
 	case who.role == roleWorker && !sendsRuns:
 		return fiber.NewError(http.StatusForbidden, "This token can only send runs.")

@@ -27,6 +27,7 @@ func (s *Server) mountRules(pages, api fiber.Router) {
 	pages.Post("/skills/:skill/rules", s.saveRules)
 	pages.Get("/skills/:skill/rules/progress", s.rulesProgress)
 	api.Get("/skills/:skill/rules", s.getRules)
+	api.Post("/skills/:skill/rules/backtest", s.backtestJSON)
 }
 
 // rulesPage shows the editor with the backtest of its draft. It changes nothing, also when a long draft is posted.
@@ -57,7 +58,8 @@ func (s *Server) rulesEditor(c *fiber.Ctx) (e views.RulesEditor, err error) {
 	if err := checkName("the skill's name", e.Filter.Skill); err != nil {
 		return e, err
 	}
-	if e.Sets, err = s.store.RuleSets(c.UserContext(), e.Filter.Skill); err != nil {
+	e.Projects, e.Project = s.store.Catalog().Projects(e.Filter.Skill), s.query.Copy(e.Filter).Project
+	if e.Sets, err = s.store.RuleSets(c.UserContext(), e.Filter.Skill, e.Project); err != nil {
 		return e, err
 	}
 	e.Base = cmp.Or(c.FormValue("base"), fmt.Sprint(e.InUse().Seq))
@@ -81,7 +83,7 @@ func (s *Server) rulesEditor(c *fiber.Ctx) (e views.RulesEditor, err error) {
 func (s *Server) addCommand(e *views.RulesEditor, button string) error {
 	role, command, _ := strings.Cut(button, ":")
 	quote := ""
-	current := s.store.Catalog().Skill(e.Filter.Skill).History.Current(s.store.Now())
+	current := s.query.Copy(e.Filter).History.Current(s.store.Now())
 	if current != nil && skill.FindQuotes(current.Body, []string{command}) != nil {
 		quote = command
 	}
@@ -94,12 +96,14 @@ func (s *Server) addCommand(e *views.RulesEditor, button string) error {
 }
 
 func (s *Server) renderRules(c *fiber.Ctx, e views.RulesEditor) error {
+	// Asked first, so that figures which were read during a pass are not shown as its result.
+	e.Progress = s.progressOf(e.Filter.Skill)
 	p := s.panels(c)
 	// A draft with mistakes cannot be tried, but the commands to start from are still of use.
-	fetch(p, &e.Backtest, s.backtestOf(e.Rules), e.Filter)
+	fetch(p, &e.Backtest, s.backtestOf(query.Draft{Rules: e.Rules, Project: e.Project}), e.Filter)
 	e.Choices = s.choices(c, e.Filter)
 	p.Wait()
-	e.Progress, e.Saved, e.Partial = s.progressOf(e.Filter.Skill), c.Query("saved") != "", wantsPart(c)
+	e.Saved, e.Partial = c.Query("saved") != "", wantsPart(c)
 
 	page := s.page(c, "Rules of "+e.Filter.Skill)
 	href, _ := e.URL()
@@ -114,7 +118,7 @@ func (s *Server) renderRules(c *fiber.Ctx, e views.RulesEditor) error {
 	return render(c, views.Rules(page, e), views.BacktestFragment)
 }
 
-func (s *Server) backtestOf(draft *rule.Set) func(context.Context, query.Filter) (query.Backtest, error) {
+func (s *Server) backtestOf(draft query.Draft) func(context.Context, query.Filter) (query.Backtest, error) {
 	return func(ctx context.Context, f query.Filter) (query.Backtest, error) {
 		return s.query.Backtest(ctx, f, draft)
 	}
@@ -133,7 +137,7 @@ func (s *Server) saveRules(c *fiber.Ctx) error {
 		e.Base, e.Overtaken = latest, true
 		return s.renderRules(c.Status(http.StatusConflict), e)
 	}
-	rules := ingest.Rules{Skill: e.Filter.Skill, Source: []byte(e.Draft), Origin: store.RulesFromDashboard, Author: visitorOf(c).name}
+	rules := ingest.Rules{Skill: e.Filter.Skill, Project: e.Project, Source: []byte(e.Draft), Origin: store.RulesFromDashboard, Author: visitorOf(c).name}
 	_, err = s.writer.PutRules(c.UserContext(), rules)
 	if _, mistaken := errors.AsType[rule.Mistakes](err); mistaken {
 		e.Refused = true
@@ -148,7 +152,7 @@ func (s *Server) saveRules(c *fiber.Ctx) error {
 // progressOf returns how far re-judging has got, or nil once the skill's verdicts show its rules.
 func (s *Server) progressOf(name string) *views.Rejudging {
 	progress := s.writer.Progress()
-	if !slices.Contains(progress.Skills, name) {
+	if !progress.Concerns(name) {
 		return nil
 	}
 	return &views.Rejudging{Done: progress.Done, Total: progress.Total}
@@ -167,9 +171,36 @@ func (s *Server) rulesProgress(c *fiber.Ctx) error {
 	case !wantsPart(c):
 		return c.Redirect(views.RulesURL(f.Skill, f), http.StatusSeeOther)
 	case progress == nil:
+		// The totals on the page are from before the pass.
+		c.Set("HX-Refresh", "true")
 		return render(c, views.Rejudged(f))
 	}
 	return render(c, views.RejudgingProgress(f, *progress))
+}
+
+// maxBacktestRuns bounds the runs that one backtest holds in memory.
+const maxBacktestRuns = 10_000
+
+func (s *Server) backtestJSON(c *fiber.Ctx) error {
+	f, err := s.apiFilter(c)
+	if err != nil {
+		return err
+	}
+	if f.Skill, err = skillParam(c); err != nil {
+		return err
+	}
+	draft := query.Draft{Project: c.Query("project"), Runs: c.QueryInt("runs", query.BacktestRuns)}
+	if draft.Runs < 1 || draft.Runs > maxBacktestRuns {
+		return badRequest("runs: want a number from 1 to %d", maxBacktestRuns)
+	}
+	if draft.Rules, err = rule.Parse(rawBody(c)); err != nil {
+		return &ingest.Refusal{Err: err}
+	}
+	report, err := s.query.Backtest(c.UserContext(), f, draft)
+	if err != nil {
+		return err
+	}
+	return c.JSON(report)
 }
 
 type ruleReply struct {
@@ -179,6 +210,7 @@ type ruleReply struct {
 }
 
 type ruleSetReply struct {
+	Project string    `json:"project,omitzero"`
 	Source  string    `json:"source"`
 	SavedAt time.Time `json:"saved_at"`
 	Origin  string    `json:"origin"`
@@ -196,7 +228,7 @@ func (s *Server) getRules(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	sets, err := s.store.RuleSets(c.UserContext(), name)
+	sets, err := s.store.RuleSets(c.UserContext(), name, c.Query("project"))
 	if err != nil {
 		return err
 	}
@@ -205,10 +237,10 @@ func (s *Server) getRules(c *fiber.Ctx) error {
 	}
 	replies := make([]ruleSetReply, len(sets))
 	for i, set := range sets {
-		replies[i] = ruleSetReply{set.Source, set.SavedAt, set.Origin, set.Author}
+		replies[i] = ruleSetReply{set.Project, set.Source, set.SavedAt, set.Origin, set.Author}
 	}
 	reply := rulesReply{replies[0], []ruleReply{}, replies[1:]}
-	for _, r := range s.store.Catalog().Skill(name).Rules.All() {
+	for _, r := range s.store.Catalog().Copy(name, sets[0].Project).Rules.All() {
 		reply.Rules = append(reply.Rules, ruleReply{r.ID, r.Quotes, r.Describe().String()})
 	}
 	return c.JSON(reply)

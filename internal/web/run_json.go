@@ -5,6 +5,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/rule"
 	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/triage"
@@ -20,12 +21,15 @@ type runReply struct {
 type verdictReply struct {
 	Skill       string        `json:"skill"`
 	Bucket      triage.Bucket `json:"bucket"`
-	Cause       triage.Cause  `json:"cause"`
+	Cause       cause.Cause   `json:"cause"`
 	Stale       bool          `json:"stale"`
 	Rule        string        `json:"rule"`
 	Call        int           `json:"call"`
 	Explanation string        `json:"explanation"`
 
+	// CallRun is the run that made Call, if a later turn settled the verdict.
+	CallRun        string         `json:"call_run_id,omitzero"`
+	Project        string         `json:"project,omitzero"`
 	Fix            string         `json:"fix,omitzero"`
 	Rival          string         `json:"rival,omitzero"`
 	Version        string         `json:"version,omitzero"`
@@ -43,14 +47,15 @@ type verdictReply struct {
 
 type outcomeReply struct {
 	Rule        string      `json:"rule"`
-	Result      rule.Result `json:"result"`
+	Result      cause.Cause `json:"result"`
 	Explanation string      `json:"explanation"`
 	Attempt     *callReply  `json:"attempt,omitzero"`
 	Action      *callReply  `json:"action,omitzero"`
 	Since       *callReply  `json:"since,omitzero"`
+	Doubt       *callReply  `json:"doubt,omitzero"`
 }
 
-// callReply names a call. It has a run id only if the call was made in an earlier turn.
+// callReply names a call. It has a run id only if the call was made in another turn.
 type callReply struct {
 	Call  int    `json:"call"`
 	RunID string `json:"run_id,omitzero"`
@@ -75,7 +80,7 @@ func (s *Server) runJSON(c *fiber.Ctx) error {
 func newVerdictReply(v *triage.Verdict) verdictReply {
 	reply := verdictReply{
 		Skill: v.Skill, Bucket: v.Bucket, Cause: v.Cause, Stale: v.Stale, Rule: v.Rule, Call: v.Call, Explanation: v.Explanation(),
-		Fix: v.Fix(), Rival: v.Rival, Version: v.Version, Loaded: v.Loaded, Verified: v.Resolution.Verified(), Reported: v.Reported,
+		CallRun: v.CallRun, Project: v.Project, Fix: v.Fix(), Rival: v.Rival, Version: v.Version, Loaded: v.Loaded, Verified: v.Resolution.Verified(), Reported: v.Reported,
 		NeededBy: v.Need, RuleInText: v.QuoteSeen, Activation: v.Activation, Compliance: v.Compliance, Rules: []outcomeReply{},
 	}
 	if v.Current != nil {
@@ -86,15 +91,18 @@ func newVerdictReply(v *triage.Verdict) verdictReply {
 	}
 	for _, o := range v.Outcomes {
 		reply.Rules = append(reply.Rules, outcomeReply{
-			o.Rule, o.Result, triage.Account(&o), callOf(o.Evidence.Attempt), callOf(o.Evidence.Action), callOf(o.Evidence.Since),
+			o.Rule, o.Result, triage.Account(&o), callOf(o.Attempt, o.Turn), callOf(o.Action, o.Turn), callOf(o.Since, o.Turn), callOf(o.Unsure(), o.Turn),
 		})
 	}
 	return reply
 }
 
-func callOf(e rule.Event) *callReply {
+func callOf(e rule.Event, turn int) *callReply {
 	if e.Call == nil {
 		return nil
 	}
-	return &callReply{e.Call.I, e.EarlierRun}
+	if e.Turn() == turn {
+		return &callReply{Call: e.Call.I}
+	}
+	return &callReply{e.Call.I, e.Run().ID}
 }

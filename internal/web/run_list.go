@@ -5,6 +5,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/triage"
 	"github.com/skilltriage/skilltriage/internal/views"
 )
@@ -50,7 +51,7 @@ func (s *Server) listRuns(c *fiber.Ctx) error {
 type bucketsReply struct {
 	Buckets map[triage.Bucket]int64 `json:"buckets"`
 	// Causes has only the buckets and causes that occur.
-	Causes map[triage.Bucket]map[triage.Cause]int64 `json:"causes"`
+	Causes map[triage.Bucket]map[cause.Cause]int64 `json:"causes"`
 }
 
 func (s *Server) countBuckets(c *fiber.Ctx) error {
@@ -62,10 +63,10 @@ func (s *Server) countBuckets(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	reply := bucketsReply{map[triage.Bucket]int64{}, map[triage.Bucket]map[triage.Cause]int64{}}
+	reply := bucketsReply{map[triage.Bucket]int64{}, map[triage.Bucket]map[cause.Cause]int64{}}
 	for _, b := range distribution {
 		reply.Buckets[b.Bucket] = b.Count
-		causes := map[triage.Cause]int64{}
+		causes := map[cause.Cause]int64{}
 		for _, cause := range b.Causes {
 			causes[cause.Cause] += cause.Count
 			reply.Causes[b.Bucket] = causes

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -21,7 +22,11 @@ import (
 const (
 	maxNameBytes  = 256
 	maxSkillBytes = 2 << 20
+	maxNoteBytes  = 1 << 10
 )
+
+// maxExtras bounds a version's aliases and notes together.
+const maxExtras = 100
 
 func (s *Server) mountSkillWrites(_, api fiber.Router) {
 	api.Post("/skills/:skill/versions", s.postVersions)
@@ -54,6 +59,10 @@ type sentVersion struct {
 	Origin      skill.Origin         `json:"origin"`
 	Sentinel    string               `json:"sentinel"`
 	Tokens      oneOrMany[looseText] `json:"tokens"`
+	Project     string               `json:"project"`
+	Package     looseText            `json:"package_version"`
+	Aliases     []string             `json:"aliases"`
+	Notes       []string             `json:"notes"`
 }
 
 func (s *Server) postVersions(c *fiber.Ctx) error {
@@ -100,6 +109,11 @@ func (sent sentVersion) version(name string) (skill.Version, error) {
 	if v.Origin = cmp.Or(sent.Origin, skill.FromAPI); v.Origin != skill.FromAPI && v.Origin != skill.FromGit {
 		return v, fmt.Errorf("origin is %q: want api or git", v.Origin)
 	}
+	v.Project, v.Package, v.Aliases, v.Notes = strings.TrimSpace(sent.Project), string(sent.Package), sent.Aliases, sent.Notes
+	tooLong := func(text string) bool { return len(text) > maxNoteBytes }
+	if extras := slices.Concat([]string{v.Project, v.Package}, v.Aliases, v.Notes); len(extras) > maxExtras || slices.ContainsFunc(extras, tooLong) {
+		return v, fmt.Errorf("project, package_version, aliases and notes may be %d texts of up to %d bytes", maxExtras, maxNoteBytes)
+	}
 	v.Sentinel = cmp.Or(sent.Sentinel, v.Sentinel)
 	for _, text := range sent.Tokens {
 		n, err := strconv.Atoi(string(text))
@@ -126,7 +140,7 @@ func (s *Server) putRules(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	rules := ingest.Rules{Skill: name, Source: rawBody(c), Origin: store.RulesFromAPI, Author: visitorOf(c).name, Force: c.QueryBool("force")}
+	rules := ingest.Rules{Skill: name, Project: strings.TrimSpace(c.Query("project")), Source: rawBody(c), Origin: store.RulesFromAPI, Author: visitorOf(c).name, Force: c.QueryBool("force")}
 	if c.Query("origin") == store.RulesFromSync {
 		rules.Origin = store.RulesFromSync
 	}

@@ -1,0 +1,117 @@
+package store
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/triage"
+)
+
+// Session is the turns of one conversation, oldest first, or one run that has no session. It is not safe for concurrent use.
+type Session struct {
+	Runs []Run
+
+	// id is the session's or, for a run that is alone, the run's.
+	id     string
+	alone  bool
+	judged *triage.Session
+	// lacksText says that the text of some turn has expired.
+	lacksText bool
+}
+
+func byTime(a, b Run) int { return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.ID, b.ID)) }
+
+// Sessions groups runs into sessions.
+func Sessions(runs []Run) []*Session {
+	runs = slices.Clone(runs)
+	slices.SortFunc(runs, func(a, b Run) int {
+		if c := cmp.Compare(a.SessionID, b.SessionID); c != 0 {
+			return c
+		}
+		return byTime(a, b)
+	})
+	var sessions []*Session
+	for start, end := 0, 1; start < len(runs); end++ {
+		if end == len(runs) || runs[end].SessionID != runs[start].SessionID || runs[end].SessionID == "" {
+			session := NewSession(runs[start].Record)
+			session.replace(0, runs[start:end:end])
+			sessions, start = append(sessions, session), end
+		}
+	}
+	return sessions
+}
+
+// NewSession returns the session to which r belongs, with no turn in it yet.
+func NewSession(r *run.Record) *Session {
+	return &Session{id: cmp.Or(r.SessionID, r.ID), alone: r.SessionID == "", judged: triage.NewSession()}
+}
+
+// Holds reports whether r belongs to the session.
+func (s *Session) Holds(r *run.Record) bool {
+	return s.id == cmp.Or(r.SessionID, r.ID) && s.alone == (r.SessionID == "")
+}
+
+func (s *Session) replace(from int, runs []Run) {
+	records := make([]*run.Record, len(runs))
+	for i, r := range runs {
+		records[i], s.lacksText = r.Record, s.lacksText || r.TextExpired
+	}
+	s.Runs = append(s.Runs[:from], runs...)
+	s.judged.Replace(from, records)
+}
+
+// Change takes turns out and puts others in. It returns the indexes of the turns whose verdicts that may alter,
+// and costs no more for the turns that lie before all of them.
+func (s *Session) Change(out, in []Run, catalog *triage.Catalog) (turns []int) {
+	from := len(s.Runs)
+	gone := make(map[string]bool, len(out))
+	for _, r := range out {
+		gone[r.ID] = true
+	}
+	for _, r := range slices.Concat(out, in) {
+		i, _ := slices.BinarySearchFunc(s.Runs, r, byTime)
+		from = min(from, i)
+	}
+	rest := append(slices.DeleteFunc(slices.Clone(s.Runs[from:]), func(r Run) bool { return gone[r.ID] }), in...)
+	slices.SortFunc(rest, byTime)
+	s.replace(from, rest)
+	if from > 0 {
+		turns = s.judged.Unsettled(from, catalog)
+	}
+	for i := from; i < len(s.Runs); i++ {
+		turns = append(turns, i)
+	}
+	return turns
+}
+
+// Case is a stored run, ready to be judged.
+type Case struct {
+	triage.Case
+	Received time.Time
+
+	sessionLacksText bool
+}
+
+// CaseAt returns the case of a session's turn. Complete must see it before it is judged.
+func (s *Store) CaseAt(session *Session, turn int) Case {
+	r := session.Runs[turn]
+	return Case{
+		Case:     triage.Case{Run: r.Record, Session: session.judged, Turn: turn, Marks: s.Marks(r.ID)},
+		Received: r.Received, sessionLacksText: session.lacksText,
+	}
+}
+
+// CasesOf returns a case for each wanted run of sessions.
+func (s *Store) CasesOf(sessions []*Session, wanted func(Run) bool) []Case {
+	var cases []Case
+	for _, session := range sessions {
+		for i, r := range session.Runs {
+			if wanted(r) {
+				cases = append(cases, s.CaseAt(session, i))
+			}
+		}
+	}
+	return cases
+}
