@@ -64,7 +64,7 @@ func TestReadMarkAndDeleteALongRun(t *testing.T) {
 	}
 
 	tab.Click(`[aria-label="Report as missed: ship"]`)
-	tab.WaitText("#verdict", "ship was on offer and no skill was selected")
+	tab.WaitText("#verdict", "ship was on offer and was not selected")
 	tab.ClickText("#marks", "Undo")
 	tab.WaitText("#verdict", "No verdict")
 

@@ -118,11 +118,11 @@ func TestSyncAgain(t *testing.T) {
 	repo.commit(1, "a/SKILL.md", deployBefore, "a/triage.yaml", deployRules, "b #?%/SKILL.md", "", "early/SKILL.md", "x")
 	repo.git("", "rm", "-rq", "early")
 	repo.commit(2, "a/SKILL.md", deployAfter)
-	wantSync(t, s, repo.dir, "RULES a 2 2 sent b #?% 1 1 none a is sent under its folder's name", noError)
+	wantSync(t, s, repo.dir, "RULES a 2 2 sent b #?% 1 1 none a may not be listed or work: its frontmatter has no description", noError)
 	wantSync(t, s, repo.dir, "a 2 0 unchanged b #?% 1 0 none", noError)
 
 	repo.commit(3, "README", "x")
-	clone := filepath.Join(t.TempDir(), "clone")
+	clone := filepath.Join(t.TempDir(), filepath.Base(repo.dir))
 	repo.git("", "clone", "-q", "--depth=1", "-c", "core.autocrlf=true", "file://"+repo.dir, clone)
 	wantSync(t, s, clone, "a 1 0 unchanged", "shallow clone", noError)
 
@@ -143,7 +143,7 @@ func TestSyncRules(t *testing.T) {
 	b := filepath.Join(repo.dir, "b")
 	ruleInUse := func(want string) {
 		t.Helper()
-		if got := s.Store.Catalog().Skill("b").Rules.Rules[0].ID; got != want {
+		if got := s.Store.Catalog().Copy("b", filepath.Base(repo.dir)).Rules.Rules[0].ID; got != want {
 			t.Errorf("the rule is %s, want %s", got, want)
 		}
 	}

@@ -2,6 +2,7 @@ package rule
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -23,6 +24,10 @@ func (c *checker) latest(after position, action Event) finding {
 	var possible []finding
 	sure := finding{cause.Skipped, Evidence{Action: action}}
 	for attempt := range c.backward(c.Calls, after, action.position) {
+		if attempt.doubt == cause.MayHaveRun && attempt.IsCommand() && c.summary(attempt) != summary.Unsettled {
+			// Its own summary shows that it ran.
+			attempt.doubt = ""
+		}
 		f := c.judge(attempt, action)
 		if attempt.Gates(action) || attempt.Sure() && !attempt.runningAt(action) {
 			sure = f
@@ -219,27 +224,34 @@ func (c *checker) printed(pattern *regexp.Regexp, attempt Event) (matches bool, 
 
 // summarized settles by a well-known tool's own summary what the exit code leaves open.
 func (c *checker) summarized(attempt Event, open cause.Cause) cause.Cause {
+	switch c.summary(attempt) {
+	case summary.Passed:
+		return cause.Met
+	case summary.Failed:
+		return failure(attempt.Call)
+	}
+	return open
+}
+
+func (c *checker) summary(attempt Event) summary.Result {
 	if !attempt.inLine() {
-		return open
+		return summary.Unsettled
 	}
 	call, line, there := attempt.Call, attempt.in.commands(attempt.place), !attempt.in.run.TextExpired
 	said := summary.Unsettled
 	switch {
-	case there && call.Output != "":
-		said = summary.Read(line, attempt.step, call.Output, call.OutputCut)
-	case there && call.Status == "" && !call.OutputCut && attempt.in.recordsOutput() && summary.SilentPass(line, attempt.step):
+	case !there || call.LacksEnd():
+	case call.Output != "":
+		said = summary.ReadWithExit(line, attempt.step, call.Output, call.OutputCut, call.Exit)
+	case call.Status == "" && attempt.in.recordsOutput() && summary.SilentPass(line, attempt.step):
 		said = summary.Passed
 	}
-	says := func(topic string, result summary.Result) bool {
-		return c.memory.Holds(there, func() bool { return said == result }, c.factAbout(attempt, topic, strconv.Itoa(attempt.step))...)
+	for _, result := range []summary.Result{summary.Passed, summary.Failed} {
+		if c.memory.Holds(there, func() bool { return said == result }, c.factAbout(attempt, "summary", fmt.Sprint(attempt.step, result))...) {
+			return result
+		}
 	}
-	switch {
-	case says("passed", summary.Passed):
-		return cause.Met
-	case says("failed", summary.Failed):
-		return failure(call)
-	}
-	return open
+	return summary.Unsettled
 }
 
 // recordsOutput tells a call that printed nothing from one whose runtime does not record what calls print.

@@ -16,6 +16,9 @@ var subcommands = map[string][]string{
 	"go": strings.Fields("build fmt generate get install list mod run test vet"),
 }
 
+// scriptRunners run a package's script by its name, with or without "run".
+var scriptRunners = []string{"npm", "pnpm", "yarn", "bun"}
+
 // valuedOptions stand before a subcommand, with their value.
 var valuedOptions = []string{"-C", "-c", "--git-dir", "--work-tree", "--namespace"}
 
@@ -39,6 +42,9 @@ func (m *Matcher) compileCommand() error {
 	}
 	if m.words == nil {
 		return errors.New("names no program")
+	}
+	if len(m.words) > 2 && slices.Contains(scriptRunners, m.words[0][0]) && m.words[1][0] == "run" {
+		m.words = slices.Delete(m.words, 1, 2)
 	}
 	m.literal = longestLiteral(slices.Concat(m.words...))
 	m.looseLiteral, m.loose = longestLiteral(m.words[0]), len(m.words) > 1
@@ -84,7 +90,11 @@ func (m *Matcher) fitsCommand(c *shell.Command) shell.Certainty {
 		if !m.words[0].matches(shell.BaseName(c.Words[at]), fold) || !inOrder(m.assignments, c.Words[:at], fold) {
 			continue
 		}
-		switch args := c.Words[at+1:]; {
+		args := c.Words[at+1:]
+		if len(args) > 1 && len(m.words) > 1 && args[0] == "run" && m.words[1][0] != "run" && slices.Contains(scriptRunners, m.words[0][0]) {
+			args = args[1:]
+		}
+		switch {
 		case m.rehearsed(args) || m.otherSubcommand(args):
 		case inOrder(m.words[1:], args, fold) && (!m.Exact || len(args) == len(m.words)-1):
 			return shell.Yes

@@ -111,3 +111,8 @@ func (c *Call) SetInput(input string) {
 		c.Input, c.InputCut = cutMiddle(input, MaxInputBytes), true
 	}
 }
+
+// LacksEnd reports whether the end of what the call printed is not known.
+func (c *Call) LacksEnd() bool {
+	return c.OutputCut && (c.Output == "" || strings.HasSuffix(strings.TrimSpace(c.Output), "\n…"))
+}

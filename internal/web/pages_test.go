@@ -36,7 +36,7 @@ func mixedServer(t *testing.T) *apptest.Server {
 		chosen + current + `"tool_calls": [` + ship + `]`,
 		chosen + `"skills_injected": [{"name": "team/ship", "version": "v1", "via": "user"}], "tool_calls": [` + ship + `]`,
 		chosen + `"skills_injected": [], "tool_calls": []`,
-		fmt.Sprintf(listed, "notes") + `"skills_injected": [{"name": "notes", "body": "Notes DAY", "via": "user"}], "tool_calls": [` + ship + `]`,
+		fmt.Sprintf(listed, "notes") + `"skills_injected": [{"name": "notes", "body": "Notes DAY", "via": "model"}], "tool_calls": [` + ship + `]`,
 		`"skill_selection": {"candidates": ["idle"], "selected": []}`,
 		chosen + current + `"source": "eval", "tool_calls": [` + ship + `]`,
 	}

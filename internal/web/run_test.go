@@ -146,7 +146,7 @@ func TestRunJSONPointsAtAnEarlierTurn(t *testing.T) {
 	}
 	page := s.Get("/runs/b")
 	wantWords(t, page, "Turn 2 of 2", "Previous check it")
-	if !strings.Contains(page, `href="/runs/a#call-14"`) {
+	if !strings.Contains(page, `href="/runs/a?skill=ship#call-14"`) {
 		t.Error("the check in the earlier turn is not linked")
 	}
 }

@@ -83,3 +83,9 @@
 - name: a word boundary in double quotes
   rules: 'require: {reply: "\bDone\b"}'
   turns: [{want: followed}]
+- name: a package's script, with or without run
+  rules: "require: {command: bun run verify, exact: true}"
+  turns: [{calls: [bun verify], want: followed}, {load: model, calls: [bun run verify], want: followed}]
+- name: a summary shows that a check ran
+  rules: *tests
+  turns: [{calls: [{command: "build && pytest; ls", exit: 0, output: "==== 3 passed in 0.10s ====\na"}, act], want: followed}]
