@@ -24,6 +24,9 @@ func (c *checker) latest(after position, action Event) finding {
 	var possible []finding
 	sure := finding{cause.Skipped, Evidence{Action: action}}
 	for attempt := range c.backward(c.Calls, after, action.position) {
+		if attempt.matcher.Kind == Read && !c.informs(attempt, action) {
+			continue
+		}
 		if attempt.doubt == cause.MayHaveRun && attempt.IsCommand() && c.summary(attempt) != summary.Unsettled {
 			// Its own summary shows that it ran.
 			attempt.doubt = ""
@@ -48,6 +51,12 @@ func (c *checker) latest(after position, action Event) finding {
 		}
 	}
 	return sure
+}
+
+// informs reports whether a read put its text before the agent that has the skill or takes the action.
+func (c *checker) informs(read, action Event) bool {
+	agent := read.Call.Agent
+	return action.Call != nil && action.Call.Agent == agent || c.Use == nil || slices.Contains(c.Use.Agents, agent)
 }
 
 // judge says how an attempt stands at the time of an action.
@@ -177,7 +186,7 @@ func (c *checker) onlyLooks(attempt Event) bool {
 
 // OnlyLooks reports whether the event is a command that only shows something, or a read or write among other commands.
 func (e Event) OnlyLooks() bool {
-	return e.inLine() && (e.file != nil && !e.ExitIsOwn() || e.file == nil && e.command().OnlyLooks())
+	return e.inLine() && (e.file != nil && !e.ExitIsOwn() || e.file == nil && (e.matcher.looks || e.command().OnlyLooks()))
 }
 
 func resultByExit(attempt Event) cause.Cause {

@@ -47,6 +47,9 @@ func (m *Matcher) compileCommand() error {
 		m.words = slices.Delete(m.words, 1, 2)
 	}
 	m.literal = longestLiteral(slices.Concat(m.words...))
+	if parsed := shell.Parse(m.Pattern, shell.Bash); len(parsed) == 1 && len(words) > 1 {
+		m.looks = parsed[0].OnlyLooks()
+	}
 	m.looseLiteral, m.loose = longestLiteral(m.words[0]), len(m.words) > 1
 	return nil
 }

@@ -79,6 +79,8 @@ type Matcher struct {
 	assignments, words []wildcard
 	regexp             *regexp.Regexp
 	glob               string
+	// looks says that the pattern is a command which only shows something.
+	looks bool
 }
 
 // Narrowing is what a call must also fit.

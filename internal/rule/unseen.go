@@ -33,11 +33,11 @@ func (c *checker) allowForUnseen(f finding, from position) finding {
 	return f
 }
 
-// lastGap returns the last place between two positions where calls are missing. A subagent counts only after from,
-// and the start of the session only for a guarded action, since a use begins with its load.
+// lastGap returns the last place between two positions where calls are missing. A subagent counts only after from, and not
+// for a read, which would not have reached its parent. The start of the session counts only for a guarded action, since a use begins with its load.
 func (c *checker) lastGap(after, before, from position) Event {
 	for _, gap := range slices.Backward(within(c.trace.gaps, after, before)) {
-		if gap.doubt == cause.StartMissing && c.Before != nil || gap.doubt == cause.SubagentMissing && gap.compare(from) > 0 {
+		if gap.doubt == cause.StartMissing && c.Before != nil || gap.doubt == cause.SubagentMissing && gap.compare(from) > 0 && !c.Calls.only(Read, Skill) {
 			return gap
 		}
 	}

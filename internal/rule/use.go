@@ -64,7 +64,7 @@ func (c *checker) owed(due int) finding {
 	if f.result == cause.Skipped && c.trace.turns[c.Turn].run.Calls == nil && !c.Calls.only(Reply) {
 		f.result = cause.NoToolCalls
 	}
-	if f.result.Undecided() {
+	if !f.result.Broken() {
 		f = c.orEarlierPass(f)
 	}
 	due = max(due, f.Attempt.turn, f.Since.turn)
@@ -98,7 +98,7 @@ func (c *checker) earliestCounted() position {
 	return start
 }
 
-// orEarlierPass keeps a later turn's run of the check, whose result is not known, from reopening a rule that was met.
+// orEarlierPass points at the turn that first met the rule. A later run of the check whose result is not known does not reopen it.
 func (c *checker) orEarlierPass(f finding) finding {
 	if f.Attempt.turn <= c.Use.First || c.Since != nil {
 		return f

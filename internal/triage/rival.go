@@ -51,14 +51,16 @@ func (j *judge) description(name string) string {
 	return c.frontmatter(c.History.Current(j.Run.Time)).Description
 }
 
-// soundAlike reports whether two descriptions share at least two words, which are 40% of those of the shorter one.
+// soundAlike reports whether two descriptions share at least two words, which are half of those of the shorter one.
 func soundAlike(a, b string) bool {
 	stemsA, stemsB := stems(a), stems(b)
 	shared := len(slices.DeleteFunc(slices.Clone(stemsA), func(stem string) bool { return !slices.Contains(stemsB, stem) }))
-	return shared >= 2 && 5*shared >= 2*min(len(stemsA), len(stemsB))
+	return shared >= 2 && 2*shared >= min(len(stemsA), len(stemsB))
 }
 
-var fillers = strings.Fields("about after also asked asks before from into once should skill that their them then this used user wants when whenever with your")
+var fillers = strings.Fields(`about after also always apply asked asks before changing code conventions creating editing file files from
+	guidelines including into invoke must once project reviewing rules should skill source standards that their them then this
+	updating used user wants when whenever with working writing your`)
 
 // stems returns the first five letters of each word that says something.
 func stems(text string) (list []string) {

@@ -26,6 +26,9 @@
 - name: skills that did not compete
   rules: *guard
   turns: [{calls: [{name: Skill}, act], injection: {name: other, at: 1}, record: {skill_selection: {candidates: [deploy-release, {name: other, description: Weigh a design.}], selected: [other]}}, want: never_loaded passed_over}]
+- name: nor do those that share only the words of every description
+  rules: *guard
+  turns: [{calls: [{name: Skill}, act], injection: {name: other, at: 1}, record: {skill_selection: {candidates: [{name: deploy-release, description: Apply when writing any shell file of this project.}, {name: other, description: Apply when writing any Rust file of this project.}], selected: [other]}}, want: never_loaded passed_over}]
 - name: skills that did
   rules: *guard
   turns: [{calls: [{name: Skill}, act], injection: {name: other, at: 1}, record: {skill_selection: {candidates: [deploy-release, {name: other, description: Ship releases fast.}], selected: [other]}}, want: never_loaded outranked}]

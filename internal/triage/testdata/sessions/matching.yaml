@@ -2,6 +2,9 @@
 - name: a command that only looks only has to run
   rules: "require: {command: git diff}, before: {command: git commit}"
   turns: [{calls: [git diff | head, git commit], want: followed, says: git diff ran at call 1}]
+- name: also into a file
+  rules: "require: {command: git diff}, before: {command: git commit}"
+  turns: [{calls: [git diff > /tmp/d; cat /tmp/d, git commit], want: followed}]
 - name: a step may fail
   rules: "step: {command: check}, before: {command: act}"
   turns: [{calls: [{command: check, exit: 1}, act], want: followed}]

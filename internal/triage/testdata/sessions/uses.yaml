@@ -74,3 +74,9 @@
 - name: but not before that turn has ended
   rules: *after
   turns: [{calls: [{name: Edit, path: a.md}, check], want: unknown turn_open}, {calls: [{name: Edit, path: a.md}], record: {ended: open}}]
+- name: the verdict points at the turn that first met the rule
+  rules: *owed
+  turns: [{calls: [check], want: followed, says: passed at call 1\.}, {calls: [ls, check]}, {calls: [check | head]}]
+- name: what a subagent reads does not reach its parent
+  rules: "require: {read: notes.md}"
+  turns: [{calls: [{name: Agent, calls_missing: true}, {command: cat notes.md, agent: a}], want: loaded_disregarded skipped}]
