@@ -13,10 +13,13 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/importer"
 	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/source"
+	"github.com/skilltriage/skilltriage/internal/source/runtimes"
 )
 
 type importCmd struct {
 	Paths    []string      `arg:"" name:"path" optional:"" help:"Files or folders. With none, or -, standard input."`
+	All      bool          `help:"Import the logs of every runtime on this machine."`
 	Print    bool          `help:"Write the records as JSON Lines instead of sending them."`
 	Watch    bool          `help:"Keep following the files and folders, and send what changes."`
 	Interval time.Duration `default:"2s" help:"How often --watch looks for changes."`
@@ -43,8 +46,14 @@ func (c *importCmd) Run(ctx context.Context, std streams) (err error) {
 		im.Terminal = std.err
 	}
 	switch {
+	case c.All:
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return err
+		}
+		im.Logs = runtimes.Logs(source.Home{Dir: home, Getenv: os.Getenv})
 	case c.Paths == nil && isTerminal(std.in):
-		return errors.New("name the files or folders to import, such as ~/.claude/projects")
+		return errors.New("name the files or folders to import, such as ~/.claude/projects, or give --all for every runtime's logs")
 	case c.Paths == nil:
 		c.Paths = []string{importer.StandardInput}
 	}

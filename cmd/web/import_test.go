@@ -19,6 +19,8 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/app"
 	"github.com/skilltriage/skilltriage/internal/apptest"
+	"github.com/skilltriage/skilltriage/internal/source"
+	"github.com/skilltriage/skilltriage/internal/source/runtimes"
 )
 
 const (
@@ -64,6 +66,28 @@ func TestImportClaudeCode(t *testing.T) {
 	server.GetJSON("/api/v1/runs?version=v7&bucket=ran_and_failed&cause=carried_on", &found)
 	if got := fmt.Sprint(found.Runs); got != "[{u9}]" {
 		t.Errorf("runs of v7 that carried on: %s", got)
+	}
+}
+
+// madeUpHome gives the test an empty home folder, and no variable that leads a runtime's logs out of it.
+func madeUpHome(t *testing.T) string {
+	t.Helper()
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	runtimes.Logs(source.Home{Getenv: func(name string) string {
+		t.Setenv(name, "")
+		return ""
+	}})
+	return home
+}
+
+func TestImportAllFindsTheLogsThatExist(t *testing.T) {
+	if err := os.CopyFS(filepath.Join(madeUpHome(t), ".claude", "projects"), os.DirFS(claudeProjects)); err != nil {
+		t.Fatal(err)
+	}
+	_, log, err := runWithInput(t.Context(), nil, "import", "--all", "--print")
+	if want := "Printed 2 runs with 4 tool calls from 2 files.\n  Claude Code transcript: 2 runs in 2 files\n"; err != nil || log != want {
+		t.Errorf("got %q, %v", log, err)
 	}
 }
 

@@ -2,11 +2,16 @@ package importer
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
+
+	"github.com/skilltriage/skilltriage/internal/source"
+	"github.com/skilltriage/skilltriage/internal/source/runtimes"
 )
 
 // file is something to read.
@@ -27,12 +32,13 @@ func (f file) name() string {
 
 func (f file) at(line int) string { return fmt.Sprintf("%s:%d", f.name(), line) }
 
-// findFiles lists the files at and under paths, and notes in the summary what it cannot look at.
-func findFiles(ctx context.Context, paths []string, summary *Summary) []file {
+// findFiles lists the files at and under paths and the logs, and notes in the summary what it cannot look at.
+func (im *Importer) findFiles(ctx context.Context, paths []string, summary *Summary) []file {
 	var files []file
-	for _, path := range paths {
+	for i, path := range slices.Concat(paths, im.Logs) {
 		info, err := os.Stat(path)
-		switch {
+		switch named := i < len(paths); {
+		case !named && errors.Is(err, fs.ErrNotExist):
 		case path == StandardInput:
 			files = append(files, file{path: path, named: true})
 		case err != nil:
@@ -40,7 +46,7 @@ func findFiles(ctx context.Context, paths []string, summary *Summary) []file {
 		case info.IsDir():
 			files = append(files, filesUnder(ctx, path, summary)...)
 		default:
-			files = append(files, file{path, true, info.Size(), info.ModTime()})
+			files = append(files, file{path, named, info.Size(), info.ModTime()})
 		}
 	}
 	return files
@@ -49,14 +55,15 @@ func findFiles(ctx context.Context, paths []string, summary *Summary) []file {
 func filesUnder(ctx context.Context, root string, summary *Summary) (files []file) {
 	// The final separator makes the walk follow a root that is a link.
 	root += string(filepath.Separator)
+	known := runtimes.All()
 	// The walk's only error is that of ctx, which the caller sees for itself.
 	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			summary.fileFailed(file{path: path}, err)
-		case entry.IsDir() && path != root && holdsNoRuns(path):
+		case entry.IsDir() && path != root && holdsNoRuns(path, known):
 			return fs.SkipDir
-		case !entry.IsDir():
+		case !entry.IsDir() && !holdsNoRuns(path, known):
 			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 				files = append(files, file{path, false, info.Size(), info.ModTime()})
 			}
@@ -66,10 +73,9 @@ func filesUnder(ctx context.Context, root string, summary *Summary) (files []fil
 	return files
 }
 
-// holdsNoRuns names the folders whose files may look like runs and are not the user's.
-// Claude Code keeps large tool outputs in tool-results, and a log of its compactions in subagents/model-calls.
-func holdsNoRuns(path string) bool {
-	folder := filepath.Base(path)
-	return folder == "tool-results" || folder == ".git" || folder == "node_modules" ||
-		folder == "model-calls" && filepath.Base(filepath.Dir(path)) == "subagents"
+// holdsNoRuns knows the files and folders that may look like runs and are not the user's, or that lie among a runtime's logs.
+func holdsNoRuns(path string, known []source.Runtime) bool {
+	name, slashed := filepath.Base(path), filepath.ToSlash(path)
+	return name == ".git" || name == "node_modules" ||
+		slices.ContainsFunc(known, func(r source.Runtime) bool { return r.Ignores != nil && r.Ignores(slashed) })
 }

@@ -8,17 +8,20 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/source"
-	"github.com/skilltriage/skilltriage/internal/source/claudecode"
-	"github.com/skilltriage/skilltriage/internal/source/codex"
+	"github.com/skilltriage/skilltriage/internal/source/runtimes"
 )
 
 // formatOf returns the first format that claims a file, or an unknownFormat.
 func (p *pass) formatOf(f file, head []byte) (source.Format, error) {
-	for _, format := range []source.Format{
-		p.traces, claudecode.Format(), claudecode.StreamFormat(), codex.Format(), codex.ExecFormat(), p.records(f),
-	} {
+	formats := []source.Format{p.traces}
+	for _, r := range runtimes.All() {
+		formats = append(formats, r.Formats...)
+	}
+	for _, format := range append(formats, p.records(f)) {
 		if format.Detect(head) {
 			return format, nil
 		}
@@ -88,7 +91,7 @@ var (
 )
 
 func explain(head []byte) unknownFormat {
-	const formats = "import reads Claude Code transcripts and stream-json, Codex rollouts, OTLP JSON and run records"
+	formats := unknownFormat("import reads OTLP JSON, run records and the logs of " + english.OxfordWordSeries(titles(), "and"))
 	text := bytes.TrimSpace(head)
 	switch {
 	case len(bytes.Trim(text, "[] \t\r\n")) == 0:
@@ -108,4 +111,14 @@ func explain(head []byte) unknownFormat {
 			"import the session's transcript from ~/.claude/projects, or use --output-format stream-json --verbose"
 	}
 	return "this JSON is in no known format, and has no run_id; " + formats
+}
+
+// titles names the runtimes whose files can be read.
+func titles() (titles []string) {
+	for _, r := range runtimes.All() {
+		if r.Formats != nil {
+			titles = append(titles, r.Title)
+		}
+	}
+	return titles
 }

@@ -28,6 +28,8 @@ type Importer struct {
 	Client *client.Client
 	Print  io.Writer
 	Stdin  io.Reader
+	// Logs are read along with the paths that are named. They need not exist, and Watch notices when they come to.
+	Logs []string
 	// Terminal, if set, shows a progress bar.
 	Terminal io.Writer
 	// Request stands in for the prompt that Claude Code's streams leave out.
@@ -76,7 +78,7 @@ type pass struct {
 // the error is set when the import could not go on, as when the server is away.
 func (im *Importer) Import(ctx context.Context, paths []string) (*Summary, error) {
 	summary := &Summary{}
-	return summary, im.importFiles(ctx, findFiles(ctx, paths, summary), summary)
+	return summary, im.importFiles(ctx, im.findFiles(ctx, paths, summary), summary)
 }
 
 func (im *Importer) importFiles(ctx context.Context, files []file, summary *Summary) error {

@@ -63,7 +63,7 @@ type watcher struct {
 
 func (w *watcher) look(ctx context.Context) error {
 	summary := &Summary{}
-	files := findFiles(ctx, w.paths, summary)
+	files := w.findFiles(ctx, w.paths, summary)
 	now := make(map[string]file, len(files))
 	changed := slices.DeleteFunc(files, func(f file) bool {
 		now[f.path] = f

@@ -105,3 +105,20 @@ func TestWatchStopsWhereWaitingDoesNotHelp(t *testing.T) {
 		}
 	}
 }
+
+func TestWatchNoticesLogsThatDidNotExist(t *testing.T) {
+	inFolder(t, map[string]string{"old/s1.jsonl": promptLine("s1", "u1")})
+	rec, server := newRecorder(t)
+	ctx, stop := context.WithCancel(t.Context())
+	ended := make(chan error)
+	go func() {
+		ended <- (&Importer{Client: server, Logs: []string{"old", "new"}}).Watch(ctx, nil, time.Millisecond, io.Discard)
+	}()
+	first := <-rec.batches
+	appendTo(t, "new/s2.jsonl", promptLine("s2", "u2"))
+	second := <-rec.batches
+	stop()
+	if err := <-ended; err != nil || first != "u1" || second != "u2" {
+		t.Errorf("sent %q and %q, and ended with %v", first, second, err)
+	}
+}

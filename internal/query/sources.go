@@ -12,19 +12,6 @@ import (
 	"github.com/skilltriage/skilltriage/internal/safe"
 )
 
-// Field is something that a run may or may not say.
-type Field string
-
-// The three fields of a record, each followed by the detail that makes it useful.
-const (
-	FieldSelection  Field = "skill_selection"
-	FieldCandidates Field = "candidates"
-	FieldInjected   Field = "skills_injected"
-	FieldIdentity   Field = "body_or_version"
-	FieldCalls      Field = "tool_calls"
-	FieldExits      Field = "exit_codes"
-)
-
 // Runtime is what one runtime has sent, over all the runs that are kept.
 type Runtime struct {
 	// Name is the runtime attribute, and empty for the runs that lack it.
@@ -35,20 +22,20 @@ type Runtime struct {
 	// LastSeen is the start of the hour in which a new run last arrived.
 	LastSeen time.Time `json:"last_seen,omitzero"`
 	// With counts the runs that have each field.
-	With     map[Field]int64 `json:"with"`
-	Gaps     []Gap           `json:"gaps"`
-	Rejected int64           `json:"rejected"`
+	With     map[run.Field]int64 `json:"with"`
+	Gaps     []Gap               `json:"gaps"`
+	Rejected int64               `json:"rejected"`
 	// Rejections are the latest reasons, and so may add up to less than Rejected.
 	Rejections []Rejection `json:"rejections"`
 }
 
 // Gap is a field that some of a runtime's runs lack. A run that lacks a field is not counted again for its detail.
 type Gap struct {
-	Field Field `json:"field"`
-	Runs  int64 `json:"runs"`
+	Field run.Field `json:"field"`
+	Runs  int64     `json:"runs"`
 	// LastSeen is the start of the hour in which such a run last arrived.
 	LastSeen time.Time `json:"last_seen"`
-	// Fix says what to turn on, with code between backticks.
+	// Fix says what to turn on, with code between backticks. It is not stored, and the caller fills it in.
 	Fix string `json:"fix"`
 }
 
@@ -129,9 +116,9 @@ func (s *Service) Runtimes(ctx context.Context) ([]*Runtime, error) {
 
 // newRuntime starts with a gap for every field, in the order in which add counts them.
 func newRuntime(name string) *Runtime {
-	r := &Runtime{Name: name, With: map[Field]int64{}, Rejections: []Rejection{}}
-	for _, field := range []Field{FieldSelection, FieldCandidates, FieldInjected, FieldIdentity, FieldCalls, FieldExits} {
-		r.With[field], r.Gaps = 0, append(r.Gaps, Gap{Field: field, Fix: fixFor(name, field)})
+	r := &Runtime{Name: name, With: map[run.Field]int64{}, Rejections: []Rejection{}}
+	for _, field := range []run.Field{run.FieldSelection, run.FieldCandidates, run.FieldInjected, run.FieldIdentity, run.FieldCalls, run.FieldExits} {
+		r.With[field], r.Gaps = 0, append(r.Gaps, Gap{Field: field})
 	}
 	return r
 }

@@ -9,28 +9,37 @@ import (
 	"github.com/skilltriage/skilltriage/internal/run"
 )
 
+// Recipe is how to import one runtime's logs.
+type Recipe struct {
+	Title, Note string
+	// Unrecorded is a phrase that follows "Does not record".
+	Unrecorded string
+	// Logs is their usual place, as one types it in a shell.
+	Logs string
+}
+
 // sourceColumn is one of the record's three fields, with the detail shown under it.
-type sourceColumn struct{ field, detail query.Field }
+type sourceColumn struct{ field, detail run.Field }
 
 func sourceColumns() []sourceColumn {
 	return []sourceColumn{
-		{query.FieldSelection, query.FieldCandidates},
-		{query.FieldInjected, query.FieldIdentity},
-		{query.FieldCalls, query.FieldExits},
+		{run.FieldSelection, run.FieldCandidates},
+		{run.FieldInjected, run.FieldIdentity},
+		{run.FieldCalls, run.FieldExits},
 	}
 }
 
 // fieldWords are a field's name as a heading and within a sentence, and what it costs to lack it.
 type fieldWords struct{ title, noun, effect string }
 
-func wordsFor(field query.Field) fieldWords {
-	return map[query.Field]fieldWords{
-		query.FieldSelection:  {"Selection", "selection", "Unless the run says what was injected, its verdicts are unknown."},
-		query.FieldCandidates: {"Candidates", "candidates", "A skill that was never offered looks like one that was passed over."},
-		query.FieldInjected:   {"Injected skills", "injected skills", "A selected skill is taken to have loaded, so failed loads go unseen."},
-		query.FieldIdentity:   {"Body or version", "body or version", "An old version of a skill cannot be told from the current one."},
-		query.FieldCalls:      {"Tool calls", "tool calls", "Rules cannot be checked, so their verdicts are unknown."},
-		query.FieldExits:      {"Exit codes", "exit codes", "A check that ran cannot be told from one that passed."},
+func wordsFor(field run.Field) fieldWords {
+	return map[run.Field]fieldWords{
+		run.FieldSelection:  {"Selection", "selection", "Unless the run says what was injected, its verdicts are unknown."},
+		run.FieldCandidates: {"Candidates", "candidates", "A skill that was never offered looks like one that was passed over."},
+		run.FieldInjected:   {"Injected skills", "injected skills", "A selected skill is taken to have loaded, so failed loads go unseen."},
+		run.FieldIdentity:   {"Body or version", "body or version", "An old version of a skill cannot be told from the current one."},
+		run.FieldCalls:      {"Tool calls", "tool calls", "Rules cannot be checked, so their verdicts are unknown."},
+		run.FieldExits:      {"Exit codes", "exit codes", "A check that ran cannot be told from one that passed."},
 	}[field]
 }
 

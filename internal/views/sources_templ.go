@@ -20,7 +20,7 @@ import (
 
 // Sources shows what each runtime sends, what it leaves out and what was turned away.
 // Sample is the share of production sessions that the server keeps.
-func Sources(p Page, runtimes []*query.Runtime, sample float64) templ.Component {
+func Sources(p Page, runtimes []*query.Runtime, recipes []Recipe, sample float64) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -188,7 +188,7 @@ func Sources(p Page, runtimes []*query.Runtime, sample float64) templ.Component 
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = sourceRecipes(p).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = sourceRecipes(p, recipes).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -776,7 +776,7 @@ func rejectionTable(runtimes []*query.Runtime) templ.Component {
 	})
 }
 
-func sourceRecipes(p Page) templ.Component {
+func sourceRecipes(p Page, recipes []Recipe) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -809,13 +809,15 @@ func sourceRecipes(p Page) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = sourceRecipe("Claude Code", "Past sessions, and with --watch new ones as they happen.", p.command("import ~/.claude/projects")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = sourceRecipe("Every runtime on your machine", "Finds the logs of all those below. With `--watch` it also sends new sessions as they happen.", p.command("import --all")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = sourceRecipe("Codex", "Rollouts of any version, compressed or not.", p.command("import ~/.codex/sessions")).Render(ctx, templ_7745c5c3_Buffer)
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
+			for _, r := range recipes {
+				templ_7745c5c3_Err = sourceRecipe(r.Title, r.Note+" Does not record "+r.Unrecorded+".", p.command("import "+r.Logs)).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
 			}
 			templ_7745c5c3_Err = sourceRecipe("Copilot CLI, Google ADK and other OpenTelemetry senders", "Traces over OTLP/HTTP. Without content they lack requests, commands and skills' texts.",
 				"export OTEL_EXPORTER_OTLP_ENDPOINT="+shellQuote(p.Origin)+"\nexport OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=true").Render(ctx, templ_7745c5c3_Buffer)
@@ -871,7 +873,7 @@ func sourceRecipe(title, note, command string) templ.Component {
 		var templ_7745c5c3_Var39 string
 		templ_7745c5c3_Var39, templ_7745c5c3_Err = templ.JoinStringErrs(title)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `sources.templ`, Line: 190, Col: 14}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `sources.templ`, Line: 192, Col: 14}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var39))
 		if templ_7745c5c3_Err != nil {
@@ -881,12 +883,7 @@ func sourceRecipe(title, note, command string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		var templ_7745c5c3_Var40 string
-		templ_7745c5c3_Var40, templ_7745c5c3_Err = templ.JoinStringErrs(note)
-		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `sources.templ`, Line: 191, Col: 26}
-		}
-		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var40))
+		templ_7745c5c3_Err = fixText(note).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -1,9 +1,12 @@
 package web
 
 import (
+	"context"
+
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/source/runtimes"
 	"github.com/skilltriage/skilltriage/internal/views"
 )
 
@@ -13,19 +16,39 @@ func (s *Server) mountSources(pages, api fiber.Router) {
 }
 
 func (s *Server) sourcesPage(c *fiber.Ctx) error {
-	runtimes, err := s.query.Runtimes(c.UserContext())
+	senders, err := s.senders(c.UserContext())
 	if err != nil {
 		return err
 	}
-	return render(c, views.Sources(s.page(c, "Sources"), runtimes, s.sample))
+	return render(c, views.Sources(s.page(c, "Sources"), senders, recipes(), s.sample))
 }
 
 func (s *Server) getSources(c *fiber.Ctx) error {
-	runtimes, err := s.query.Runtimes(c.UserContext())
+	senders, err := s.senders(c.UserContext())
 	if err != nil {
 		return err
 	}
 	return c.JSON(struct {
 		Sources []*query.Runtime `json:"sources"`
-	}{runtimes})
+	}{senders})
+}
+
+// senders returns the runtimes that have sent something, with advice on what their runs lack.
+func (s *Server) senders(ctx context.Context) ([]*query.Runtime, error) {
+	senders, err := s.query.Runtimes(ctx)
+	for _, sender := range senders {
+		for i, gap := range sender.Gaps {
+			sender.Gaps[i].Fix = runtimes.Advice(sender.Name, gap.Field)
+		}
+	}
+	return senders, err
+}
+
+func recipes() (recipes []views.Recipe) {
+	for _, r := range runtimes.All() {
+		if r.Logs != nil {
+			recipes = append(recipes, views.Recipe{Title: r.Title, Note: r.Recipe, Unrecorded: r.Unrecorded, Logs: r.UsualLogs()})
+		}
+	}
+	return recipes
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/skilltriage/skilltriage/internal/app"
 	"github.com/skilltriage/skilltriage/internal/apptest"
 	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/run"
 )
 
 func TestSourcesCountEachRunOnceAndNameWhatIsMissing(t *testing.T) {
@@ -29,8 +30,8 @@ func TestSourcesCountEachRunOnceAndNameWhatIsMissing(t *testing.T) {
 
 	var got struct{ Sources []query.Runtime }
 	s.GetJSON("/api/v1/sources", &got)
-	with := func(counts ...int64) map[query.Field]int64 {
-		return map[query.Field]int64{"skill_selection": counts[0], "candidates": counts[1], "skills_injected": counts[2],
+	with := func(counts ...int64) map[run.Field]int64 {
+		return map[run.Field]int64{"skill_selection": counts[0], "candidates": counts[1], "skills_injected": counts[2],
 			"body_or_version": counts[3], "tool_calls": counts[4], "exit_codes": counts[5]}
 	}
 	want := []query.Runtime{

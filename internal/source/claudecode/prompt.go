@@ -151,7 +151,7 @@ func (s *session) prompt(l *line, text string) {
 
 // runID leaves out the session's id if it can, so that a copy of a run in a later session is the same run.
 func (s *session) runID(l *line) string {
-	return cmp.Or(l.uuid, fmt.Sprintf("%s-%d", cmp.Or(s.id, "claude-code"), l.number))
+	return cmp.Or(l.uuid, fmt.Sprintf("%s-%d", cmp.Or(s.id, runtimeName), l.number))
 }
 
 // parseCommand returns the skills that a prompt invokes with a slash, and their arguments.

@@ -30,7 +30,7 @@ func (s *session) settle() {
 	if t.record.Time.IsZero() {
 		t.record.Time = s.fallbackTime()
 	}
-	t.record.Attributes = map[string]string{"runtime": "claude-code", "runtime_version": t.version, "model": s.model, "project": s.checkout.Name}
+	t.record.Attributes = map[string]string{"runtime": runtimeName, "runtime_version": t.version, "model": s.model, "project": s.checkout.Name}
 	maps.DeleteFunc(t.record.Attributes, func(_, value string) bool { return value == "" })
 	if t.record.Selection.Candidates != nil {
 		t.progress++

@@ -180,7 +180,7 @@ func (r *rollout) describe(t *turn) *run.Record {
 		Time:       t.start,
 		Request:    strings.TrimSpace(strings.Join(t.requests, "\n\n")),
 		Response:   t.reply,
-		Attributes: map[string]string{"runtime": "codex"},
+		Attributes: map[string]string{"runtime": runtimeName},
 		Calls:      []run.Call{},
 	}
 	if t.model != "" {

@@ -1,0 +1,34 @@
+package claudecode
+
+import (
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/source"
+)
+
+const runtimeName = "claude-code"
+
+// Runtime describes Claude Code.
+func Runtime() source.Runtime {
+	return source.Runtime{
+		Name:    runtimeName,
+		Title:   "Claude Code",
+		Formats: []source.Format{Format(), StreamFormat()},
+		Logs: func(home source.Home) []string {
+			return []string{filepath.Join(home.Folder("CLAUDE_CONFIG_DIR", ".claude"), "projects")}
+		},
+		// These hold long outputs, and a log of the compactions.
+		Ignores: func(file string) bool {
+			return path.Base(file) == "tool-results" || strings.HasSuffix(file, "/subagents/model-calls")
+		},
+		Recipe:     "Transcripts, with their subagents and long outputs. Claude Code deletes them after 30 days.",
+		Unrecorded: "a skill's frontmatter",
+		Advice: map[run.Field]string{
+			run.FieldCandidates: "Update Claude Code: older versions do not write the list of skills into the transcript.",
+			run.FieldExits:      "Import the transcript again once its commands have ended, or keep `skilltriage import --watch` running.",
+		},
+	}
+}
