@@ -2,10 +2,7 @@ package app_test
 
 import (
 	"fmt"
-	"log/slog"
 	"net/http"
-	"os"
-	"path/filepath"
 	"regexp"
 	"testing"
 	"time"
@@ -21,10 +18,7 @@ import (
 
 // startShards starts two engines that know each other as the cluster "pair".
 func startShards(t *testing.T) []*engine.Engine {
-	library, err := engine.Library(t.Context(), t.Output())
-	if err != nil {
-		t.Fatal(err)
-	}
+	var err error
 	var ports [2]int
 	remote := "<clickhouse><remote_servers><pair>"
 	for i := range ports {
@@ -36,19 +30,8 @@ func startShards(t *testing.T) []*engine.Engine {
 	}
 	var shards []*engine.Engine
 	for _, port := range ports {
-		dir := t.TempDir()
-		if err := os.Mkdir(filepath.Join(dir, "config.d"), 0o700); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(filepath.Join(dir, "config.d", "pair.xml"), []byte(remote+"</pair></remote_servers></clickhouse>"), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		shard, err := engine.Start(t.Context(), engine.Config{Dir: dir, Library: library, Port: port, Password: "shared", Log: slog.Default()})
-		if err != nil {
-			t.Fatal(err)
-		}
-		t.Cleanup(func() { shard.Close() })
-		shards = append(shards, shard)
+		files := map[string]string{"config.d/pair.xml": remote + "</pair></remote_servers></clickhouse>"}
+		shards = append(shards, startEngine(t, engine.Config{Port: port, Password: "shared"}, files))
 	}
 	return shards
 }
@@ -65,12 +48,12 @@ var apiReads = []string{
 // today matches the times by a server's own clock, which are later than the demo's, and what differs with its port.
 var today = regexp.MustCompile(`"20(2[6-9]|[3-9]\d)-[^"]*"|127\.0\.0\.1(:|%3A)\d+`)
 
-func wantSameAnswers(t *testing.T, single, sharded *apptest.Server) {
+func wantSameAnswers(t *testing.T, single, other *apptest.Server) {
 	t.Helper()
 	for _, path := range apiReads {
-		want, got := single.Get("/api/v1"+path), sharded.Get("/api/v1"+path)
+		want, got := single.Get("/api/v1"+path), other.Get("/api/v1"+path)
 		if diff := cmp.Diff(today.ReplaceAllString(want, ""), today.ReplaceAllString(got, "")); diff != "" {
-			t.Errorf("%s (-single +sharded):\n%.2000s", path, diff)
+			t.Errorf("%s (-single +other):\n%.2000s", path, diff)
 		}
 	}
 }

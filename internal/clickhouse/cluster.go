@@ -3,13 +3,10 @@ package clickhouse
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"net"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"testing/fstest"
 
 	ch "github.com/ClickHouse/clickhouse-go/v2"
 )
@@ -24,7 +21,7 @@ type clusterNode struct {
 }
 
 // distribute migrates every server of the cluster, and puts a Distributed table of the same name in front of each table.
-// It connects to each server itself, since ON CLUSTER needs a Keeper that a cluster without replicas can do without.
+// It connects to each server itself, since ON CLUSTER needs a Keeper.
 func (db *DB) distribute(ctx context.Context, options ch.Options, cluster string) error {
 	var nodes []clusterNode
 	err := db.Select(ctx, &nodes, `SELECT host_name, port, replica_num FROM system.clusters
@@ -35,19 +32,18 @@ func (db *DB) distribute(ctx context.Context, options ch.Options, cluster string
 	if len(nodes) == 0 {
 		return fmt.Errorf("ClickHouse has no cluster named %q in its remote_servers", cluster)
 	}
-	replicated := slices.ContainsFunc(nodes, func(n clusterNode) bool { return n.Replica > 1 })
+	if slices.ContainsFunc(nodes, func(n clusterNode) bool { return n.Replica > 1 }) {
+		return fmt.Errorf("the cluster %q has a shard with several replicas, and skilltriage does not replicate: name a cluster with one server for each shard", cluster)
+	}
 	options.Auth.Database += localSuffix
 	for _, node := range nodes {
 		options.Addr = []string{net.JoinHostPort(node.Host, strconv.Itoa(int(node.Port)))}
-		conn, err := connect(ctx, options)
+		conn, connected, err := connect(ctx, options)
 		if err != nil {
 			return err
 		}
-		if err = migrate(ctx, options, replicated); err == nil && node.Replica == 1 {
-			db.nodes = append(db.nodes, conn)
-			continue
-		}
-		conn.Close()
+		db.nodes = append(db.nodes, conn)
+		err = db.on(conn).migrate(ctx, connected)
 		if err != nil {
 			return fmt.Errorf("%s: %w", options.Addr[0], err)
 		}
@@ -76,9 +72,18 @@ func (db *DB) createDistributed(ctx context.Context, cluster string) error {
 	if err != nil {
 		return err
 	}
+	standing, err := Column[string](ctx, db, `SELECT comment FROM system.tables WHERE database = currentDatabase()`, nil)
+	if err != nil {
+		return err
+	}
 	for _, table := range tables {
-		err := db.Exec(ctx, fmt.Sprintf(`CREATE OR REPLACE TABLE %s (%s) ENGINE = Distributed(%s, %s, %[1]s, %[5]s)`,
-			table.Name, table.Columns, literal(cluster), literal(db.name+localSuffix), table.Key), nil)
+		definition := fmt.Sprintf(`%s (%s) ENGINE = Distributed(%s, %s, %[1]s, %[5]s)`,
+			table.Name, table.Columns, literal(cluster), literal(db.name+localSuffix), table.Key)
+		// A table whose comment is its definition is left alone, so that a start writes nothing and works on a full disk.
+		if slices.Contains(standing, definition) {
+			continue
+		}
+		err := db.Exec(ctx, `CREATE OR REPLACE TABLE `+definition+` COMMENT `+literal(definition), nil)
 		if err != nil {
 			return fmt.Errorf("distribute %s: %w", table.Name, err)
 		}
@@ -99,22 +104,4 @@ func (db *DB) refuseUnsharded(ctx context.Context) error {
 // literal quotes a string for an engine's arguments, where ClickHouse takes no parameters.
 func literal(s string) string {
 	return "'" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(s) + "'"
-}
-
-var mergeTreeEngine = regexp.MustCompile(`ENGINE = (\w*MergeTree)(?:\(([^)]*)\))?`)
-
-// replicatedFS serves the migrations with every MergeTree engine replaced by its replicated form.
-type replicatedFS struct{ fs.FS }
-
-func (r replicatedFS) Open(name string) (fs.File, error) {
-	if !strings.HasSuffix(name, ".sql") {
-		return r.FS.Open(name)
-	}
-	sql, err := fs.ReadFile(r.FS, name)
-	if err != nil {
-		return nil, err
-	}
-	replaced := mergeTreeEngine.ReplaceAllString(string(sql),
-		`ENGINE = Replicated$1('/clickhouse/tables/{shard}/{database}/{table}', '{replica}', $2)`)
-	return fstest.MapFS{name: {Data: []byte(strings.ReplaceAll(replaced, "'{replica}', )", "'{replica}')"))}}.Open(name)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"time"
 
 	ch "github.com/ClickHouse/clickhouse-go/v2"
@@ -21,7 +20,13 @@ type DB struct {
 	name string
 	// nodes hold the tables themselves: conn alone, or every server of the cluster.
 	nodes []driver.Conn
+	disk  *diskState
 }
+
+func newDB(conn driver.Conn) *DB { return &DB{conn: conn, disk: new(diskState)} }
+
+// on returns a DB whose statements go to one node.
+func (db *DB) on(node driver.Conn) *DB { return &DB{conn: node, disk: db.disk} }
 
 // Open connects to dsn, creating its database if need be, and brings the schema up to date.
 // With a cluster name the data is sharded over that cluster, and the database holds Distributed tables.
@@ -30,14 +35,15 @@ func Open(ctx context.Context, dsn, cluster string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	conn, err := connect(ctx, options)
+	conn, connected, err := connect(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	db := &DB{conn: conn, name: options.Auth.Database}
+	db := newDB(conn)
+	db.name = options.Auth.Database
 	if cluster == "" {
 		db.nodes = []driver.Conn{conn}
-		err = migrate(ctx, options, false)
+		err = db.migrate(ctx, connected)
 	} else {
 		err = db.distribute(ctx, options, cluster)
 	}
@@ -56,17 +62,6 @@ func parseDSN(dsn string) (ch.Options, error) {
 	if options.Auth.Database == "" {
 		options.Auth.Database = DefaultDatabase
 	}
-	settings := ch.Settings{
-		// Batches are gathered here, and a reply to a sender means that they are on disk, on every shard.
-		"async_insert":                  0,
-		"distributed_foreground_insert": 1,
-		// A block that equals an earlier one is still news to a table that sums.
-		"insert_deduplicate": 0,
-		// ClickHouse fails to apply this to a subquery with a UNION, so those spell out GLOBAL IN.
-		"distributed_product_mode": "global",
-	}
-	maps.Copy(settings, options.Settings)
-	options.Settings = settings
 	if options.MaxOpenConns == 0 {
 		options.MaxOpenConns, options.MaxIdleConns = 48, 12
 	}
@@ -77,28 +72,36 @@ func parseDSN(dsn string) (ch.Options, error) {
 	return *options, nil
 }
 
-func connect(ctx context.Context, options ch.Options) (driver.Conn, error) {
-	if err := ensureDatabase(ctx, options); err != nil {
-		return nil, fmt.Errorf("connect to ClickHouse at %s: %w", options.Addr[0], classify(err))
+// connect opens a pool on the database, and returns it with the options that it was given, the required settings among them.
+func connect(ctx context.Context, options ch.Options) (driver.Conn, ch.Options, error) {
+	settings, err := prepareServer(ctx, options)
+	if err != nil {
+		return nil, options, fmt.Errorf("connect to ClickHouse at %s: %w", options.Addr[0], err)
 	}
-	return ch.Open(&options)
+	options.Settings = settings
+	conn, err := ch.Open(&options)
+	return conn, options, err
 }
 
-// ensureDatabase asks to create the database only when it is missing, so a user with rights on that one is enough.
-func ensureDatabase(ctx context.Context, options ch.Options) error {
-	name := ch.Named("name", options.Auth.Database)
+// prepareServer returns the settings to connect with. It asks to create the database only when it is missing, so a user
+// with rights on that one is enough.
+func prepareServer(ctx context.Context, options ch.Options) (ch.Settings, error) {
+	name := Params{"name": options.Auth.Database}
 	options.Auth.Database = ""
 	conn, err := ch.Open(&options)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer conn.Close()
-	var exists bool
-	err = conn.QueryRow(ctx, "SELECT toBool(count()) FROM system.databases WHERE name = {name:String}", name).Scan(&exists)
-	if err != nil || exists {
-		return err
+	server := newDB(conn)
+	existing, err := Column[string](ctx, server, `SELECT name FROM system.databases WHERE name = {name:String} SETTINGS offset = 0`, name)
+	if err == nil && len(existing) == 0 {
+		err = server.Exec(ctx, `CREATE DATABASE {name:Identifier}`, name)
 	}
-	return conn.Exec(ctx, "CREATE DATABASE {name:Identifier}", name)
+	if err != nil {
+		return nil, err
+	}
+	return server.withRequiredSettings(ctx, options.Settings)
 }
 
 // Name returns the database's name.

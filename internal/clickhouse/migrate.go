@@ -3,7 +3,6 @@ package clickhouse
 import (
 	"context"
 	"fmt"
-	"io/fs"
 
 	ch "github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/pressly/goose/v3"
@@ -12,16 +11,12 @@ import (
 )
 
 // migrate brings one server's database up to date. It refuses one that a later release has migrated.
-func migrate(ctx context.Context, options ch.Options, replicated bool) error {
-	var files fs.FS = schema.Migrations
-	if replicated {
-		files = replicatedFS{files}
-	}
+func (db *DB) migrate(ctx context.Context, options ch.Options) error {
 	// database/sql has its own pool, and the driver refuses sizes meant for the native one.
 	options.MaxOpenConns, options.MaxIdleConns, options.ConnMaxLifetime = 0, 0, 0
 	conn := ch.OpenDB(&options)
 	defer conn.Close()
-	provider, err := goose.NewProvider(goose.DialectClickHouse, conn, files, goose.WithTableName(migrationsTable))
+	provider, err := goose.NewProvider(goose.DialectClickHouse, conn, schema.Migrations, goose.WithTableName(migrationsTable))
 	if err != nil {
 		return err
 	}
@@ -35,7 +30,7 @@ func migrate(ctx context.Context, options ch.Options, replicated bool) error {
 	if _, err := provider.Up(ctx); err != nil {
 		return fmt.Errorf("migrate: %w", classify(err))
 	}
-	return nil
+	return db.pinTableSettings(ctx)
 }
 
 const migrationsTable = "migrations"

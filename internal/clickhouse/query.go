@@ -63,7 +63,7 @@ func Column[T any](ctx context.Context, db *DB, query string, params Params) ([]
 // Exec runs a statement that returns no rows.
 func (db *DB) Exec(ctx context.Context, statement string, params Params) error {
 	return db.run(ctx, statement, params, func(ctx context.Context, args []any) error {
-		return classify(db.conn.Exec(ctx, statement, args...))
+		return db.disk.noteFailure(classify(db.conn.Exec(ctx, statement, args...)))
 	})
 }
 
@@ -71,7 +71,7 @@ func (db *DB) Exec(ctx context.Context, statement string, params Params) error {
 // A Distributed table cannot delete, and it must not move a rollup's rows away from their source.
 func (db *DB) ExecLocal(ctx context.Context, statement string, params Params) error {
 	for _, node := range db.nodes {
-		if err := (&DB{conn: node}).Exec(ctx, statement, params); err != nil {
+		if err := db.on(node).Exec(ctx, statement, params); err != nil {
 			return err
 		}
 	}
@@ -97,8 +97,9 @@ func Insert[T any](ctx context.Context, db *DB, table string, rows []T) error {
 	ctx, release := detach(ctx)
 	defer release()
 	if err := insert(ctx, db, table, rows); err != nil {
-		return fmt.Errorf("insert into %s: %w", table, classify(err))
+		return fmt.Errorf("insert into %s: %w", table, db.disk.noteFailure(classify(err)))
 	}
+	db.disk.noteWrite()
 	return nil
 }
 

@@ -33,7 +33,7 @@ type Table struct {
 // Tables returns the schema's tables by name.
 func (db *DB) Tables(ctx context.Context) ([]Table, error) {
 	var tables []Table
-	err := db.firstNode().Select(ctx, &tables, `SELECT name, toBool(engine NOT IN ('MergeTree', 'ReplicatedMergeTree')) AS merges FROM system.tables
+	err := db.firstNode().Select(ctx, &tables, `SELECT name, toBool(engine != 'MergeTree') AS merges FROM system.tables
 		WHERE database = currentDatabase() AND endsWith(engine, 'MergeTree') AND name != {migrations:String}
 			AND concat(name, '_feed') NOT IN (SELECT name FROM system.tables WHERE database = currentDatabase())
 		ORDER BY name`, Params{"migrations": migrationsTable})
@@ -50,4 +50,4 @@ func (db *DB) SchemaVersion(ctx context.Context) (version int64, err error) {
 }
 
 // firstNode is where the schema can be read, since in a cluster the database itself has only Distributed tables.
-func (db *DB) firstNode() *DB { return &DB{conn: db.nodes[0]} }
+func (db *DB) firstNode() *DB { return db.on(db.nodes[0]) }

@@ -10,7 +10,7 @@
     <background_schedule_pool_size>8</background_schedule_pool_size>
 
     <merge_tree>
-        <!-- A merged part is on disk before its sources go, so they need not linger with text that has expired. -->
+        <!-- On a server that lacks these two, each table is given them. -->
         <min_rows_to_fsync_after_merge>1</min_rows_to_fsync_after_merge>
         <old_parts_lifetime>10</old_parts_lifetime>
         <!-- Merging more parts at a time rewrites a row less often. As parts grow old, ClickHouse lowers this by itself. -->

@@ -1,3 +1,4 @@
+<!-- This profile is only for speed. The settings that answers depend on go with the connection. -->
 <clickhouse>
     <profiles>
         <default>
@@ -17,9 +18,8 @@
             <use_query_condition_cache>0</use_query_condition_cache>
             <optimize_use_projections>0</optimize_use_projections>
             <local_filesystem_read_method>pread</local_filesystem_read_method>
-            <!-- A batch arrives with its rollups summed, and is never the same as an earlier one. -->
+            <!-- A batch arrives with its rollups summed, so summing them again is wasted. -->
             <optimize_on_insert>0</optimize_on_insert>
-            <deduplicate_insert>disable</deduplicate_insert>
         </default>
     </profiles>
     <users>
