@@ -7,7 +7,7 @@ RUNS   ?= 144000
 VERSION = $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 DIST    = skilltriage-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: build demo run test lint generate generated bench dist install clean
+.PHONY: build demo run browser test lint generate generated bench dist install clean
 
 build:
 	go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o $(BIN) ./cmd/web
@@ -18,7 +18,11 @@ demo: build
 run: build
 	$(BIN) serve --data data
 
-test:
+# Installs Chromium from the system's packages, unless a Chrome or Chromium is there or CHROME_PATH names one.
+browser:
+	@go run ./internal/browsertest/setup
+
+test: browser
 	go test -timeout 30m ./...
 
 lint:

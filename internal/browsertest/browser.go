@@ -3,9 +3,7 @@ package browsertest
 
 import (
 	"context"
-	"fmt"
 	"os"
-	"os/exec"
 	"sync"
 
 	"github.com/chromedp/chromedp"
@@ -20,9 +18,9 @@ type Browser struct {
 }
 
 func (b *Browser) start() {
-	path, err := exec.LookPath("chromium")
+	path, err := Find()
 	if err != nil {
-		b.err = fmt.Errorf("browser tests need Chromium: %w", err)
+		b.err = err
 		return
 	}
 	options := []chromedp.ExecAllocatorOption{
