@@ -109,7 +109,11 @@ func (a *App) serve(ctx context.Context, config Config, listener net.Listener) e
 		return err
 	}
 	a.background(ctx, "trim memory", func(ctx context.Context) { a.trimWhenIdle(ctx, config.ClickHouse == "") })
-	server := web.New(web.Config{Store: a.Store, Query: a.Query, Writer: a.Writer, Access: config.Access, Sample: config.Sample, Log: a.log})
+	server, err := web.New(ctx, web.Config{Store: a.Store, Query: a.Query, Writer: a.Writer, Access: config.Access, Sample: config.Sample, Log: a.log})
+	if err != nil {
+		return err
+	}
+	a.background(ctx, "save sign-outs and refused senders", server.SaveAccessState)
 	go func() { a.failed <- server.Serve(listener) }()
 	a.closers = append(a.closers, func() error {
 		ctx, cancel := context.WithTimeout(context.Background(), drainTimeout)

@@ -2,11 +2,13 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/skillhub"
 	"github.com/skilltriage/skilltriage/internal/skillhub/syncer"
+	"github.com/skilltriage/skilltriage/internal/store"
 )
 
 // RegistryConfig is the flags about SkillHub.
@@ -22,11 +24,25 @@ func (a *App) startRegistry(ctx context.Context, config RegistryConfig) error {
 		return fmt.Errorf("--skillhub: %w", err)
 	}
 	s := &syncer.Syncer{Registries: registries, Interval: time.Duration(config.Interval), Store: a.Store, Writer: a.Writer, Log: a.log}
-	if err := a.Store.PutRegistries(ctx, s.URLs()); err != nil {
+	err = a.Store.PutRegistries(ctx, s.URLs())
+	if errors.Is(err, store.ErrDiskFull) {
+		a.background(ctx, "store the registries", func(ctx context.Context) { a.putRegistriesLater(ctx, s.URLs()) })
+	} else if err != nil {
 		return err
 	}
 	if len(registries) > 0 {
 		a.background(ctx, "read registries", s.Run)
 	}
 	return nil
+}
+
+// putRegistriesLater tries until there is room, so that a full disk does not keep the server from starting.
+func (a *App) putRegistriesLater(ctx context.Context, urls []string) {
+	for stored := false; !stored; stored = a.Store.PutRegistries(ctx, urls) == nil {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(2 * time.Second):
+		}
+	}
 }

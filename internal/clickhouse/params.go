@@ -4,6 +4,7 @@ import (
 	"context"
 	"reflect"
 	"strings"
+	"time"
 
 	ch "github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/ext"
@@ -55,8 +56,12 @@ func (p Params) bind(ctx context.Context, sql string) (context.Context, []any, e
 	return ctx, args, nil
 }
 
-// plain converts a defined string type, which the driver would send with quotes around it.
+// plain converts a defined string type, which the driver would send with quotes around it, and a time, which it would send
+// as a Unix time that ClickHouse cannot read if that is small or negative. Every time parameter is declared in UTC.
 func plain(value any) any {
+	if t, ok := value.(time.Time); ok {
+		return t.UTC().Format("2006-01-02 15:04:05.999")
+	}
 	if v := reflect.ValueOf(value); v.Kind() == reflect.String {
 		return v.String()
 	}

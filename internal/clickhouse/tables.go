@@ -3,6 +3,7 @@ package clickhouse
 import (
 	"context"
 	"fmt"
+	"strings"
 )
 
 // Feed is a materialized view that fills a rollup. By convention it is named for the rollup, with _feed added.
@@ -30,17 +31,24 @@ type Table struct {
 	Merges bool `ch:"merges"`
 }
 
-// Tables returns the schema's tables by name.
+// Tables returns the schema's tables by name, less those whose comment keeps them out of backups.
 func (db *DB) Tables(ctx context.Context) ([]Table, error) {
 	var tables []Table
 	err := db.firstNode().Select(ctx, &tables, `SELECT name, toBool(engine != 'MergeTree') AS merges FROM system.tables
-		WHERE database = currentDatabase() AND endsWith(engine, 'MergeTree') AND name != {migrations:String}
+		WHERE database = currentDatabase() AND endsWith(engine, 'MergeTree') AND name != {migrations:String} AND comment != 'not backed up'
 			AND concat(name, '_feed') NOT IN (SELECT name FROM system.tables WHERE database = currentDatabase())
 		ORDER BY name`, Params{"migrations": migrationsTable})
 	if err != nil {
 		return nil, fmt.Errorf("list tables: %w", err)
 	}
 	return tables, nil
+}
+
+// Structure returns a table's columns with their types, as table functions take them.
+func (db *DB) Structure(ctx context.Context, table string) (string, error) {
+	columns, err := Column[string](ctx, db, `SELECT concat('"', name, '" ', type) FROM system.columns
+		WHERE database = currentDatabase() AND table = {table:String} ORDER BY position`, Params{"table": table})
+	return strings.Join(columns, ", "), err
 }
 
 // SchemaVersion returns the number of the last migration.

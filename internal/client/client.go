@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"strings"
 	"time"
 
@@ -134,6 +135,7 @@ func (c *Client) newRequest(ctx context.Context, method, path string, body any) 
 		return nil, err
 	}
 	req.Header.Set("Accept", "application/json")
+	req.Header.Set("User-Agent", userAgent())
 	if raw.ContentType != "" {
 		req.Header.Set("Content-Type", raw.ContentType)
 	}
@@ -144,6 +146,12 @@ func (c *Client) newRequest(ctx context.Context, method, path string, body any) 
 		req.Header.Set("Authorization", "Bearer "+c.token)
 	}
 	return req, nil
+}
+
+// userAgent names this machine, so that the server can say whose token is wrong.
+func userAgent() string {
+	host, _ := os.Hostname()
+	return "skilltriage (" + url.PathEscape(host) + ")"
 }
 
 func (c *Client) unreachable(err error) error {

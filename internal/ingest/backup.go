@@ -17,6 +17,12 @@ func (w *Writer) Backup(ctx context.Context, dest io.Writer) error {
 		checkpoint = store.Checkpoint{Seq: seq, Judge: w.judgedBy}
 		return nil
 	})
+	if errors.Is(err, store.ErrDiskFull) {
+		// The repair that cannot be made here is made by the server that restores the backup.
+		w.mu.Lock()
+		checkpoint, err = store.Checkpoint{Seq: w.checkpoint, Judge: w.judgedBy}, nil
+		w.mu.Unlock()
+	}
 	if err != nil {
 		return err
 	}

@@ -23,6 +23,7 @@ const (
 // verdicts show it on return. The same mark twice is one mark.
 func (w *Writer) AddMark(ctx context.Context, m triage.Mark) (triage.Mark, error) {
 	m.Note, m.At = redact.Text(strings.TrimSpace(m.Note)), w.store.Now().Truncate(time.Millisecond)
+	m.Skill = strings.TrimSpace(m.Skill)
 	m.ID = skill.Sum(fmt.Sprintf("%q %q %q %q", m.RunID, m.Kind, m.Skill, m.Note))[:16]
 	if err := checkMark(m); err != nil {
 		return m, err

@@ -48,6 +48,9 @@ type Writer struct {
 	seq, checkpoint store.Seq
 	// damaged says that a write after the checkpoint may have been cut short.
 	damaged bool
+	// looksClean says that the stored checkpoint is still the clean one of the last stop. No change may begin before
+	// that is replaced, or a crash would go unrepaired.
+	looksClean bool
 	// judgedBy is the triage.Version that made all stored verdicts.
 	judgedBy uint32
 	sessions sessionCache
@@ -70,7 +73,11 @@ func Open(ctx context.Context, s *store.Store, config Config) (*Writer, error) {
 		return nil, fmt.Errorf("read the checkpoint: %w", err)
 	}
 	w.seq, w.checkpoint, w.damaged, w.judgedBy = last.Seq, last.Seq, !last.Clean, last.Judge
-	if err := w.saveCheckpoint(ctx, false); err != nil {
+	w.looksClean = last.Clean
+	err = w.write(ctx, func(context.Context, store.Seq) error { return nil })
+	if errors.Is(err, store.ErrDiskFull) {
+		config.Log.Warn("the disk is full: serving reads until there is room", "error", err)
+	} else if err != nil {
 		return nil, err
 	}
 	if err := w.loadJobs(ctx); err != nil {
@@ -106,11 +113,8 @@ func (w *Writer) write(ctx context.Context, change func(context.Context, store.S
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
 	defer cancel()
-	if w.damaged {
-		if err := w.repair(ctx); err != nil {
-			return fmt.Errorf("repair after a failed write: %w", err)
-		}
-		w.damaged = false
+	if err := w.prepareWrite(ctx); err != nil {
+		return err
 	}
 	w.seq++
 	err := change(ctx, w.seq)
@@ -120,14 +124,38 @@ func (w *Writer) write(ctx context.Context, change func(context.Context, store.S
 	return err
 }
 
-func (w *Writer) saveCheckpoint(ctx context.Context, clean bool) error {
-	return w.write(ctx, func(ctx context.Context, seq store.Seq) error {
-		if err := w.store.PutCheckpoint(ctx, store.Checkpoint{Seq: seq, Clean: clean, Judge: w.judgedBy}); err != nil {
-			return err
+// prepareWrite finishes what must be on disk before any change. The caller holds the lock.
+func (w *Writer) prepareWrite(ctx context.Context) error {
+	if w.damaged {
+		// A repair reads whole tables, which is wasted while it could store nothing.
+		err := w.store.CheckRoom(ctx)
+		if err == nil {
+			err = w.repair(ctx)
 		}
-		w.checkpoint = seq
+		if err != nil {
+			return fmt.Errorf("repair after a failed write: %w", err)
+		}
+		w.damaged = false
+	}
+	if !w.looksClean {
 		return nil
-	})
+	}
+	w.seq++
+	err := w.putCheckpoint(ctx, w.seq, false)
+	w.damaged = err != nil
+	return err
+}
+
+func (w *Writer) saveCheckpoint(ctx context.Context, clean bool) error {
+	return w.write(ctx, func(ctx context.Context, seq store.Seq) error { return w.putCheckpoint(ctx, seq, clean) })
+}
+
+func (w *Writer) putCheckpoint(ctx context.Context, seq store.Seq, clean bool) error {
+	if err := w.store.PutCheckpoint(ctx, store.Checkpoint{Seq: seq, Clean: clean, Judge: w.judgedBy}); err != nil {
+		return err
+	}
+	w.checkpoint, w.looksClean = seq, clean
+	return nil
 }
 
 // tend records progress if there was any. Like every write, it first repairs.

@@ -60,14 +60,15 @@ func (f Filter) endingAt(newest time.Time) Filter {
 	return f
 }
 
-// parseBound reads a time as a browser's date and time fields spell it, in zone, or as a run record does.
+// parseBound reads a time as a browser's date and time fields spell it, in zone, or as a run record does. A bound
+// beyond the years that runs may have is moved to their edge, where it picks the same runs.
 func parseBound(s string, zone *time.Location) (time.Time, error) {
 	s = spacedOffset.ReplaceAllString(strings.TrimSpace(s), "$1+$2")
 	for _, layout := range []string{time.DateOnly, "2006-01-02T15:04", "2006-01-02T15:04:05"} {
 		if t, err := time.ParseInLocation(layout, s, zone); err == nil {
-			s = t.Format(time.RFC3339Nano)
-			break
+			return run.ClampTime(t.UTC().Truncate(time.Millisecond)), nil
 		}
 	}
-	return run.ParseTime(s)
+	t, err := run.ParseAnyTime(s)
+	return run.ClampTime(t), err
 }

@@ -42,7 +42,7 @@ func TestFilterReadsAndWritesQueryStrings(t *testing.T) {
 func TestFilterNamesTheBadParameter(t *testing.T) {
 	for query, name := range map[string]string{
 		"bucket=broken": "bucket", "cause=luck": "cause", "source=staging": "source", "via=post": "via",
-		"activation=most": "activation", "reported=maybe": "reported", "from=yesterday": "from", "to=9999-01-01": "to",
+		"activation=most": "activation", "reported=maybe": "reported", "from=yesterday": "from", "to=2024-13-01": "to",
 		"from=2024-06-02&to=2024-06-01": "to", "range=0d": "range", "range=1w": "range", "tz=Mars/Olympus": "tz", "tz=Local": "tz",
 		"skill=%ff": "skill", "attr.model=%ff": "attr.model", "q=" + strings.Repeat("x", maxValueBytes+1): "q",
 	} {

@@ -76,6 +76,24 @@ func names[T ~string](values ...T) []string {
 	return out
 }
 
+// FilterParams names the parameters of a filter.
+func FilterParams() []string {
+	var f Filter
+	var all []string
+	for _, p := range slices.Concat(f.textParams(), f.Audit.textParams()) {
+		all = append(all, p.name)
+	}
+	for _, p := range f.flagParams() {
+		all = append(all, p.name)
+	}
+	return append(all, "mismatch", attrPrefix+"NAME", "from", "to", "range", "tz")
+}
+
+// IsFilterParam reports whether ParseFilter reads the parameter.
+func IsFilterParam(name string) bool {
+	return strings.HasPrefix(name, attrPrefix) && name != attrPrefix || slices.Contains(FilterParams(), name)
+}
+
 // ParseFilter reads a filter from a query string. It ignores empty and unknown parameters, because forms send the
 // first and pages have their own. A mistake is a *ParamError.
 func ParseFilter(q url.Values) (Filter, error) {
@@ -104,7 +122,9 @@ func (f *Filter) parseTexts(q url.Values) error {
 	if f.Source == run.Production {
 		f.Source = ""
 	}
-	f.Search = strings.TrimSpace(f.Search)
+	for _, field := range []*string{&f.Search, &f.Skill, &f.Version, &f.Rival, &f.With, &f.Listed, &f.NameOnly} {
+		*field = strings.TrimSpace(*field)
+	}
 	return nil
 }
 

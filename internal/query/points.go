@@ -44,7 +44,7 @@ func (f Filter) withHistory() Filter {
 }
 
 func (s *Service) readVersionPoints(ctx context.Context, f Filter, step Step) ([]versionPoint, error) {
-	period, sc := "toDate(ts, {zone:String})", s.verdictDays(f)
+	period, sc := "toDate32(ts, {zone:String})", s.verdictDays(f)
 	if step == Hour {
 		period, sc = "toStartOfHour(ts, {zone:String})", s.verdictCounts(f)
 	}

@@ -218,9 +218,10 @@ func (s *Service) searchConditions(f Filter, params clickhouse.Params) []string 
 	return []string{searchSQL}
 }
 
-// newestSQL passes over runs dated more than a day ahead, so that one wrong clock does not empty every page.
-const newestSQL = `SELECT ts FROM run_hours WHERE %s AND ts < now() + INTERVAL 1 DAY
-GROUP BY ts HAVING sum(n) > 0 ORDER BY ts DESC LIMIT 1`
+// newestSQL keeps a wrong clock from moving the pages. A run does not count before its time has come, and one that was
+// dated well after its arrival then counts as of its arrival.
+const newestSQL = `SELECT if(ts > received + INTERVAL 1 HOUR, received, ts) AS hour FROM run_hours
+WHERE %s AND ts <= {now:DateTime64(3, 'UTC')} GROUP BY hour HAVING sum(n) > 0 ORDER BY hour DESC LIMIT 1`
 
 // Resolve fills the bounds of a relative range, which ends with the newest run of f's source. Every other method
 // takes a resolved filter.
@@ -230,12 +231,13 @@ func (s *Service) Resolve(ctx context.Context, f Filter) (Filter, error) {
 		return f, err
 	}
 	sc := s.runRows(Filter{Source: f.Source})
+	sc.params["now"] = s.store.Now()
 	newest, err := clickhouse.Column[time.Time](ctx, s.db, fmt.Sprintf(newestSQL, sc.where()), sc.params)
 	if err != nil {
 		return f, fmt.Errorf("find the newest run: %w", err)
 	}
 	if len(newest) == 0 {
-		return f.endingAt(time.Now()), nil
+		return f.endingAt(s.store.Now()), nil
 	}
 	return f.endingAt(newest[0]), nil
 }

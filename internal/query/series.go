@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -8,7 +9,7 @@ import (
 	"time"
 )
 
-// maxHours is the most points that an hourly series may have: more than two years of them. Days and weeks need no
+// maxHours is the most points that an hourly series may have: more than two years of them. Longer steps need no
 // limit, because only periods with runs have a point.
 const maxHours = 20_000
 
@@ -62,7 +63,7 @@ func (s *Service) RatesBySkill(ctx context.Context, f Filter) (map[string]Series
 	return series, nil
 }
 
-// grain is the step in which to read: hours or days. Weeks are made of days afterwards, when an open range's length is known.
+// grain is the step in which to read: hours or days. Longer steps are made of days afterwards, when an open range's length is known.
 func grain(f Filter, step Step) Step {
 	if step == Hour || step == AutoStep && !f.From.IsZero() && !f.To.IsZero() && StepFor(f.To.Sub(f.From)) == Hour {
 		return Hour
@@ -87,8 +88,9 @@ func extent(f Filter, groups map[string][]Point) (from, to time.Time) {
 
 func newSeries(points []Point, read, want Step, from, to time.Time) Series {
 	series := Series{Step: read, From: from, To: to, Points: []Point{}}
-	if read == Day && (want == Week || want == AutoStep && StepFor(to.Sub(from)) == Week) {
-		series.Step = Week
+	step := cmp.Or(want, StepFor(to.Sub(from)))
+	if read == Day && step != Hour {
+		series.Step = step
 	}
 	for _, p := range points {
 		series.Total = series.Total.add(p.Rates)

@@ -8,12 +8,14 @@ import (
 // Step is the length of the periods of a series. Periods follow the filter's time zone, and weeks begin on Monday.
 type Step string
 
-// The steps. With AutoStep the length of the range decides.
+// The steps. With AutoStep the length of the range decides, and only that leads to months and years.
 const (
 	AutoStep Step = ""
 	Hour     Step = "hour"
 	Day      Step = "day"
 	Week     Step = "week"
+	Month    Step = "month"
+	Year     Step = "year"
 )
 
 // ParseStep reads the step parameter. A mistake is a *ParamError.
@@ -32,8 +34,12 @@ func StepFor(span time.Duration) Step {
 		return Hour
 	case span <= 120*24*time.Hour:
 		return Day
+	case span <= 3*366*oneDay:
+		return Week
+	case span <= 15*366*oneDay:
+		return Month
 	}
-	return Week
+	return Year
 }
 
 // Start returns the beginning of the period that holds t, in t's time zone.
@@ -44,6 +50,10 @@ func (s Step) Start(t time.Time) time.Time {
 		return t.Add(-time.Duration(t.Minute())*time.Minute - time.Duration(t.Second())*time.Second - time.Duration(t.Nanosecond()))
 	case Week:
 		day -= (int(t.Weekday()) + 6) % 7
+	case Month:
+		day = 1
+	case Year:
+		month, day = time.January, 1
 	}
 	return dayStart(year, month, day, t.Location())
 }
@@ -56,6 +66,10 @@ func (s Step) Next(start time.Time) time.Time {
 		return start.Add(time.Hour)
 	case Week:
 		day += 6
+	case Month:
+		month, day = month+1, 0
+	case Year:
+		year, day = year+1, 0
 	}
 	return dayStart(year, month, day+1, start.Location())
 }

@@ -102,7 +102,7 @@ func (s *Service) changeRows(ctx context.Context, c Change, sc scope, by string)
 	sc.params["zone"], sc.params["at"] = c.At.Location().String(), c.At.Unix()
 	var rows []changeHour
 	err := s.db.Select(ctx, &rows, `
-		SELECT toDateTime(`+by+`, 'UTC') AS hour, version, stale, rival, cause, sumIf(n, `+string(c.Metric)+` = 'hit') AS hits, sum(n) AS runs
+		SELECT toDateTime64(`+by+`, 0, 'UTC') AS hour, version, stale, rival, cause, sumIf(n, `+string(c.Metric)+` = 'hit') AS hits, sum(n) AS runs
 		`+sc.from()+`GROUP BY ALL HAVING runs > 0 ORDER BY hour, runs DESC, version, stale, rival, cause`, sc.params)
 	return rows, err
 }

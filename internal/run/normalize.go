@@ -203,6 +203,7 @@ func (c *Call) normalize(w *warnings) {
 	w.cut("tool_calls[].name", &c.Name, MaxIDBytes)
 	w.cut("tool_calls[].command", &c.Command, MaxTextBytes)
 	w.cut("tool_calls[].path", &c.Path, MaxValueBytes)
+	c.Skill = strings.TrimSpace(c.Skill)
 	w.cut("tool_calls[].skill", &c.Skill, MaxIDBytes)
 	w.cut("tool_calls[].agent", &c.Agent, MaxIDBytes)
 	oneOf(w, "tool_calls[].status", &c.Status, Denied, Timeout, Interrupted, Running)

@@ -18,12 +18,34 @@ const (
 // ParseTime reads RFC 3339, "2024-06-13 14:41:07" (UTC), or Unix seconds or milliseconds.
 // The result is in UTC, cut to milliseconds, and in the years 1970 to 2200.
 func ParseTime(s string) (time.Time, error) {
+	t, err := ParseAnyTime(s)
+	if err != nil {
+		return time.Time{}, err
+	}
+	return normalTime(t)
+}
+
+// ParseAnyTime is ParseTime for a time that need not be a run's, and so may lie in any year.
+func ParseAnyTime(s string) (time.Time, error) {
 	t, ok := parseSpelling(strings.TrimSpace(s))
 	if !ok {
 		return time.Time{}, fmt.Errorf(
 			`want a time such as "2024-06-13T14:41:07Z" or "2024-06-13 14:41:07", or Unix seconds or milliseconds, got %q`, excerpt(s))
 	}
-	return normalTime(t)
+	return t.UTC().Truncate(time.Millisecond), nil
+}
+
+// ClampTime returns the time nearest to t that a run may have, or the end of those times.
+func ClampTime(t time.Time) time.Time {
+	first := time.Date(firstYear, time.January, 1, 0, 0, 0, 0, time.UTC)
+	end := time.Date(lastYear+1, time.January, 1, 0, 0, 0, 0, time.UTC)
+	switch {
+	case t.Before(first):
+		return first
+	case t.After(end):
+		return end
+	}
+	return t
 }
 
 func parseSpelling(s string) (time.Time, bool) {

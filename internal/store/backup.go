@@ -172,9 +172,12 @@ func (s *Store) insertJSON(ctx context.Context, table string, rows []byte) error
 	if len(rows) == 0 {
 		return nil
 	}
-	// In INSERT SELECT, format() takes its columns from the table.
-	err := s.db.Exec(ctx, `INSERT INTO `+table+` SELECT * FROM format(JSONEachRow, {rows:String})
-		SETTINGS use_structure_from_insertion_table_in_table_functions = 1`, clickhouse.Params{"rows": rows})
+	// Left to itself, format() guesses the columns from the rows, and those of an earlier schema lack some.
+	structure, err := s.db.Structure(ctx, table)
+	if err == nil {
+		err = s.db.Exec(ctx, `INSERT INTO `+table+` SELECT * FROM format(JSONEachRow, {structure:String}, {rows:String})`,
+			clickhouse.Params{"structure": structure, "rows": rows})
+	}
 	if err != nil {
 		return fmt.Errorf("restore %s: %w", table, err)
 	}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 
@@ -25,7 +26,7 @@ func TestPackedCallsComeBackAsTheyWere(t *testing.T) {
 		sent := run.Record{ID: "r", Time: time.Unix(1, 0), Calls: make([]run.Call, random.IntN(5))}
 		for i := range sent.Calls {
 			sent.Calls[i] = run.Call{
-				I: random.IntN(9), Name: text(), Command: text(), Path: text(), Skill: text(),
+				I: random.IntN(9), Name: text(), Command: text(), Path: text(), Skill: strings.TrimSpace(text()),
 				Exit: number(), MS: number(), Status: run.Status(text()), Agent: text(), Output: text(),
 			}
 		}

@@ -147,8 +147,9 @@ func (row *runRow) run() (Run, error) {
 	}
 	for i := range r.Calls {
 		ahead, _ := results.number()
+		// Schema 8 kept the spaces around a skill's name.
 		r.Calls[i] = run.Call{
-			I: i + ahead, Command: commands.text(), Name: targets.text(), Path: targets.text(), Skill: targets.text(),
+			I: i + ahead, Command: commands.text(), Name: targets.text(), Path: targets.text(), Skill: strings.TrimSpace(targets.text()),
 			Exit: optional(), MS: optional(), Status: run.Status(results.text()), Agent: results.text(),
 		}
 	}

@@ -59,6 +59,9 @@ func Open(ctx context.Context, db *clickhouse.DB, retention Retention, now func(
 // Reload replaces all that the store keeps in memory with what the database holds.
 func (s *Store) Reload(ctx context.Context) error {
 	s.bodies.Purge()
+	if err := s.trimNames(ctx); err != nil {
+		return err
+	}
 	if err := s.loadTokenCounts(ctx); err != nil {
 		return err
 	}

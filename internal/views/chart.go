@@ -86,6 +86,10 @@ func (f frame) calendar() (first time.Time, next func(time.Time) time.Time, layo
 		}
 	}
 	months := int(math.Ceil(hours / 24 / 30))
+	if months > 6 {
+		years := (months + 11) / 12
+		return time.Date(year, time.January, 1, 0, 0, 0, 0, f.zone), func(t time.Time) time.Time { return t.AddDate(years, 0, 0) }, "2006"
+	}
 	return midnight.AddDate(0, 0, 1-day), func(t time.Time) time.Time { return t.AddDate(0, months, 0) }, "Jan 2006"
 }
 

@@ -22,6 +22,8 @@ type Page struct {
 	CanWrite   bool
 	// Rejudging is the number of changes that the verdicts do not show yet.
 	Rejudging int
+	// DiskFull is set while nothing can be stored for lack of space.
+	DiskFull bool
 }
 
 // Link is a text that leads somewhere.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/store"
 )
 
 // Recipe is how to import one runtime's logs.
@@ -72,4 +73,10 @@ func hasRejections(runtimes []*query.Runtime) bool {
 func onlyEvalRuns(runtimes []*query.Runtime) bool {
 	return len(runtimes) > 0 && runtimes[0].Runs > 0 &&
 		!slices.ContainsFunc(runtimes, func(r *query.Runtime) bool { return r.Runs > r.EvalRuns })
+}
+
+func refusalWords(reason store.RefusalReason) string {
+	return map[store.RefusalReason]string{
+		store.NoToken: "No token", store.WrongToken: "Wrong token", store.NotAllowed: "Its token does not allow this",
+	}[reason]
 }

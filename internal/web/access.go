@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/gofiber/fiber/v2"
+
+	"github.com/skilltriage/skilltriage/internal/store"
 )
 
 // Access says who may do what. With nothing set, everyone who can reach the server may do everything.
@@ -43,6 +45,10 @@ func (a Access) trustedRanges() []string {
 		ranges = append(ranges, prefix.String())
 	}
 	return ranges
+}
+
+func (a Access) trusts(proxy netip.Addr) bool {
+	return slices.ContainsFunc(a.TrustedProxy, func(p netip.Prefix) bool { return p.Contains(proxy) })
 }
 
 type role string
@@ -82,22 +88,28 @@ func visitorOf(c *fiber.Ctx) visitor {
 	return who
 }
 
-func (s *Server) identify(c *fiber.Ctx) visitor {
+func (s *Server) identify(c *fiber.Ctx) (visitor, error) {
 	if !s.access.AsksToSignIn() {
-		return visitor{role: roleAdmin}
+		return visitor{role: roleAdmin}, nil
 	}
 	scheme, token, _ := strings.Cut(c.Get(fiber.HeaderAuthorization), " ")
 	if r := s.access.roleOf(strings.TrimSpace(token)); r != roleNone && strings.EqualFold(scheme, "Bearer") {
-		return visitor{role: r, name: string(r)}
+		return visitor{role: r, name: string(r)}, nil
 	}
-	fromProxy := slices.ContainsFunc(s.access.TrustedProxy, func(p netip.Prefix) bool { return p.Contains(remoteAddr(c)) })
-	if fromProxy && s.access.UserHeader != "" && c.Get(s.access.UserHeader) != "" {
-		return visitor{role: roleAdmin, name: strings.ToValidUTF8(c.Get(s.access.UserHeader), "")}
+	if s.access.trusts(remoteAddr(c)) && s.access.UserHeader != "" && c.Get(s.access.UserHeader) != "" {
+		return visitor{role: roleAdmin, name: strings.ToValidUTF8(c.Get(s.access.UserHeader), "")}, nil
 	}
-	if r := s.roleOfCookie(c.Cookies(sessionCookie)); r != roleNone {
-		return visitor{role: r, name: string(r), hasCookie: true}
+	r, err := s.sessions.roleOf(c.UserContext(), c.Cookies(sessionCookie))
+	return visitor{role: r, name: string(r), hasCookie: r != roleNone}, err
+}
+
+// tokenFault says why a request that nobody is known for was refused.
+func tokenFault(c *fiber.Ctx) store.RefusalReason {
+	credential := strings.TrimSpace(c.Get(fiber.HeaderAuthorization))
+	if credential == "" || strings.EqualFold(credential, "Bearer") {
+		return store.NoToken
 	}
-	return visitor{}
+	return store.WrongToken
 }
 
 // isProgram tells a client that would take the sign-in form for the page. A browser may carry a proxy's credential too.
@@ -106,7 +118,10 @@ func isProgram(c *fiber.Ctx) bool {
 }
 
 func (s *Server) authorize(c *fiber.Ctx) error {
-	who := s.identify(c)
+	who, err := s.identify(c)
+	if err != nil {
+		return err
+	}
 	c.Locals(visitorKey{}, who)
 	path := strings.TrimSuffix(c.Path(), "/")
 	sendsRuns := c.Method() == http.MethodPost && (isOTLP(c) || path == apiPrefix+"/runs" || path == apiPrefix+"/rejections")
@@ -114,11 +129,14 @@ func (s *Server) authorize(c *fiber.Ctx) error {
 	case who.role == roleNone && isPage(c) && isRead(c) && !isProgram(c):
 		return redirectToSignIn(c, c.OriginalURL())
 	case who.role == roleNone:
+		s.noteRefusal(c, tokenFault(c))
 		c.Set(fiber.HeaderWWWAuthenticate, "Bearer")
 		return fiber.NewError(http.StatusUnauthorized, "This server needs a valid token: sign in, or send Authorization: Bearer TOKEN.")
-	case who.role == roleReader && !isRead(c) && !strings.HasSuffix(path, "/rules/backtest"):
+	case who.role == roleReader && !changesNothing(c):
+		s.noteRefusal(c, store.NotAllowed)
 		return fiber.NewError(http.StatusForbidden, "This token can only read.")
 	case who.role == roleWorker && !sendsRuns:
+		s.noteRefusal(c, store.NotAllowed)
 		return fiber.NewError(http.StatusForbidden, "This token can only send runs.")
 	}
 	return c.Next()

@@ -8,11 +8,11 @@ import (
 	"github.com/skilltriage/skilltriage/internal/views"
 )
 
-func (s *Server) mountAudit(pages, api fiber.Router) {
+func (s *Server) mountAudit(pages fiber.Router, api apiRouter) {
 	pages.Get("/audit", s.auditPage)
 	pages.Get("/audit/versions/:id", s.snapshotPage)
-	api.Get("/audit", s.getAudit)
-	api.Get("/audit/versions/:id", s.getSnapshot)
+	api.Get("/audit", s.getAudit, filters)
+	api.Get("/audit/versions/:id", s.getSnapshot, "registry")
 	api.Get("/runs/:id/registry", s.getRegistryChecks)
 }
 

@@ -15,7 +15,7 @@ import (
 const maxStall = 5 * time.Minute
 
 // mountBackup adds the two routes that stream, and so have neither a size limit nor a deadline.
-func (s *Server) mountBackup(api fiber.Router) {
+func (s *Server) mountBackup(api apiRouter) {
 	api.Get("/backup", s.backup)
 	api.Post("/restore", s.restore)
 }

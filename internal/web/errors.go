@@ -43,6 +43,9 @@ func (s *Server) explain(err error) (status int, message string) {
 		return http.StatusConflict, err.Error()
 	case refused:
 		return http.StatusBadRequest, err.Error()
+	case errors.Is(err, clickhouse.ErrDiskFull):
+		s.log.Warn("the disk is full", "error", err)
+		return http.StatusServiceUnavailable, "ClickHouse's disk is full, so nothing new can be stored. Reads still work, and writes resume once there is room."
 	case errors.Is(err, clickhouse.ErrUnavailable):
 		s.log.Warn("ClickHouse is unavailable", "error", err)
 		return http.StatusServiceUnavailable, "ClickHouse is not answering. Nothing that was stored is lost; try again in a moment."

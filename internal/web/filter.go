@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"strings"
 
 	"github.com/gofiber/fiber/v2"
 
@@ -34,7 +35,15 @@ func (s *Server) pageFilter(c *fiber.Ctx) (query.Filter, error) {
 	return s.query.Resolve(c.UserContext(), f.OrDefaultRange())
 }
 
-func skillParam(c *fiber.Ctx) (string, error) { return pathParam(c, "skill") }
+// skillParam returns the skill in the path. Spaces around a name mean nothing, as in a run.
+func skillParam(c *fiber.Ctx) (string, error) {
+	name, err := pathParam(c, "skill")
+	name = strings.TrimSpace(name)
+	if err == nil && name == "" {
+		err = badRequest("the skill's name in the path is blank")
+	}
+	return name, err
+}
 
 // choices returns what the filter bar offers. A page is still of use without them, so a failure is only logged.
 func (s *Server) choices(c *fiber.Ctx, f query.Filter) query.Choices {

@@ -43,6 +43,11 @@ func withDeadline(c *fiber.Ctx) error {
 
 func isRead(c *fiber.Ctx) bool { return c.Method() == http.MethodGet || c.Method() == http.MethodHead }
 
+// changesNothing also holds for a backtest, which is a POST only because a draft may be long.
+func changesNothing(c *fiber.Ctx) bool {
+	return isRead(c) || strings.HasSuffix(strings.TrimSuffix(c.Path(), "/"), "/rules/backtest")
+}
+
 // checkHost keeps another site from reaching a server without sign-in by pointing a name of its own at loopback.
 func (s *Server) checkHost(c *fiber.Ctx) error {
 	if host := (&url.URL{Host: string(c.Request().Host())}).Hostname(); !s.access.AsksToSignIn() && !IsLoopback(host) {

@@ -30,7 +30,7 @@ const (
 var errTooManyItems = fiber.NewError(http.StatusRequestEntityTooLarge,
 	fmt.Sprintf("The body has over %d tool calls and other list items, counting a run as %d. Send it in smaller parts.", maxItems, runItems))
 
-func (s *Server) mountIngest(_, api fiber.Router) {
+func (s *Server) mountIngest(_ fiber.Router, api apiRouter) {
 	api.Post("/runs", s.postRuns)
 	api.Post("/rejections", s.postRejections)
 	api.Delete("/runs/:id", s.deleteRun)

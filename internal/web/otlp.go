@@ -22,22 +22,12 @@ const (
 	maxOTLPDecoders = 4
 )
 
-func (s *Server) mountOTLP(pages, _ fiber.Router) {
+func (s *Server) mountOTLP(pages fiber.Router, _ apiRouter) {
 	pages.Post("/v1/traces", checkOTLPType, s.postTraces)
 	// One setting points all three signals here, and a sender that is refused fills its log with errors.
 	for _, path := range []string{"/v1/metrics", "/v1/logs"} {
 		pages.Post(path, checkOTLPType, func(c *fiber.Ctx) error { return sendOTLPSuccess(c, 0, "") })
 	}
-}
-
-// flushTraces lets any other request see the runs of all the spans that were acknowledged before it.
-func (s *Server) flushTraces(c *fiber.Ctx) error {
-	if !isOTLP(c) {
-		if err := s.writer.Traces.Flush(c.UserContext()); err != nil {
-			return fmt.Errorf("store the runs of spans: %w", err)
-		}
-	}
-	return c.Next()
 }
 
 func mediaType(c *fiber.Ctx) string {

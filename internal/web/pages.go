@@ -15,13 +15,13 @@ const (
 	latestShown   = 6
 )
 
-func (s *Server) mountPages(pages, api fiber.Router) {
+func (s *Server) mountPages(pages fiber.Router, api apiRouter) {
 	pages.Get("/", s.overviewPage)
 	pages.Get("/skills/:skill", s.skillPage)
 	pages.Get("/runs", s.runsPage)
 	pages.Get("/runs.csv", s.runsCSV)
-	api.Get("/runs", s.listRuns)
-	api.Get("/buckets", s.countBuckets)
+	api.Get("/runs", s.listRuns, filters, "limit", "cursor")
+	api.Get("/buckets", s.countBuckets, filters)
 }
 
 func (s *Server) overviewPage(c *fiber.Ctx) error {

@@ -17,7 +17,7 @@ import (
 // runsOffered is how many of a view's runs the form offers. Any other can be added by its id.
 const runsOffered = 25
 
-func (s *Server) mountPostmortems(pages, _ fiber.Router) {
+func (s *Server) mountPostmortems(pages fiber.Router, _ apiRouter) {
 	pages.Get("/postmortems", s.postmortemsPage)
 	pages.Get("/postmortems/new", s.newPostmortemPage)
 	pages.Post("/postmortems", s.savePostmortem)

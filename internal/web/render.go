@@ -14,7 +14,7 @@ import (
 func (s *Server) page(c *fiber.Ctx, title string) views.Page {
 	who := visitorOf(c)
 	p := views.Page{
-		Title: title, Origin: c.BaseURL(), Rejudging: s.writer.Progress().Left(),
+		Title: title, Origin: c.BaseURL(), Rejudging: s.writer.Progress().Left(), DiskFull: s.store.DiskFull(),
 		User: who.name, CanSignOut: who.hasCookie, CanWrite: who.role == roleAdmin,
 	}
 	if u, err := url.ParseRequestURI(c.OriginalURL()); err == nil {

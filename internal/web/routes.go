@@ -4,8 +4,6 @@ import (
 	"github.com/gofiber/fiber/v2"
 )
 
-const apiPrefix = "/api/v1"
-
 // routes is ordered: a route is guarded by the middleware above it.
 func (s *Server) routes() {
 	app := s.fiber
@@ -19,14 +17,15 @@ func (s *Server) routes() {
 	app.Use(s.authorize)
 	app.Get("/metrics", s.metrics.handler())
 	app.Use(s.flushTraces)
-	api := app.Group(apiPrefix)
+	api := apiRouter{app.Group(apiPrefix)}
 	s.mountBackup(api)
 	app.Use(s.readBody(maxBodyBytes))
 
-	for _, mount := range []func(pages, api fiber.Router){
+	for _, mount := range []func(pages fiber.Router, api apiRouter){
 		s.mountIngest, s.mountSkillWrites, s.mountOTLP, s.mountSources,
 		s.mountPages, s.mountRun, s.mountPostmortems, s.mountRules, s.mountVersions, s.mountAudit, s.mountTrends,
 	} {
 		mount(app, api)
 	}
+	s.allRoutes = app.GetRoutes(true)
 }

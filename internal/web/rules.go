@@ -21,13 +21,13 @@ import (
 	"github.com/skilltriage/skilltriage/internal/views"
 )
 
-func (s *Server) mountRules(pages, api fiber.Router) {
+func (s *Server) mountRules(pages fiber.Router, api apiRouter) {
 	pages.Get("/skills/:skill/rules", s.rulesPage)
 	pages.Post("/skills/:skill/rules/backtest", s.rulesPage)
 	pages.Post("/skills/:skill/rules", s.saveRules)
 	pages.Get("/skills/:skill/rules/progress", s.rulesProgress)
-	api.Get("/skills/:skill/rules", s.getRules)
-	api.Post("/skills/:skill/rules/backtest", s.backtestJSON)
+	api.Get("/skills/:skill/rules", s.getRules, "project")
+	api.Post("/skills/:skill/rules/backtest", s.backtestJSON, filters, "project", "runs")
 }
 
 // rulesPage shows the editor with the backtest of its draft. It changes nothing, also when a long draft is posted.

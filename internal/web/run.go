@@ -14,7 +14,7 @@ import (
 	"github.com/skilltriage/skilltriage/internal/views"
 )
 
-func (s *Server) mountRun(pages, api fiber.Router) {
+func (s *Server) mountRun(pages fiber.Router, api apiRouter) {
 	api.Get("/runs/:id", s.runJSON)
 	pages.Get("/runs/:id", s.runPage)
 	pages.Get("/runs/:id/call", s.callPage)

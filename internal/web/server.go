@@ -3,6 +3,8 @@ package web
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"log/slog"
 	"net"
 	"time"
@@ -35,18 +37,34 @@ type Server struct {
 	sample float64
 	log    *slog.Logger
 
-	fiber   *fiber.App
-	metrics *metrics
+	fiber     *fiber.App
+	allRoutes []fiber.Route
+	metrics   *metrics
+	sessions  *browserSessions
+	refused   *refusedSenders
+	// flushers admits one read at a time to storing the runs of spans.
+	flushers *semaphore.Weighted
 	// inFlight weighs the request bodies that are in memory, and decoders counts those of OTLP that are being decoded.
 	inFlight, decoders *semaphore.Weighted
 }
 
 // New returns a server with all its routes.
-func New(config Config) *Server {
+func New(ctx context.Context, config Config) (*Server, error) {
+	databaseID, err := config.Store.DatabaseID(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("identify the database: %w", err)
+	}
+	refused, err := config.Store.RefusedSenders(ctx)
+	if err != nil {
+		return nil, err
+	}
 	s := &Server{
 		store: config.Store, query: config.Query, writer: config.Writer,
 		access: config.Access, sample: config.Sample, log: config.Log,
 		metrics:  newMetrics(config.Writer),
+		sessions: &browserSessions{store: config.Store, access: config.Access, databaseID: databaseID},
+		refused:  &refusedSenders{store: config.Store, senders: refused},
+		flushers: semaphore.NewWeighted(1),
 		inFlight: semaphore.NewWeighted(maxBytesInFlight), decoders: semaphore.NewWeighted(maxOTLPDecoders),
 	}
 	s.fiber = fiber.New(fiber.Config{
@@ -66,7 +84,28 @@ func New(config Config) *Server {
 		TrustedProxies:          config.Access.trustedRanges(),
 	})
 	s.routes()
-	return s
+	return s, nil
+}
+
+// saveInterval bounds how often strangers can make the server write.
+const saveInterval = 10 * time.Second
+
+// SaveAccessState stores the refused senders, and any sign-out that could not be stored at once. It does so from time to
+// time, and once more when ctx ends.
+func (s *Server) SaveAccessState(ctx context.Context) {
+	for last := false; !last; {
+		select {
+		case <-ctx.Done():
+			last = true
+		case <-time.After(saveInterval):
+		}
+		saving, cancel := context.WithTimeout(context.WithoutCancel(ctx), saveInterval)
+		err := errors.Join(s.sessions.save(saving), s.refused.save(saving))
+		cancel()
+		if err != nil {
+			s.log.Warn("sign-outs or refused senders could not be stored", "error", err)
+		}
+	}
 }
 
 // Serve answers requests until Shutdown.

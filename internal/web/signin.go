@@ -1,12 +1,9 @@
 package web
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
 	"fmt"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -15,36 +12,15 @@ import (
 	"github.com/skilltriage/skilltriage/internal/views"
 )
 
-const (
-	sessionCookie = "skilltriage"
-	sessionLength = 30 * 24 * time.Hour
-)
-
-// cookieFor signs a role and an expiry with the role's token. The cookie does not give the token away,
-// outlives a restart, and ends when the token is changed.
-func (s *Server) cookieFor(r role, expires int64) string {
-	claim := fmt.Sprintf("%s.%d", r, expires)
-	mac := hmac.New(sha256.New, []byte(s.access.tokenOf(r)))
-	mac.Write([]byte(claim))
-	return fmt.Sprintf("%s.%x", claim, mac.Sum(nil))
-}
-
-func (s *Server) roleOfCookie(cookie string) role {
-	parts := strings.Split(cookie, ".")
-	if len(parts) != 3 {
-		return roleNone
-	}
-	r := role(parts[0])
-	expires, err := strconv.ParseInt(parts[1], 10, 64)
-	if err != nil || expires < s.store.Now().Unix() || s.access.tokenOf(r) == "" || !hmac.Equal([]byte(cookie), []byte(s.cookieFor(r, expires))) {
-		return roleNone
-	}
-	return r
-}
+const sessionCookie = "skilltriage"
 
 func (s *Server) signInForm(c *fiber.Ctx) error {
 	next := localPath(c.Query("next"))
-	if s.identify(c).role != roleNone {
+	who, err := s.identify(c)
+	if err != nil {
+		return err
+	}
+	if who.role != roleNone {
 		return c.Redirect(next, http.StatusSeeOther)
 	}
 	return render(c, views.SignIn(next, ""))
@@ -58,13 +34,17 @@ func (s *Server) signIn(c *fiber.Ctx) error {
 	case roleWorker:
 		return render(c.Status(http.StatusForbidden), views.SignIn(next, "That token can only send runs."))
 	default:
-		setSession(c, s.cookieFor(r, s.store.Now().Add(sessionLength).Unix()), time.Now().Add(sessionLength))
+		setSession(c, s.sessions.begin(r), time.Now().Add(sessionLength))
 		return c.Redirect(next, http.StatusSeeOther)
 	}
 }
 
 func (s *Server) signOut(c *fiber.Ctx) error {
 	setSession(c, "", time.Unix(0, 0))
+	err := s.sessions.end(c.UserContext(), c.Cookies(sessionCookie))
+	if err != nil {
+		return fmt.Errorf("store a sign-out: %w", err)
+	}
 	return c.Redirect("/login", http.StatusSeeOther)
 }
 

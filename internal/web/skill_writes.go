@@ -28,9 +28,9 @@ const (
 // maxExtras bounds a version's aliases and notes together.
 const maxExtras = 100
 
-func (s *Server) mountSkillWrites(_, api fiber.Router) {
+func (s *Server) mountSkillWrites(_ fiber.Router, api apiRouter) {
 	api.Post("/skills/:skill/versions", s.postVersions)
-	api.Put("/skills/:skill/rules", s.putRules)
+	api.Put("/skills/:skill/rules", s.putRules, "project", "origin", "force")
 	api.Post("/labels", s.postLabels)
 }
 
@@ -46,7 +46,7 @@ func checkName(what, name string) error {
 }
 
 func skillToWrite(c *fiber.Ctx) (string, error) {
-	name, err := pathParam(c, "skill")
+	name, err := skillParam(c)
 	return name, cmp.Or(err, checkName("the skill's name", name))
 }
 
@@ -93,7 +93,7 @@ func (sent sentVersion) version(name string) (skill.Version, error) {
 	if len(sent.Body) > maxSkillBytes {
 		return skill.Version{}, fmt.Errorf("body is over %d bytes", maxSkillBytes)
 	}
-	v := skill.Version{Skill: name, Label: string(sent.Label)}
+	v := skill.Version{Skill: name, Label: strings.TrimSpace(string(sent.Label))}
 	if sent.Body != "" {
 		v = skill.NewVersion(name, v.Label, time.Time{}, sent.Body)
 	}
@@ -140,9 +140,14 @@ func (s *Server) putRules(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	rules := ingest.Rules{Skill: name, Project: strings.TrimSpace(c.Query("project")), Source: rawBody(c), Origin: store.RulesFromAPI, Author: visitorOf(c).name, Force: c.QueryBool("force")}
-	if c.Query("origin") == store.RulesFromSync {
-		rules.Origin = store.RulesFromSync
+	rules := ingest.Rules{Skill: name, Project: strings.TrimSpace(c.Query("project")), Source: rawBody(c), Author: visitorOf(c).name}
+	rules.Origin = c.Query("origin", store.RulesFromAPI)
+	if rules.Origin != store.RulesFromAPI && rules.Origin != store.RulesFromSync {
+		return badRequest("parameter origin: want api or sync")
+	}
+	rules.Force, err = strconv.ParseBool(c.Query("force", "false"))
+	if err != nil {
+		return badRequest("parameter force: want true or false")
 	}
 	var reply struct {
 		Changed bool `json:"changed"`
@@ -171,7 +176,7 @@ func (s *Server) postLabels(c *fiber.Ctx) error {
 		if key == 0 || label.Wanted == nil {
 			return badRequest("label %d: give request and wanted", i+1)
 		}
-		labels[i] = store.Label{Skill: label.Skill, RequestKey: key, Wanted: *label.Wanted}
+		labels[i] = store.Label{Skill: strings.TrimSpace(label.Skill), RequestKey: key, Wanted: *label.Wanted}
 	}
 	if err := s.writer.AddLabels(c.UserContext(), labels); err != nil {
 		return err

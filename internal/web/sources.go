@@ -7,10 +7,11 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/source/runtimes"
+	"github.com/skilltriage/skilltriage/internal/store"
 	"github.com/skilltriage/skilltriage/internal/views"
 )
 
-func (s *Server) mountSources(pages, api fiber.Router) {
+func (s *Server) mountSources(pages fiber.Router, api apiRouter) {
 	pages.Get("/sources", s.sourcesPage)
 	api.Get("/sources", s.getSources)
 }
@@ -20,7 +21,7 @@ func (s *Server) sourcesPage(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	return render(c, views.Sources(s.page(c, "Sources"), senders, recipes(), s.sample))
+	return render(c, views.Sources(s.page(c, "Sources"), senders, s.refused.list(), recipes(), s.sample))
 }
 
 func (s *Server) getSources(c *fiber.Ctx) error {
@@ -29,8 +30,9 @@ func (s *Server) getSources(c *fiber.Ctx) error {
 		return err
 	}
 	return c.JSON(struct {
-		Sources []*query.Runtime `json:"sources"`
-	}{senders})
+		Sources []*query.Runtime      `json:"sources"`
+		Refused []store.RefusedSender `json:"refused,omitempty"`
+	}{senders, s.refused.list()})
 }
 
 // senders returns the runtimes that have sent something, with advice on what their runs lack.

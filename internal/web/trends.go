@@ -19,17 +19,17 @@ const (
 	maxChanges     = 1000
 )
 
-func (s *Server) mountTrends(pages, api fiber.Router) {
+func (s *Server) mountTrends(pages fiber.Router, api apiRouter) {
 	pages.Get("/rates", s.ratesPage)
 	pages.Get("/changes", s.changesPage)
 	pages.Get("/compare", s.comparePage)
-	api.Get("/rates", s.ratesJSON)
-	api.Get("/rates/versions", s.versionRatesJSON)
-	api.Get("/rates/misses", s.missesJSON)
-	api.Get("/changes", s.changesJSON)
-	api.Get("/compare/traits", s.contrastJSON)
-	api.Get("/compare/versions", s.compareVersionsJSON)
-	api.Get("/compare/periods", s.comparePeriodsJSON)
+	api.Get("/rates", s.ratesJSON, filters, "step")
+	api.Get("/rates/versions", s.versionRatesJSON, filters)
+	api.Get("/rates/misses", s.missesJSON, filters)
+	api.Get("/changes", s.changesJSON, filters, "limit")
+	api.Get("/compare/traits", s.contrastJSON, filters)
+	api.Get("/compare/versions", s.compareVersionsJSON, filters, "a", "b")
+	api.Get("/compare/periods", s.comparePeriodsJSON, filters, "a_from", "a_to", "b_from", "b_to")
 }
 
 func (s *Server) ratesPage(c *fiber.Ctx) error {

@@ -14,11 +14,11 @@ import (
 // workerAttribute is what old versions are traced to, unless the parameter by names another attribute.
 const workerAttribute = "worker"
 
-func (s *Server) mountVersions(pages, api fiber.Router) {
+func (s *Server) mountVersions(pages fiber.Router, api apiRouter) {
 	pages.Get("/skills/:skill/versions", s.versionsPage)
 	pages.Get("/skills/:skill/diff", s.diffPage)
-	api.Get("/skills/:skill/versions", s.getVersions)
-	api.Get("/skills/:skill/holdouts", s.getHoldouts)
+	api.Get("/skills/:skill/versions", s.getVersions, filters)
+	api.Get("/skills/:skill/holdouts", s.getHoldouts, filters, "by")
 }
 
 func (s *Server) versionsPage(c *fiber.Ctx) error {
