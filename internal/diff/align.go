@@ -1,12 +1,7 @@
 // Package diff compares two texts line by line, or two lists item by item. It does no I/O.
 package diff
 
-import (
-	"time"
-	"unicode/utf8"
-
-	"github.com/sergi/go-diff/diffmatchpatch"
-)
+import "github.com/aymanbagabas/go-udiff/lcs"
 
 // Op says which side holds a line or an item.
 type Op string
@@ -24,46 +19,71 @@ type Step struct {
 	A, B int
 }
 
-// patience bounds the search for a shortest alignment. Past it the result is still right, only longer.
-const patience = 250 * time.Millisecond
-
-// firstSymbol lies above the surrogates, which would not survive the library's conversions to string.
-const firstSymbol = 0xE000
+// maxPasses bounds the cost of an alignment. One pass of the library finds about 100 edits, and returns what lies between
+// them as replaced whole. Past the last pass the result is still right, only longer than it need be.
+const maxPasses = 32
 
 // Align lines up two lists, so that each item of either appears once and in order. Within a change, removals come first.
+// The same lists always give the same steps, in time that is linear in their length.
 func Align(a, b []string) []Step {
-	symbols := map[string]rune{}
-	dmp := diffmatchpatch.New()
-	dmp.DiffTimeout = patience
-
-	var steps []Step
+	steps := make([]Step, 0, max(len(a), len(b)))
 	var i, j int
-	for _, d := range dmp.DiffMainRunes(encode(a, symbols), encode(b, symbols), false) {
-		for range utf8.RuneCountInString(d.Text) {
-			switch d.Type {
-			case diffmatchpatch.DiffEqual:
-				steps = append(steps, Step{Same, i, j})
-				i, j = i+1, j+1
-			case diffmatchpatch.DiffDelete:
-				steps = append(steps, Step{Removed, i, -1})
-				i++
-			case diffmatchpatch.DiffInsert:
-				steps = append(steps, Step{Added, -1, j})
-				j++
-			}
+	changeUpTo := func(endA, endB int) {
+		for ; i < endA; i++ {
+			steps = append(steps, Step{Removed, i, -1})
+		}
+		for ; j < endB; j++ {
+			steps = append(steps, Step{Added, -1, j})
 		}
 	}
+	match(shared(a, b), shared(b, a), maxPasses, func(inA, inB int) {
+		changeUpTo(inA, inB)
+		steps = append(steps, Step{Same, i, j})
+		i, j = i+1, j+1
+	})
+	changeUpTo(len(a), len(b))
 	return steps
 }
 
-// encode gives each distinct item a rune of its own, because the library compares runes.
-func encode(items []string, symbols map[string]rune) []rune {
-	runes := make([]rune, len(items))
-	for i, item := range items {
-		if _, ok := symbols[item]; !ok {
-			symbols[item] = firstSymbol + rune(len(symbols))
-		}
-		runes[i] = symbols[item]
+// sublist is some items of a list, each with its index there.
+type sublist struct {
+	items   []string
+	indexes []int
+}
+
+func (s sublist) slice(from, to int) sublist { return sublist{s.items[from:to], s.indexes[from:to]} }
+
+// shared leaves out the items that the other list lacks. They can match nothing, and would use up the library's edits.
+func shared(items, other []string) (s sublist) {
+	has := make(map[string]bool, len(other))
+	for _, item := range other {
+		has[item] = true
 	}
-	return runes
+	for i, item := range items {
+		if has[item] {
+			s.items, s.indexes = append(s.items, item), append(s.indexes, i)
+		}
+	}
+	return s
+}
+
+// match calls same, in order, with the indexes of each pair of items that it lines up.
+func match(a, b sublist, passes int, same func(inA, inB int)) {
+	if passes == 0 || len(a.items) == 0 || len(b.items) == 0 {
+		return
+	}
+	var i, j int
+	sameUpTo := func(end int) {
+		for ; i < end; i, j = i+1, j+1 {
+			same(a.indexes[i], b.indexes[j])
+		}
+	}
+	for _, edit := range lcs.DiffLines(a.items, b.items) {
+		sameUpTo(edit.Start)
+		if edit != (lcs.Diff{End: len(a.items), ReplEnd: len(b.items)}) {
+			match(a.slice(edit.Start, edit.End), b.slice(edit.ReplStart, edit.ReplEnd), passes-1, same)
+		}
+		i, j = edit.End, edit.ReplEnd
+	}
+	sameUpTo(len(a.items))
 }

@@ -80,7 +80,7 @@ func TestTexts(t *testing.T) {
 func TestAlignKeepsBothListsWholeAndInOrder(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	list := func() (items []string) {
-		for range random.IntN(40) {
+		for range random.IntN(1 + random.IntN(600)) {
 			items = append(items, strconv.Itoa(random.IntN(6)))
 		}
 		return items
@@ -102,5 +102,52 @@ func TestAlignKeepsBothListsWholeAndInOrder(t *testing.T) {
 		if !cmp.Equal(a, gotA) || !cmp.Equal(b, gotB) {
 			t.Fatalf("aligning %v with %v gave %v and %v", a, b, gotA, gotB)
 		}
+	}
+}
+
+// edited returns a list of n items, and a copy from which every tenth is taken and put in elsewhere.
+func edited(n int) (a, b []string) {
+	for i := range n {
+		a = append(a, strconv.Itoa(i))
+		switch i % 10 {
+		case 0:
+		case 5:
+			b = append(b, strconv.Itoa((i+5+n/2)%n), a[i])
+		default:
+			b = append(b, a[i])
+		}
+	}
+	return a, b
+}
+
+func TestManyEditsLeaveTheRestUnchanged(t *testing.T) {
+	a, b := edited(5000)
+	d := diff.Texts(strings.Join(a, "\n"), strings.Join(b, "\n"), nil)
+	if d.Removed != 500 || d.Added != 500 {
+		t.Errorf("got %d lines removed and %d added, want 500 of each", d.Removed, d.Added)
+	}
+}
+
+func TestWordsAreMarkedInALongLine(t *testing.T) {
+	half := strings.Repeat("keep this ", 20_000)
+	got := diff.Texts(half+"old "+half, half+"new "+half, nil).Hunks[0].Lines[1].Spans
+	if want := []diff.Span{{Text: half}, {Text: "new", Changed: true}, {Text: " " + half}}; !cmp.Equal(want, got) {
+		t.Errorf("got %d spans, want one word marked", len(got))
+	}
+}
+
+// BenchmarkAlign has lists with the same items and no order in common, so it takes every pass.
+func BenchmarkAlign(b *testing.B) {
+	for _, n := range []int{10_000, 100_000} {
+		random := rand.New(rand.NewPCG(1, 2))
+		var lists [2][]string
+		for i := range 2 * n {
+			lists[i%2] = append(lists[i%2], strconv.Itoa(random.IntN(50)))
+		}
+		b.Run(strconv.Itoa(n), func(b *testing.B) {
+			for b.Loop() {
+				diff.Align(lists[0], lists[1])
+			}
+		})
 	}
 }

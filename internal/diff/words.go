@@ -7,19 +7,12 @@ import (
 
 var word = regexp.MustCompile(`[\pL\pN_]+|\s+|.`)
 
-// maxMarkedBytes bounds the work of marking words in one diff. Lines past it are shown as changed whole.
-const maxMarkedBytes = 32 << 10
-
 // markWords pairs each run of removed lines with the added lines that follow it, and marks the words that differ.
 func markWords(lines []Line) {
-	budget := maxMarkedBytes
 	for i := 0; i < len(lines); {
 		removed := leading(lines[i:], Removed)
 		added := leading(lines[i+len(removed):], Added)
 		for k := range min(len(removed), len(added)) {
-			if budget -= len(removed[k].Spans[0].Text) + len(added[k].Spans[0].Text); budget < 0 {
-				return
-			}
 			markPair(&removed[k], &added[k])
 		}
 		i += max(1, len(removed)+len(added))
@@ -39,33 +32,40 @@ func leading(lines []Line, op Op) []Line {
 func markPair(removed, added *Line) {
 	before, after := removed.Spans[0].Text, added.Spans[0].Text
 	a, b := word.FindAllString(before, -1), word.FindAllString(after, -1)
-	var inA, inB []Span
-	shared := 0
+	inA, inB := marker{line: before}, marker{line: after}
+	kept := 0
 	for _, s := range Align(a, b) {
 		if s.A >= 0 {
-			inA = extend(inA, a[s.A], s.Op != Same)
+			inA.add(a[s.A], s.Op != Same)
 		}
 		if s.B >= 0 {
-			inB = extend(inB, b[s.B], s.Op != Same)
+			inB.add(b[s.B], s.Op != Same)
 		}
 		if s.Op == Same {
-			shared += len(a[s.A])
+			kept += len(a[s.A])
 		}
 	}
-	if shared > 0 && 2*shared >= min(len(before), len(after)) {
-		removed.Spans, added.Spans = inA, inB
+	if kept > 0 && 2*kept >= min(len(before), len(after)) {
+		removed.Spans, added.Spans = inA.spans, inB.spans
 	}
 }
 
-// extend adds text to the spans. Two changed words with only white space between them become one mark.
-func extend(spans []Span, text string, changed bool) []Span {
-	n := len(spans)
-	if changed && n >= 2 && !spans[n-1].Changed && strings.TrimSpace(spans[n-1].Text) == "" {
-		spans, text, n = spans[:n-1], spans[n-1].Text+text, n-1
+// marker cuts a line into spans, which cover it up to end.
+type marker struct {
+	line  string
+	spans []Span
+	end   int
+}
+
+// add takes the line's next word. Two changed words with only white space between them become one mark.
+func (m *marker) add(word string, changed bool) {
+	start, n := m.end, len(m.spans)
+	m.end += len(word)
+	if changed && n >= 2 && !m.spans[n-1].Changed && strings.TrimSpace(m.spans[n-1].Text) == "" {
+		start, n = start-len(m.spans[n-1].Text), n-1
 	}
-	if n > 0 && spans[n-1].Changed == changed {
-		spans[n-1].Text += text
-		return spans
+	if n > 0 && m.spans[n-1].Changed == changed {
+		start, n = start-len(m.spans[n-1].Text), n-1
 	}
-	return append(spans, Span{text, changed})
+	m.spans = append(m.spans[:n], Span{m.line[start:m.end], changed})
 }
