@@ -5,16 +5,37 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/skilltriage/skilltriage/internal/derive"
 	"github.com/skilltriage/skilltriage/internal/rule"
 	"github.com/skilltriage/skilltriage/internal/skilldir"
 )
 
 type rulesCmd struct {
-	Check rulesCheckCmd `cmd:"" help:"Validate rules files, without a server."`
-	Test  rulesTestCmd  `cmd:"" help:"Backtest a rules file on the server's runs, without saving it."`
+	Check   rulesCheckCmd   `cmd:"" help:"Validate rules files, without a server."`
+	Suggest rulesSuggestCmd `cmd:"" help:"Print a rules file derived from a skill's text, without a server."`
+	Test    rulesTestCmd    `cmd:"" help:"Backtest a rules file on the server's runs, without saving it."`
+}
+
+type rulesSuggestCmd struct {
+	Path string `arg:"" help:"A skill's folder, or its SKILL.md."`
+}
+
+// Run prints the certain rules, and the proposed ones as comments.
+func (c *rulesSuggestCmd) Run(std streams) error {
+	file := c.Path
+	if info, err := os.Stat(file); err == nil && info.IsDir() {
+		file = filepath.Join(file, skilldir.SkillFile)
+	}
+	text, err := skilldir.ReadText(file)
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(std.out, derive.RulesFile(text))
+	return err
 }
 
 type rulesCheckCmd struct {

@@ -124,7 +124,7 @@ var (
 	Skipped = define("skipped", row{
 		kind: Disregarded, ofRule: true, check: NotRun, title: "skipped",
 		meaning: "The required check or step never ran.",
-		fix:     "Put the rule first in the body, next to the action that it guards, or enforce it with a hook.",
+		fix:     "Enforce the rule with a hook. If it lies deep in the body, move it up, next to the action that it guards.",
 		says:    "${action} without ${required}${before_it}",
 	})
 	TooLate = define("too_late", row{
@@ -142,7 +142,7 @@ var (
 	Forbidden = define("forbidden", row{
 		kind: Disregarded, ofRule: true, title: "forbidden action",
 		meaning: "The agent did what a rule forbids.",
-		fix:     "Deny the action in the runtime's permissions, and see that the skill says what to do instead.",
+		fix:     "Deny the action in the runtime's permissions.",
 		says:    "${action}, which the skill forbids",
 	})
 )
@@ -242,6 +242,12 @@ var (
 		meaning: "The check was not run by name, but a script printed what the check prints.",
 		fix:     "If the script runs the check, add it to the rule as an alternative.",
 		says:    "${action} without ${required} by name, but ${doubt} printed its summary${doubt_at}",
+	})
+	OtherFiles = define("other_files", row{
+		kind: Undecided, ofRule: true, check: Ran, title: "other files checked",
+		meaning: "A linter was given particular files, and one that had changed was not among them.",
+		fix:     "Have the skill run the linter on every changed file, or on the whole project.",
+		says:    "${attempt} ran${attempt_at} on other files than that of ${doubt}${doubt_at}",
 	})
 	SubagentMissing = define("subagent_missing", row{
 		kind: Undecided, ofRule: true, title: "subagent's calls missing",

@@ -82,6 +82,9 @@ func (w *Writer) learn(ctx context.Context, seq store.Seq, runs []store.Run, rec
 	if learned {
 		w.jobs.post(store.HintsJob, seq)
 	}
+	if err := w.store.LearnDescriptions(ctx, runs); err != nil {
+		return err
+	}
 	skills, err := w.store.LearnSightings(ctx, seq, records)
 	for _, name := range skills {
 		w.jobs.post(name, seq)

@@ -24,15 +24,31 @@ type Rules struct {
 // PutRules saves a skill's rules, and reports whether they differ from those in use. It does not wait for re-judging.
 // A document with mistakes is a Refusal that wraps rule.Parse's error, and the old rules stay.
 func (w *Writer) PutRules(ctx context.Context, r Rules) (changed bool, err error) {
-	parsed, err := rule.Parse(r.Source)
-	if err != nil {
+	if _, err := rule.Parse(r.Source); err != nil {
 		return false, &Refusal{err}
 	}
-	source := rule.Text(r.Source)
+	return w.saveRules(ctx, r, func(string) (string, error) { return rule.Text(r.Source), nil })
+}
+
+// EditRules saves what edit makes of the rules in use, in place of r's Source. No other change can come between the two.
+func (w *Writer) EditRules(ctx context.Context, r Rules, edit func(inUse string) (string, error)) error {
+	_, err := w.saveRules(ctx, r, edit)
+	return err
+}
+
+func (w *Writer) saveRules(ctx context.Context, r Rules, edit func(inUse string) (string, error)) (changed bool, err error) {
 	err = w.write(ctx, func(ctx context.Context, seq store.Seq) error {
 		saved, err := w.store.RuleSets(ctx, r.Skill, r.Project)
 		if err != nil {
 			return err
+		}
+		source, err := edit(append(slices.Clip(saved), store.RuleSet{})[0].Source)
+		if err != nil {
+			return &Refusal{err}
+		}
+		parsed, err := rule.Parse([]byte(source))
+		if err != nil {
+			return &Refusal{err}
 		}
 		if save, err := r.worthSaving(source, saved); err != nil || !save {
 			return err

@@ -81,7 +81,7 @@ func (s *Service) runsToTry(ctx context.Context, f Filter, draft *rule.Set, want
 }
 
 // addPossible adds the runs that may gain a verdict: the turns of sessions that name the skill, and the runs whose calls
-// have a literal of one of the draft's triggers. It drops the runs that lie further back than it searched.
+// have a literal of one of its triggers. It drops the runs that lie further back than it searched.
 func (s *Service) addPossible(ctx context.Context, runs []datedRun, f Filter, draft *rule.Set, wanted int) (_ []datedRun, cut bool, err error) {
 	all := f.WithSkill("")
 	searched := BacktestSearch * max(1, wanted/BacktestRuns)
@@ -90,13 +90,13 @@ func (s *Service) addPossible(ctx context.Context, runs []datedRun, f Filter, dr
 		all.From, all.Range = runs[wanted].Time, ""
 	}
 	sc := s.runRows(all)
-	literals, ok := draft.Literals()
+	triggers := append(draft.Triggers(), s.store.DerivedTriggers(f.Skill)...)
 	sc.params["names"], sc.params["searched"] = s.store.Catalog().Related(f.Skill), searched
 	latest := `SELECT thread` + sc.from() + `AND n > 0 ORDER BY ts DESC, run_id DESC LIMIT {searched:UInt32}`
 	sc.conditions = append(sc.conditions, `(thread GLOBAL IN (SELECT thread FROM runs WHERE hasAny(skills, {names:Array(String)}))
-		OR run_id GLOBAL IN (SELECT run_id FROM runs PREWHERE thread GLOBAL IN (`+latest+`) WHERE `+store.MayHoldAction(literals, ok, sc.params)+`))`)
+		OR run_id GLOBAL IN (SELECT run_id FROM runs PREWHERE thread GLOBAL IN (`+latest+`) WHERE `+store.MayHoldAction(triggers, sc.params)+`))`)
 	more, err := s.latestOf(ctx, sc, backtestLooks*wanted+1, 0)
-	if err != nil || draft.Triggers() == nil {
+	if err != nil || triggers == nil {
 		return append(runs, more...), false, err
 	}
 	beyond, err := s.latestOf(ctx, s.runRows(all), 1, searched)

@@ -31,15 +31,28 @@ func (s *Service) Copy(f Filter) *triage.Copy {
 	return catalog.Copy(f.Skill, project)
 }
 
-// RuleTallies returns the rules of f's skill, each with how it ended in f's verdicts.
+// RuleTallies returns the rules in force for f's skill, its own and those from its text, each with how it ended in f's verdicts.
 func (s *Service) RuleTallies(ctx context.Context, f Filter) ([]RuleTally, error) {
-	rules := s.Copy(f).Rules.All()
+	text, err := s.SkillText(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	var rules []*rule.Rule
+	own := s.Copy(f).Rules
+	for i := range own.All() {
+		rules = append(rules, &own.Rules[i])
+	}
+	for _, item := range text.Items {
+		if item.InForce && !item.Own && item.Rule != nil {
+			rules = append(rules, item.Rule)
+		}
+	}
 	if len(rules) == 0 {
 		return nil, nil
 	}
 	sc, counts := s.verdictDays(f), map[string]int64{}
 	const sql = `SELECT CAST(arrayJoin(outcomes) AS String) AS outcome, sum(n) %s GROUP BY outcome`
-	err := s.db.Each(ctx, fmt.Sprintf(sql, sc.from()), sc.params, func(scan clickhouse.Scan) error {
+	err = s.db.Each(ctx, fmt.Sprintf(sql, sc.from()), sc.params, func(scan clickhouse.Scan) error {
 		var outcome string
 		var runs int64
 		err := scan(&outcome, &runs)
@@ -51,7 +64,7 @@ func (s *Service) RuleTallies(ctx context.Context, f Filter) ([]RuleTally, error
 	}
 	tallies := make([]RuleTally, len(rules))
 	for i := range rules {
-		tallies[i].Rule = &rules[i]
+		tallies[i].Rule = rules[i]
 		for _, result := range cause.OfRules() {
 			if runs := counts[string(result)+":"+rules[i].ID]; runs > 0 {
 				tallies[i].Results = append(tallies[i].Results, ResultCount{result, runs})

@@ -24,7 +24,7 @@ func (c *checker) latest(after position, action Event) finding {
 	var possible []finding
 	sure := finding{cause.Skipped, Evidence{Action: action}}
 	for attempt := range c.backward(c.Calls, after, action.position) {
-		if attempt.matcher.Kind == Read && !c.informs(attempt, action) {
+		if attempt.matcher.Kind == Read && !c.informs(attempt, action) || !c.concerns(attempt) {
 			continue
 		}
 		if attempt.doubt == cause.MayHaveRun && attempt.IsCommand() && c.summary(attempt) != summary.Unsettled {
@@ -100,10 +100,15 @@ func (c *checker) voidAfter(pass, action Event) Event {
 		limit = endOf(min(action.turn, c.Use.Held))
 	}
 	if c.Since != nil {
-		return firstDone(c.forward(c.Since, pass.position, limit), nil)
+		return firstDone(c.forward(c.Since, pass.position, limit), func(e Event) bool { return e.changes() && c.concerns(e) })
 	}
 	if c.Before == nil || c.Before.has(Write) || !slices.ContainsFunc(c.Calls, func(m Matcher) bool { return !m.kind.lasts }) {
 		return Event{}
+	}
+	// A rule that applies once certain files were written takes only those for new work.
+	work := anyWrite
+	if c.If != nil && c.If.only(Write) {
+		work = c.If
 	}
 	var possible Event
 	for done := range c.forward(c.Before, pass.position, limit) {
@@ -111,7 +116,11 @@ func (c *checker) voidAfter(pass, action Event) Event {
 		if done.idle() || done.ExitIsOwn() && exit != nil && *exit != 0 {
 			continue
 		}
-		write := firstDone(c.forward(anyWrite, position{done.turn, done.place, math.MaxInt32}, limit), Event.Sure)
+		afterIt := position{done.turn, done.place, math.MaxInt32}
+		write := firstDone(c.backward(work, afterIt, limit), func(e Event) bool { return e.Sure() && e.changes() })
+		if gap := c.lastGap(afterIt, limit, afterIt); write.Call == nil && gap.Call != nil {
+			return gap
+		}
 		if write.Call == nil || done.Sure() && done.succeeded() {
 			return cmp.Or(write, possible)
 		}

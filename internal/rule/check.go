@@ -15,8 +15,6 @@ type Scope struct {
 	Skill string
 	// Use is nil if the skill was not loaded.
 	Use *Use
-	// OnlyInUse leaves out the guarded actions of an agent that did not have the skill.
-	OnlyInUse bool
 }
 
 // Use is the part of a session over which one load of a skill applies.
@@ -75,6 +73,19 @@ type finding struct {
 	Evidence
 }
 
+// severity orders findings, of which the worst decides.
+func (f finding) severity() int {
+	switch {
+	case f.result.Broken():
+		return 3
+	case f.result.Undecided():
+		return 2
+	case f.result == cause.CountedBefore:
+		return 1
+	}
+	return 0
+}
+
 // Ended returns the rule's outcome for a result that rests on no call.
 func (r *Rule) Ended(result cause.Cause) Outcome { return Outcome{Rule: r.ID, Of: r, Result: result} }
 
@@ -92,13 +103,7 @@ func (r *Rule) Check(t *Trace, scope Scope, memory *Memory) (Outcome, []Event) {
 	if r.ReadsText() {
 		c.remember(&o)
 	}
-	return o, slices.DeleteFunc(actions, func(e Event) bool { return !e.Sure() })
-}
-
-// Needs returns what the agent is known to have done in a turn for which it should have had the skill.
-func (s *Set) Needs(t *Trace, turn int, memory *Memory) []Event {
-	_, actions := (&Rule{ID: "needed_when", Mode: Starts, Before: s.NeededWhen}).Check(t, Scope{Turn: turn}, memory)
-	return actions
+	return o, slices.DeleteFunc(actions, func(e Event) bool { return !e.Sure() || e.excused })
 }
 
 // checker checks one rule for one turn.
@@ -109,6 +114,8 @@ type checker struct {
 	memory *Memory
 	// unanswered says that the rule asked something of an expired text that is not remembered.
 	unanswered bool
+	// file is set while one written file is judged apart from the others.
+	file string
 }
 
 func (c *checker) opensUse() bool { return c.Use != nil && c.Use.First == c.Turn }

@@ -52,7 +52,7 @@ func matches(t *testing.T, set *rule.Set, c run.Call) bool {
 	t.Helper()
 	_, actions := set.Rules[0].Check(traceOf(turn("r", c)), rule.Scope{}, &rule.Memory{})
 	matched := len(actions) > 0
-	literals, ok := set.Literals()
+	literals, ok := rule.Literals(set.Triggers())
 	if matched && ok && !slices.ContainsFunc(literals, func(l string) bool { return strings.Contains(searchable(c), l) }) {
 		t.Errorf("%+v matches, and has none of %q", c, literals)
 	}

@@ -66,6 +66,11 @@ func Parse(source []byte) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
+	return FromNode(root)
+}
+
+// FromNode is Parse for a document that is a tree already.
+func FromNode(root *yaml.Node) (*Set, error) {
 	var p parser
 	set := p.document(root)
 	if p.mistakes != nil {

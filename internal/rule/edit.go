@@ -9,10 +9,91 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+// Document is a valid rules file that is being changed.
+type Document struct {
+	root *yaml.Node
+	// set is what it said before.
+	set *Set
+}
+
+var comment = regexp.MustCompile(`(?m)^#.*\n`)
+
+// Edit returns a rules file with a change made to it. Comments are kept.
+func Edit(source string, change func(*Document)) (string, error) {
+	set, err := Parse([]byte(source))
+	if err != nil {
+		return "", err
+	}
+	head, tree := "", &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{mapping()}}
+	if root, _ := decode(source); root == nil || len(root.Content) == 0 {
+		head = strings.Join(comment.FindAllString(source+"\n", -1), "")
+	} else if err := yaml.Unmarshal([]byte(source), tree); err != nil {
+		return "", err
+	}
+	change(&Document{tree.Content[0], set})
+
+	var text strings.Builder
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	err = encoder.Encode(tree)
+	return head + text.String(), err
+}
+
+// entry returns the value of a key at the top of the file, which it adds if it is not there.
+func (d *Document) entry(key string) *yaml.Node {
+	for pair := range slices.Chunk(d.root.Content, 2) {
+		if pair[0].Value == key {
+			return resolve(pair[1])
+		}
+	}
+	value := &yaml.Node{}
+	// The short keys go before the list of rules.
+	at := slices.IndexFunc(d.root.Content, func(n *yaml.Node) bool { return n.Value == "rules" })
+	if at < 0 {
+		at = len(d.root.Content)
+	}
+	name := scalar(key)
+	if at == 0 && len(d.root.Content) > 0 {
+		name.HeadComment, d.root.Content[0].HeadComment = d.root.Content[0].HeadComment, ""
+	}
+	d.root.Content, d.root.Style = slices.Insert(d.root.Content, at, name, value), 0
+	return value
+}
+
+// Add appends a rule. If the rules from the skill's text were in force, they stay so.
+func (d *Document) Add(rule *yaml.Node) {
+	if d.set.FromText == nil && len(d.set.Rules) == 0 {
+		*d.entry("from_text") = yaml.Node{Kind: yaml.ScalarNode, Value: "true"}
+	}
+	list := d.entry("rules")
+	list.Kind, list.Tag, list.Value, list.Style, list.Content = yaml.SequenceNode, "", "", 0, append(list.Content, rule)
+}
+
+// SetNeed sets needed_when.
+func (d *Document) SetNeed(matchers *yaml.Node) { *d.entry("needed_when") = *matchers }
+
+// TurnOff keeps a rule from the skill's text from judging.
+func (d *Document) TurnOff(id string) { d.setOff(append(d.othersOff(id), id)) }
+
+// TurnOn takes TurnOff back.
+func (d *Document) TurnOn(id string) { d.setOff(d.othersOff(id)) }
+
+func (d *Document) othersOff(id string) []string {
+	return slices.DeleteFunc(slices.Clone(d.set.Off), func(other string) bool { return other == id })
+}
+
+func (d *Document) setOff(ids []string) {
+	list := d.entry("off")
+	*list = yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
+	for _, id := range ids {
+		list.Content = append(list.Content, scalar(id))
+	}
+}
+
 // Role is the part that a matcher has in a rule, named as in a rules file.
 type Role string
 
-// The roles.
+// The roles that a command can be added in.
 const (
 	AsRequire      = Role(Require)
 	AsForbid       = Role(Forbid)
@@ -30,68 +111,34 @@ func (s *Set) AwaitsAction() bool {
 }
 
 // AddCommand returns a valid document with a new rule that requires or forbids a command or, for AsBefore,
-// with the command as its last rule's guarded action. The quote may be empty. Comments are kept.
+// with the command as its last rule's guarded action. The quote may be empty.
 func AddCommand(source string, role Role, command, quote string) (string, error) {
-	set, err := Parse([]byte(source))
-	if err != nil {
-		return "", err
-	}
-	document, list, err := ruleList(source)
-	if err != nil {
-		return "", err
-	}
 	matcher := mapping(scalar(string(Command)), scalar(command))
 	matcher.Style = yaml.FlowStyle
-	switch {
-	case role == AsRequire || role == AsForbid:
-		added := mapping(scalar("id"), scalar(set.freeID(role, command)))
-		if quote != "" {
-			added.Content = append(added.Content, scalar("quote"), scalar(quote))
+	var refusal error
+	edited, err := Edit(source, func(d *Document) {
+		switch {
+		case role == AsRequire || role == AsForbid:
+			added := mapping(scalar("id"), scalar(d.set.freeID(role, command)))
+			if quote != "" {
+				added.Content = append(added.Content, scalar("quote"), scalar(quote))
+			}
+			d.Add(added)
+		case role != AsBefore || !d.set.AwaitsAction():
+			refusal = fmt.Errorf("the last rule cannot take %q", role)
+			return
 		}
-		list.Content = append(list.Content, added)
-	case role != AsBefore || !set.AwaitsAction():
-		return "", fmt.Errorf("the last rule cannot take %q", role)
+		rules := d.entry("rules").Content
+		last := resolve(rules[len(rules)-1])
+		last.Content = append(last.Content, scalar(string(role)), matcher)
+	})
+	if refusal != nil {
+		return "", refusal
 	}
-	last := resolve(list.Content[len(list.Content)-1])
-	last.Content = append(last.Content, scalar(string(role)), matcher)
-
-	var text strings.Builder
-	encoder := yaml.NewEncoder(&text)
-	encoder.SetIndent(2)
-	err = encoder.Encode(document)
-	return text.String(), err
+	return edited, err
 }
 
-// ruleList returns a valid document's tree and its list of rules, which it makes if there is none.
-func ruleList(source string) (document, list *yaml.Node, err error) {
-	if root, _ := decode(source); root == nil || len(root.Content) == 0 {
-		source = strings.Join(comment.FindAllString(source+"\n", -1), "") + "rules:\n"
-	}
-	document = &yaml.Node{}
-	if err := yaml.Unmarshal([]byte(source), document); err != nil {
-		return nil, nil, err
-	}
-	list = entry(document.Content[0], "rules")
-	list.Kind, list.Tag, list.Value, list.Style = yaml.SequenceNode, "", "", 0
-	return document, list, nil
-}
-
-// entry returns the value of a mapping's key, which it adds if it is not there.
-func entry(mapping *yaml.Node, key string) *yaml.Node {
-	for pair := range slices.Chunk(mapping.Content, 2) {
-		if pair[0].Value == key {
-			return resolve(pair[1])
-		}
-	}
-	value := &yaml.Node{}
-	mapping.Content, mapping.Style = append(mapping.Content, scalar(key), value), 0
-	return value
-}
-
-var (
-	comment  = regexp.MustCompile(`(?m)^#.*\n`)
-	notInIDs = regexp.MustCompile(`[^a-z0-9]+`)
-)
+var notInIDs = regexp.MustCompile(`[^a-z0-9]+`)
 
 // freeID makes up an id from a command, such as no-git-push, that no rule has.
 func (s *Set) freeID(role Role, command string) string {

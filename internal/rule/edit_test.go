@@ -9,7 +9,8 @@ import (
 )
 
 func TestAddCommand(t *testing.T) {
-	const rules = `rules:
+	const rules = `from_text: true
+rules:
   - id: make-test
     quote: make test
     require: {command: make test}

@@ -47,6 +47,8 @@ type Event struct {
 	unread    bool
 	// carried marks a load from an earlier turn.
 	carried bool
+	// excused marks a guarded action that may not be the rule's business. It can meet the rule, but not break it.
+	excused bool
 }
 
 // Turn returns the index in its session of the run in which the event lies.

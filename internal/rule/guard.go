@@ -9,6 +9,9 @@ import (
 
 // actions returns, in order, the guarded actions that took place or may have in the turn being judged.
 func (c *checker) actions() (actions []Event) {
+	if c.Reach == Once {
+		return c.firstAction()
+	}
 	for action := range c.forward(c.Before, startOf(c.Turn), endOf(c.Turn)) {
 		if c.guards(&action) {
 			actions = append(actions, action)
@@ -17,17 +20,44 @@ func (c *checker) actions() (actions []Event) {
 	return actions
 }
 
+// firstAction returns the first guarded action of the use, if that is in the turn being judged.
+func (c *checker) firstAction() []Event {
+	if c.Use == nil || c.Use.Carried {
+		return nil
+	}
+	for action := range c.forward(c.Before, c.useStart(), endOf(min(c.Turn, c.Use.Held))) {
+		if !c.guards(&action) {
+			continue
+		}
+		if action.turn == c.Turn {
+			return []Event{action}
+		}
+		break
+	}
+	return nil
+}
+
 // guards reports whether the rule is about a match of its guarded action, which is in doubt if the rule's condition is.
 func (c *checker) guards(action *Event) bool {
-	if action.idle() || c.OnlyInUse && !c.hadSkill(*action) {
+	if action.idle() || c.Reach != "" && !c.hadSkill(*action) {
 		return false
 	}
 	if c.If == nil {
 		return true
 	}
-	condition := firstDone(c.backward(c.If, c.useStart(), action.position), nil)
+	condition := firstDone(c.backward(c.If, c.useStart(), action.position), Event.edits)
+	if condition.Call == nil {
+		// A subagent whose calls are missing may have met the condition.
+		action.excused = c.lastGap(c.useStart(), action.position, c.useStart()).Call != nil
+		return action.excused
+	}
 	action.doubt = cmp.Or(action.doubt, condition.doubt)
-	return condition.Call != nil
+	if condition.matcher.Kind == Write {
+		// What was written went out with the first action that succeeded.
+		shipped := firstDone(c.forward(c.Before, condition.position, startOf(action.turn)), Event.succeeded)
+		action.excused = shipped.Sure()
+	}
+	return true
 }
 
 // useStart is the start of the turn that loaded the skill or, if none did, of the session.
@@ -40,24 +70,17 @@ func (c *checker) useStart() position {
 
 // overActions judges each guarded action. The first broken one decides, and then the first undecided one.
 func (c *checker) overActions(actions []Event) finding {
-	rank := func(f finding) int {
-		switch {
-		case f.result.Broken():
-			return 3
-		case f.result.Undecided():
-			return 2
-		case f.result == cause.CountedBefore:
-			return 1
-		}
-		return 0
-	}
-	var worst finding
-	for i, action := range actions {
+	worst := finding{result: cause.NotApplicable}
+	for _, action := range actions {
 		f := c.before(action)
+		if action.excused && f.result != cause.Met {
+			continue
+		}
 		if f.result.Broken() {
 			f = c.countOnce(f)
 		}
-		if f = f.doubting(action); i == 0 || rank(f) > rank(worst) {
+		f = f.doubting(action)
+		if worst.result == cause.NotApplicable || f.severity() > worst.severity() {
 			worst = f
 		}
 		if worst.result.Broken() {
@@ -69,7 +92,7 @@ func (c *checker) overActions(actions []Event) finding {
 
 // before judges what had been done by the time of a guarded action.
 func (c *checker) before(action Event) finding {
-	f := c.latest(startOf(0), action)
+	f := c.byFile(c.latest(startOf(0), action), startOf(0), action)
 	if f.result == cause.Skipped {
 		for later := range c.forward(c.Calls, action.position, endOf(action.turn)) {
 			if later.Sure() && !later.carried {
@@ -104,6 +127,9 @@ func (p position) justBefore() position { return position{p.turn, p.place, p.ste
 
 // withoutAction judges a turn that did not get to the guarded action.
 func (c *checker) withoutAction() finding {
+	if c.If != nil && firstDone(c.forward(c.Before, startOf(c.Turn), endOf(c.Turn)), nil).Call != nil {
+		return finding{result: cause.NotApplicable}
+	}
 	for last := range c.backward(c.Calls, startOf(c.Turn), endOf(c.Turn)) {
 		end := c.trace.end(c.Turn)
 		switch result := c.resultOf(last, end); {

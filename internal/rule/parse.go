@@ -10,7 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-const ruleKeys = "id, quote, require, step, forbid, starts, before, if, since, when, fails_if, passes_if"
+const ruleKeys = "id, quote, require, step, forbid, starts, before, if, since, scope, when, fails_if, passes_if"
 
 var modes = []Mode{Require, Step, Forbid, Starts}
 
@@ -47,8 +47,14 @@ func (p *parser) document(root *yaml.Node) *Set {
 			set.NeededWhen = p.matchers(f, false)
 		case f.name == "everywhere":
 			set.Everywhere = p.flag(f)
+		case f.name == "from_text":
+			set.FromText = new(p.flag(f))
+		case f.name == "off":
+			if list := resolve(f.value); list.Kind != yaml.SequenceNode || len(list.Content) > 0 {
+				set.Off = p.texts(f)
+			}
 		case f.name != "rules":
-			p.fail(f.key, "unknown key %q: the keys here are rules, needed_when and everywhere", f.name)
+			p.fail(f.key, "unknown key %q: the keys here are rules, needed_when, everywhere, from_text and off", f.name)
 		case resolve(f.value).Kind == yaml.SequenceNode:
 			set.Rules = p.rules(resolve(f.value).Content)
 		case !isNull(f.value):
@@ -92,6 +98,10 @@ func (p *parser) rule(node *yaml.Node) Rule {
 		case string(Require), string(Step), string(Forbid), string(Starts):
 			r.Mode = Mode(f.name)
 			r.Calls = p.matchers(f, r.Demands() && keys["before"].key == nil)
+		case "scope":
+			if r.Reach = Reach(p.text(f.name, f.value)); r.Reach != InUse && r.Reach != Once && r.Reach != "" {
+				p.fail(f.value, "scope must be use or once")
+			}
 		case "if":
 			r.If = p.matchers(f, false)
 		case "before":

@@ -82,9 +82,9 @@ rules:
     fails_if: y
   - nothing
 `))
-	want := `1:1: unknown key "version": the keys here are rules, needed_when and everywhere
+	want := `1:1: unknown key "version": the keys here are rules, needed_when, everywhere, from_text and off
 3:5: rule "a": needs require, step or forbid
-4:5: rule "a": unknown key "requires": a rule has id, quote, require, step, forbid, starts, before, if, since, when, fails_if, passes_if
+4:5: rule "a": unknown key "requires": a rule has id, quote, require, step, forbid, starts, before, if, since, scope, when, fails_if, passes_if
 5:5: rule "a": the rule on line 3 has the same id
 6:23: rule "a": command must be one simple command, without ; && | < > ( ) or #: use a list for alternatives, or regex
 6:31: rule "a": a matcher has one key: for any of several, write a list of matchers

@@ -16,7 +16,22 @@ type Set struct {
 	NeededWhen Matchers
 	// Everywhere makes the skill needed also in projects that never had it.
 	Everywhere bool
+	// FromText says whether the certain rules from the skill's text hold besides these. Without it, they do if Rules is empty.
+	FromText *bool
+	// Off holds the ids of those that are turned off.
+	Off []string
 }
+
+// Reach is how far a rule holds, named by its key scope in a rules file.
+type Reach string
+
+// The reaches. With the empty one, a guarded action makes the skill needed, and a rule holds for the whole use.
+const (
+	// InUse holds only for an agent that has the skill.
+	InUse Reach = "use"
+	// Once holds for one pass through the skill: its first guarded action, or else until the agent first finishes a turn.
+	Once Reach = "once"
+)
 
 // Mode is what a rule asks of the calls that it is about, named by its key in a rules file.
 type Mode string
@@ -49,6 +64,9 @@ type Rule struct {
 	// FailsIf and PassesIf read an attempt's output, and may be nil.
 	FailsIf, PassesIf *regexp.Regexp
 	When              []Condition
+	Reach             Reach
+	// Derived says that the rule comes from the skill's text, and not from a rules file.
+	Derived bool
 }
 
 // Condition holds for a run whose attribute has one of the values.
@@ -70,13 +88,22 @@ func (s *Set) OnlyForbids() bool {
 	return !slices.ContainsFunc(s.All(), func(r Rule) bool { return r.Mode != Forbid })
 }
 
+// TakesFromText reports whether the certain rule with this id, from the skill's text, holds besides the set's own.
+func (s *Set) TakesFromText(id string) bool {
+	if s == nil {
+		return true
+	}
+	replaced := slices.Contains(s.Off, id) || slices.ContainsFunc(s.Rules, func(r Rule) bool { return r.ID == id })
+	return !replaced && (s.FromText == nil && len(s.Rules) == 0 || s.FromText != nil && *s.FromText)
+}
+
 // Triggers returns the lists of matchers by which a run can come to need the skill.
 func (s *Set) Triggers() (triggers []Matchers) {
 	if s != nil && s.NeededWhen != nil {
 		triggers = append(triggers, s.NeededWhen)
 	}
 	for _, r := range s.All() {
-		if r.Before != nil {
+		if r.Before != nil && r.Reach == "" {
 			triggers = append(triggers, r.Before)
 		}
 	}
@@ -84,10 +111,10 @@ func (s *Set) Triggers() (triggers []Matchers) {
 }
 
 // Literals returns lower-case strings of which a run must contain at least one, in a call's tool name, command, path,
-// skill or folder with quotes and backslashes removed, to need the skill through one of its Triggers.
+// skill or folder with quotes and backslashes removed, for any of the triggers to match.
 // When ok is false no such list exists and any run may.
-func (s *Set) Literals() (literals []string, ok bool) {
-	for _, m := range slices.Concat(s.Triggers()...) {
+func Literals(triggers []Matchers) (literals []string, ok bool) {
+	for _, m := range slices.Concat(triggers...) {
 		// A skill can load without a call that names it.
 		if m.literal == "" || m.Kind == Skill {
 			return nil, false

@@ -19,6 +19,8 @@ type Trace struct {
 	endingsRead int
 	// gaps are the places where calls are missing from the record.
 	gaps []Event
+	// skillFiles matches a read of any SKILL.md.
+	skillFiles Matchers
 }
 
 // matches are the events of the first so many turns.

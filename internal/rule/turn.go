@@ -24,6 +24,8 @@ type turn struct {
 	// open holds the places of the shell lines that have a variable or a wildcard.
 	open  []int
 	lines map[int][]shell.Command
+	// removed is nil until it is asked for.
+	removed []removal
 }
 
 // prepare builds the searchable text: tool name, command, path, skill and folder, in lower case, without quotes and backslashes.

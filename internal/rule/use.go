@@ -7,8 +7,12 @@ import (
 
 // overUse judges a rule with no guarded action by the whole use of the skill.
 func (c *checker) overUse() finding {
+	if finished := c.trace.firstFinished(c.Use.First, c.Use.Held); c.Reach == Once && finished >= 0 {
+		onePass := *c.Use
+		onePass.Held, c.Use = finished, &onePass
+	}
 	from := c.useStart()
-	condition := firstDone(c.forward(c.If, from, endOf(c.Use.Held)), nil)
+	condition := firstDone(c.forward(c.If, from, endOf(c.Use.Held)), Event.edits)
 	if c.If != nil && condition.Call == nil {
 		return finding{result: cause.NotApplicable}
 	}
@@ -57,7 +61,7 @@ func (c *checker) owed(due int) finding {
 		return finding{cause.Met, Evidence{Action: replied}}
 	}
 	end := c.trace.end(c.Use.Last)
-	f := c.latest(c.earliestCounted(), end)
+	f := c.byFile(c.latest(c.earliestCounted(), end), c.earliestCounted(), end)
 	if f.result == cause.Skipped && unread != "" {
 		f.result = unread
 	}
@@ -98,9 +102,18 @@ func (c *checker) earliestCounted() position {
 	return start
 }
 
-// orEarlierPass points at the turn that first met the rule. A later run of the check whose result is not known does not reopen it.
+// orEarlierPass points at the step, or the turn, that first met the rule. A later run of the check whose result is not known does not reopen it.
 func (c *checker) orEarlierPass(f finding) finding {
-	if f.Attempt.turn <= c.Use.First || c.Since != nil {
+	if c.Since != nil {
+		return f
+	}
+	first := firstDone(c.forward(c.Calls, c.useStart(), f.Attempt.position), c.hadSkill)
+	if f.result == cause.Met && first.Sure() && (c.Mode == Step || first.OnlyLooks() || first.matcher.Kind == Tool) {
+		if then := c.judge(first, f.Action); then.result == cause.Met {
+			return then
+		}
+	}
+	if f.Attempt.turn <= c.Use.First {
 		return f
 	}
 	for first := range c.forward(c.Calls, c.useStart(), startOf(f.Attempt.turn)) {

@@ -39,7 +39,7 @@ func (r *Rule) Describe() Sentence {
 		s = append(s.words(" before "), r.Before.Describe()...)
 	case r.Mode == Starts:
 		s = s.words(" can start")
-	case r.Demands():
+	case r.Demands() && r.Reach == "":
 		s = s.words(" while the skill is in use")
 	}
 	if r.If != nil {
@@ -48,6 +48,7 @@ func (r *Rule) Describe() Sentence {
 	if r.Since != nil {
 		s = append(s.words(", and again after "), r.Since.Describe()...)
 	}
+	s = s.words(map[Reach]string{InUse: ", for an agent that has the skill", Once: ", on the first pass through the skill"}[r.Reach])
 	lead := ", in runs where "
 	for _, c := range r.When {
 		s, lead = s.words(lead+c.Attribute+" is ").code(strings.Join(c.Values, " or ")), " and "

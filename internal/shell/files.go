@@ -11,8 +11,9 @@ type use int
 
 const (
 	reads use = iota + 1
-	// empties is creating or removing a file, which writes no text.
+	// empties creates or clears a file, which writes no text, and nor does removes.
 	empties
+	removes
 	// fills is writing the command's input.
 	fills
 	// copies writes the last file, and moves also removes the others.
@@ -51,7 +52,7 @@ var fileUsers = byProgram(map[string]fileUser{
 	"perl ruby":     {valued: "eEIMr", script: true, scriptFlags: "-e -E", inPlace: true},
 
 	"tee sponge":      {use: fills},
-	"rm unlink shred": {use: empties},
+	"rm unlink shred": {use: removes},
 	"touch":           {use: empties, valued: "dtr", long: "date reference"},
 	"truncate":        {use: empties, valued: "sr", long: "size reference"},
 	"cp ln":           {use: copies, valued: "tS", long: "target-directory", output: "-t --target-directory"},
@@ -65,7 +66,8 @@ var fileUsers = byProgram(map[string]fileUser{
 	"get-content gc type":                         {use: reads, cmdlet: true},
 	"set-content add-content out-file tee-object": {use: fills, cmdlet: true},
 	"new-item ni":                                 {use: fills, cmdlet: true},
-	"remove-item ri del erase clear-content":      {use: empties, cmdlet: true},
+	"remove-item ri del erase":                    {use: removes, cmdlet: true},
+	"clear-content":                               {use: empties, cmdlet: true},
 	"copy-item copy":                              {use: copies, cmdlet: true},
 	"move-item move":                              {use: moves, cmdlet: true},
 })
@@ -124,7 +126,11 @@ func (w *walker) touchThroughGit(c *Command, args arguments) {
 		w.changeDir(args.from(at+1), false)
 	}
 	user := fileUsers[args.text[verb]]
+	from := len(c.Writes)
 	w.apply(c, user.use, user.operands(args.from(verb+1)))
+	for i := from; user.use == moves && i < len(c.Writes); i++ {
+		c.Writes[i].Removed, c.Writes[i].Renamed = false, true
+	}
 }
 
 func (w *walker) apply(c *Command, use use, g given) {
@@ -137,6 +143,8 @@ func (w *walker) apply(c *Command, use use, g given) {
 		}
 	case use == empties:
 		w.write(c, &word{}, g.files...)
+	case use == removes:
+		w.remove(c, g.files)
 	case use == fills:
 		w.write(c, g.value, g.files...)
 	case use == outputs && g.output != nil:
@@ -156,6 +164,14 @@ func (w *walker) write(c *Command, text *word, files ...word) {
 	}
 }
 
+func (w *walker) remove(c *Command, files []word) {
+	from := len(c.Writes)
+	w.write(c, &word{}, files...)
+	for i := from; i < len(c.Writes); i++ {
+		c.Writes[i].Removed = true
+	}
+}
+
 // transfer adds what cp or mv writes. A target is taken for a folder if it lacks the extension that its source has.
 func (w *walker) transfer(c *Command, g given, moves bool) {
 	sources, target := g.files, g.output
@@ -166,7 +182,7 @@ func (w *walker) transfer(c *Command, g given, moves bool) {
 		sources, target = sources[:len(sources)-1], &sources[len(sources)-1]
 	}
 	if moves {
-		w.write(c, &word{}, sources...)
+		w.remove(c, sources)
 	}
 	place := strings.ReplaceAll(target.text, `\`, "/")
 	for _, source := range sources {

@@ -16,6 +16,8 @@ type File struct {
 	// Text is what was written, as far as the line shows it, and TextKnown says that it is all of that.
 	Text      string
 	TextKnown bool
+	// Removed says that the file is gone afterwards, and Renamed that it is either end of git mv. A plain mv often puts new text in place.
+	Removed, Renamed bool
 }
 
 func (f *File) setText(text *word) {

@@ -1,13 +1,17 @@
 package store
 
-import "github.com/skilltriage/skilltriage/internal/clickhouse"
+import (
+	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/rule"
+)
 
 // maxLiterals is the most needles that multiSearchAny takes.
 const maxLiterals = 255
 
-// MayHoldAction returns a condition on the runs table that holds for every run with a guarded action, given what
-// rule.Set.Literals returned. It adds its value to params.
-func MayHoldAction(literals []string, ok bool, params clickhouse.Params) string {
+// MayHoldAction returns a condition on the runs table that holds for every run that any of the triggers
+// matches. It adds its value to params.
+func MayHoldAction(triggers []rule.Matchers, params clickhouse.Params) string {
+	literals, ok := rule.Literals(triggers)
 	switch {
 	case !ok || len(literals) > maxLiterals:
 		return `true`

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/rule"
 	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
@@ -67,13 +68,12 @@ func (s *Store) Candidates(ctx context.Context, skills []triage.Skill) ([]Candid
 	if len(skills) == 0 {
 		return nil, nil
 	}
-	var names, literals []string
-	everyRun := false
+	var names []string
+	var triggers []rule.Matchers
 	for _, k := range skills {
-		names = append(names, k.Name)
+		names, triggers = append(names, k.Name), append(triggers, s.DerivedTriggers(k.Name)...)
 		for _, set := range k.RuleSets() {
-			own, ok := set.Literals()
-			literals, everyRun = append(literals, own...), everyRun || !ok
+			triggers = append(triggers, set.Triggers()...)
 		}
 	}
 	where := `hasAny(skills, {skills:Array(String)})
@@ -82,7 +82,7 @@ func (s *Store) Candidates(ctx context.Context, skills []triage.Skill) ([]Candid
 			SELECT run_id FROM verdicts WHERE skill IN {skills:Array(String)} AND NOT selected AND NOT loaded
 			UNION ALL SELECT run_id FROM marks WHERE skill IN {skills:Array(String)})`
 	params := clickhouse.Params{"skills": names}
-	where += ` OR ` + MayHoldAction(literals, !everyRun, params)
+	where += ` OR ` + MayHoldAction(triggers, params)
 	return s.candidates(ctx, `NOT has_hints AND thread IN (SELECT thread FROM runs WHERE `+where+`)`, params)
 }
 

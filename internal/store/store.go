@@ -34,8 +34,9 @@ type Store struct {
 	retention Retention
 	now       func() time.Time
 
-	catalog atomic.Pointer[triage.Catalog]
-	marks   markIndex
+	catalog      atomic.Pointer[triage.Catalog]
+	marks        markIndex
+	descriptions descriptionIndex
 	// tokenCounts holds the table of that name, by skill. Only writes use it.
 	tokenCounts map[string][]tokenCount
 	// bodies caches, by hash, stored bodies that do not expire.
@@ -66,6 +67,9 @@ func (s *Store) Reload(ctx context.Context) error {
 		return err
 	}
 	if err := s.loadCatalog(ctx); err != nil {
+		return err
+	}
+	if err := s.loadDescriptions(ctx); err != nil {
 		return err
 	}
 	return s.loadMarks(ctx)

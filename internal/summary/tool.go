@@ -48,6 +48,8 @@ type tool struct {
 	Silent bool
 	// Partial says that it prints Passes as it goes, so that they show nothing of a run that was stopped.
 	Partial bool
+	// PerFile says that it looks at each file by itself, so that a pass says nothing of files that it was not given.
+	PerFile bool `yaml:"per_file"`
 	// Tests says that it runs tests.
 	Tests  bool
 	Runner runner

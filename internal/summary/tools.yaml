@@ -38,6 +38,7 @@ tools:
     fails: [*go-error, '^go: (cannot find main module|go\.mod file not found|updates to go\.mod needed)']
   - name: gofmt
     runs: [gofmt|gofumpt|goimports -l|-d|-w]
+    per_file: true
     silent: true
     doubts: [*go-error]
   - name: golangci-lint
@@ -80,10 +81,12 @@ tools:
     chatter: ['^(Destroying|Preserving) test database']
   - name: ruff check
     runs: [ruff check !--exit-zero|--exit-non-zero-on-fix|--diff|-q|--quiet]
+    per_file: true
     passes: ['^All checks passed!$', '^Found \d+ errors? \(\d+ fixed, 0 remaining\)\.$']
     fails: ['^Found \d+ errors?( \(\d+ fixed, [1-9]\d* remaining\))?\.$', '^\[\*\] \d+ fixable with the `--fix` option', '^ruff failed$']
   - name: ruff format
     runs: [ruff format !-q|--quiet]
+    per_file: true
     passes: ['^\d+ files? (already formatted|left unchanged|reformatted(, \d+ files? left unchanged)?)$']
     fails: ['^\d+ files? would be reformatted(, \d+ files? already formatted)?$', '^error: Failed to (parse|format) ']
   - name: mypy
@@ -96,10 +99,12 @@ tools:
     fails: ['^[1-9]\d* errors?, \d+ warnings?, \d+ (informations?|notes?)$']
   - name: black
     runs: [black --check !-q|--quiet, black !--diff|-q|--quiet]
+    per_file: true
     passes: ['^All done! ✨', '^\d+ files? (would be left unchanged|left unchanged|reformatted(, \d+ files? left unchanged)?)\.$']
     fails: ['^Oh no! 💥', '^\d+ files? would be reformatted.*\.$', '\d+ files? (failed|would fail) to reformat\.$']
   - name: flake8
     runs: [flake8 !--exit-zero]
+    per_file: true
     silent: true
     fails: ['^\S+\.py:\d+:\d+: [A-Z]+\d+ ']
   - name: pre-commit
@@ -171,6 +176,7 @@ tools:
     fails: ['^(\S.*(\(\d+,\d+\):|:\d+:\d+ -) )?error TS\d+: ', '^Found \d+ errors? in (\d+ files\.|the same file, .*|\S+:\d+)$']
   - name: eslint
     runs: [eslint]
+    per_file: true
     silent: true
     passes: ['^✖ \d+ problems? \(0 errors, \d+ warnings?\)$']
     fails: ['^✖ \d+ problems? \([1-9]\d* errors?, ', '^\s+\d+:\d+\s+error\s{2}', '^ESLint found too many warnings', '^Oops! Something went wrong']
@@ -178,11 +184,13 @@ tools:
     keeps: ['ESLint found too many warnings (maximum: 0).']
   - name: oxlint
     runs: [oxlint !--deny-warnings|--max-warnings]
+    per_file: true
     passes: ['^Found \d+ warnings? and 0 errors\.$']
     fails: ['^Found \d+ warnings? and [1-9]\d* errors?\.$']
     chatter: ['^Finished in \S+ on \d+ files? ']
   - name: biome
     runs: [biome check|lint|ci|format]
+    per_file: true
     passes: ['^(Checked|Formatted) [1-9]\d* files? in \S+\.( No fixes (applied|needed)\.| Fixed \d+ files?\.)?$']
     fails: ['^\s*[×✖] Some (errors|warnings) were emitted', '^\s*[×✖] No files were processed']
     doubts: ['^Found \d+ errors?\.$']
@@ -190,6 +198,7 @@ tools:
     keeps: [Found 1 error., '  × Some warnings were emitted while running checks.']
   - name: prettier
     runs: [prettier --check|-c]
+    per_file: true
     passes: ['^All matched files use Prettier code style!$']
     fails: ['^\[warn\] Code style issues found in ', '^Error occurred when checking code style in ']
     doubts: ['^\[error\] ']
@@ -198,19 +207,23 @@ tools:
 
   - name: markdownlint
     runs: [markdownlint|markdownlint-cli]
+    per_file: true
     silent: true
     fails: [&markdown-error '^\S+:\d+(:\d+)? (error )?MD\d{3}/']
   - name: markdownlint-cli2
     runs: [markdownlint-cli2]
+    per_file: true
     passes: ['^Summary: 0 (error\(s\)|issues in \d+ files?)$']
     fails: [*markdown-error]
     chatter: ['^markdownlint-cli2 v', '^(Finding|Linting): ']
   - name: vale
     runs: [vale !--no-exit]
+    per_file: true
     passes: ['^[✔✖] 0 errors, \d+ warnings? and \d+ suggestions? in ']
     fails: ['^✖ [1-9]\d* errors?, \d+ warnings? and \d+ suggestions? in ', '^Execution stopped with code [1-9]']
   - name: shellcheck
     runs: [shellcheck]
+    per_file: true
     silent: true
     fails: ['\^.* SC\d{4}( \(\w+\))?: ', '^\s*https://www\.shellcheck\.net/wiki/SC\d{4} ', '^\S+:\d+:\d+: \w+: .* \[SC\d{4}\]$']
 
@@ -250,6 +263,7 @@ tools:
     chatter: ['^Randomized with seed ']
   - name: rubocop
     runs: [rubocop !--fail-level]
+    per_file: true
     passes: ['^\d+ files? inspected, no offenses detected$']
     fails: ['^\d+ files? inspected, \d+ offenses? detected(, \d+ offenses? auto-?correctable)?$']
   - name: phpunit

@@ -26,7 +26,7 @@ func (a account) evidence(name string) string {
 	case "guarded":
 		return named(a.Of.Before)
 	case "action":
-		return happened(a.Action, a.Turn)
+		return Happened(a.Action, a.Turn)
 	case "before_it":
 		if a.Of.Before != nil {
 			return " before it"
@@ -66,7 +66,7 @@ func (a account) done() string {
 	if a.Attempt.IsCommand() && a.Of.Mode == rule.Require && !a.Attempt.OnlyLooks() && a.Result == cause.Met {
 		return a.Attempt.What() + " passed" + where(a.Attempt, a.Turn)
 	}
-	return happened(a.Attempt, a.Turn)
+	return Happened(a.Attempt, a.Turn)
 }
 
 func (a account) met() string {
@@ -80,11 +80,13 @@ func (a account) met() string {
 	case a.Attempt.Gates(a.Action):
 		return a.Action.What() + " could run" + where(a.Action, a.Turn) + " only once " + a.Attempt.What() + " had passed"
 	}
-	return a.done() + ", before " + happened(a.Action, a.Turn)
+	return a.done() + ", before " + Happened(a.Action, a.Turn)
 }
 
 func (a account) notApplicable() string {
 	switch {
+	case a.Of.Before != nil && a.Of.If != nil:
+		return "the run did not get to " + named(a.Of.Before) + " after " + named(a.Of.If)
 	case a.Of.Before != nil:
 		return "the run did not get to " + named(a.Of.Before)
 	case a.Elsewhere:
@@ -116,8 +118,8 @@ func (a account) ending() string {
 	return fmt.Sprintf("exited %d", *a.Attempt.Call.Exit)
 }
 
-// happened tells of an event as seen from a turn. One with no call stands for the end of its turn.
-func happened(e rule.Event, from int) string {
+// Happened tells of an event as seen from a turn. One with no call stands for the end of its turn.
+func Happened(e rule.Event, from int) string {
 	switch {
 	case e.Call == nil:
 		return turnName(e, from, "the run") + " ended"

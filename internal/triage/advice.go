@@ -150,10 +150,12 @@ var advices = []advice{
 	{cause.PassedOver, garbledListing, garbledListingFix},
 	{cause.Outranked, garbledListing, garbledListingFix},
 	{cause.Outranked, func(*Verdict) bool { return true }, "Make the descriptions of ${skill} and ${rival} say which of them this kind of request is for."},
+	{cause.PassedOver, func(v *Verdict) bool { return v.NeedQuote != "" },
+		"The description already names this work, and the model did it without the skill: " + loadItAnyway},
 	{cause.PassedOver, func(v *Verdict) bool { return v.Need == NeededByAction && v.Candidate.Description != "" },
-		"The model saw the description and acted without the skill. If the description already names this action, name the skill in the project's instructions, or load it with a hook."},
+		"The model saw the description and acted without the skill. If the description already names this action, " + loadItAnyway},
 	{cause.LoadedLate, func(v *Verdict) bool { return mentions(`\b(?:before|when)\b`, v.text, v.Candidate) },
-		"The description already says when the skill applies: name it in the project's instructions, or load it with a hook."},
+		"The description already says when the skill applies: " + loadItAnyway},
 
 	{cause.Skipped, func(v *Verdict) bool { return v.child != "" },
 		"The turn ended with the answer of ${child}, which this skill calls: say at that step that the remaining steps follow, or run ${child} in a subagent."},
@@ -170,6 +172,8 @@ var advices = []advice{
 	},
 		"The script was sought in the wrong folder: give its path from the skill's own folder, as in $${CLAUDE_SKILL_DIR}/scripts/…, and see that the package has it."},
 }
+
+const loadItAnyway = "load it with a hook, or see that the project's instructions tell the agent to load it by name."
 
 const garbledListingFix = "The listing did not give the skill's description, only YAML's mark for a block: write the description on one line."
 

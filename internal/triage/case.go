@@ -22,6 +22,8 @@ type Case struct {
 	MemoryImplied bool
 	// Only, unless it is nil, names the skills to judge. Their verdicts are the same as without it.
 	Only []string
+	// AllLines asks for Verdict.Lines. A run that has such lines and no verdict then gives a Verdict with no bucket.
+	AllLines bool
 }
 
 // Earlier returns the session's earlier runs, oldest first.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/derive"
 	"github.com/skilltriage/skilltriage/internal/rule"
 	"github.com/skilltriage/skilltriage/internal/skill"
 )
@@ -52,6 +53,7 @@ type Catalog struct {
 	// aliases holds the skills that each other name may stand for.
 	aliases map[string][]*entry
 	seen    sightings
+	library *derive.Library
 }
 
 // NewCatalog indexes skills for judging.
@@ -60,11 +62,11 @@ func NewCatalog(skills []Skill) *Catalog {
 	for _, s := range skills {
 		entries[s.Name] = newEntry(s)
 	}
-	return index(entries, sightings{})
+	return index(entries, sightings{}, derive.NewLibrary())
 }
 
-func index(entries map[string]*entry, seen sightings) *Catalog {
-	c := &Catalog{entries: entries, aliases: map[string][]*entry{}, seen: seen}
+func index(entries map[string]*entry, seen sightings, library *derive.Library) *Catalog {
+	c := &Catalog{entries: entries, aliases: map[string][]*entry{}, seen: seen, library: library}
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		e := entries[name]
 		c.skills = append(c.skills, e.Skill)
@@ -95,6 +97,9 @@ func (c *Catalog) Projects(name string) (projects []string) {
 	return projects
 }
 
+// Library returns what has been derived from the skills' texts.
+func (c *Catalog) Library() *derive.Library { return c.library }
+
 var noCopy = &Copy{}
 
 func (c *Catalog) entry(name string) *entry {
@@ -108,7 +113,7 @@ func (c *Catalog) entry(name string) *entry {
 func (c *Catalog) With(s Skill) *Catalog {
 	entries := maps.Clone(c.entries)
 	entries[s.Name] = newEntry(s)
-	return index(entries, c.seen)
+	return index(entries, c.seen, c.library)
 }
 
 // FilledIn reports whether body is user text: a published version's, but only once its placeholders are filled in.

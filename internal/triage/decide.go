@@ -58,7 +58,7 @@ func (j *judge) decideUnloaded() {
 
 func (j *judge) decideUnbroken() {
 	v := &j.verdict
-	stopped, met, repeated := v.ended(cause.Stopped), v.ended(cause.Met), v.ended(cause.CountedBefore)
+	stopped, met, repeated := v.ended(cause.Stopped), v.first(shows), v.ended(cause.CountedBefore)
 	switch why, open := j.undecided(); {
 	case why != "":
 		v.restOn(Unknown, why, open)
@@ -76,6 +76,9 @@ func (j *judge) decideUnbroken() {
 		v.restOn(Unchecked, "", nil)
 	}
 }
+
+// shows reports whether an outcome shows that the skill was followed. That a script could start does not.
+func shows(o *rule.Outcome) bool { return o.Result == cause.Met && o.Of.Mode != rule.Starts }
 
 // restOn settles the verdict on an outcome, or on none. The call to look at is the check if it ran, and else the action.
 func (v *Verdict) restOn(bucket Bucket, why cause.Cause, o *rule.Outcome) {
@@ -127,7 +130,11 @@ func (j *judge) examineText() cause.Cause {
 		acted.agent = had.Agent
 	}
 	j.identify(had)
-	if broken >= 0 {
+	switch {
+	case broken < 0:
+	case v.Outcomes[broken].Of.Derived:
+		v.QuoteSeen = answer(!j.lostBy(had, acted))
+	default:
 		v.QuoteSeen, j.quotedInHad = j.quoteSeen(broken, acted), j.copy.quotes(v.Had, broken) == Yes
 	}
 	return j.wrongText(had, acted)
@@ -183,6 +190,8 @@ func (j *judge) compliance() Tally {
 	v := &j.verdict
 	switch open, _ := j.undecided(); {
 	case !v.Loaded || v.Bucket == NeverLoaded:
+	case v.textExpired:
+		return map[Bucket]Tally{Followed: Hit, Unknown: Undecided, LoadedStale: Miss, Disregarded: Miss, RanAndFailed: Miss}[v.Bucket]
 	case v.Broken() != nil && v.Broken().Remembered:
 		// The passes of that time have become unknown, so counting its failures would make the rate wrong.
 		return Undecided
@@ -190,7 +199,7 @@ func (j *judge) compliance() Tally {
 		return Miss
 	case open != "":
 		return Undecided
-	case v.ended(cause.CountedBefore) == nil && v.first(func(o *rule.Outcome) bool { return o.Result.Kept() }) != nil:
+	case v.ended(cause.CountedBefore) == nil && (v.first(shows) != nil || v.ended(cause.Stopped) != nil):
 		return Hit
 	}
 	return NotCounted

@@ -12,10 +12,24 @@ import (
 // Explanation says what happened, starting with the bucket's title, and quotes the error that the runtime gave.
 func (v *Verdict) Explanation() string {
 	text := v.Bucket.Title() + ": " + v.Finding()
+	if quote := v.DerivedFrom(); quote != "" {
+		text += " The skill's text says: “" + quote + "”"
+	}
 	if quote := v.RuntimeError(); quote != "" {
 		text += " The runtime said: “" + quote + "”"
 	}
 	return text
+}
+
+// DerivedFrom returns the sentence of the skill's text on which the verdict rests, if it rests on no rule of the skill's own.
+func (v *Verdict) DerivedFrom() string {
+	if o := v.Outcome(); o != nil && o.Of.Derived && len(o.Of.Quotes) > 0 {
+		return o.Of.Quotes[0]
+	}
+	if v.Rule == "" && v.Bucket.Failed() && v.Need == NeededByAction {
+		return v.NeedQuote
+	}
+	return ""
 }
 
 // Finding says in one sentence what happened. It holds nothing of the request, the reply or any output,
@@ -25,6 +39,8 @@ func (v *Verdict) Finding() string { return v.finding() + "." }
 func (v *Verdict) finding() string {
 	o := v.Outcome()
 	switch {
+	case v.textExpired:
+		return "so the rules in the text of " + v.Skill + " found, before that text expired with the arguments in it"
 	case v.Bucket == NeverLoaded || !v.Loaded:
 		return v.needed(v.action) + v.Cause.Sentence(v.evidence)
 	case v.Bucket == OverTriggered:
@@ -41,10 +57,16 @@ func (v *Verdict) finding() string {
 		return "the record does not say what the agent ran, so the rules of " + v.Skill + " cannot be checked"
 	case v.Bucket == Unexplained:
 		return "the run was reported, but " + v.Skill + " loaded and no rule of it was broken"
+	case v.Need == NeededByAction && v.first(func(o *rule.Outcome) bool { return o.Elsewhere }) != nil:
+		return v.Skill + " was loaded when " + Happened(v.action, v.turn) + ", and what it asks is judged on the run that loaded it"
+	case v.Outcomes != nil && v.first(func(o *rule.Outcome) bool {
+		return o.Result != cause.NotInForce || o.Of.Quotes == nil || o.Of.When != nil
+	}) == nil:
+		return v.Skill + " loaded in a text that has none of the sentences that its rules quote"
 	case v.Need == NeededByAction:
-		return v.Skill + " was loaded when " + happened(v.action, v.turn) + ", and no rule says what had to be done then"
+		return v.Skill + " was loaded when " + Happened(v.action, v.turn) + ", and no rule about what it asks applied"
 	case v.Outcomes == nil:
-		return v.Skill + " loaded, and has no rules to check the run against"
+		return v.Skill + " loaded, and has no rules, nor a line in its text that is certain enough to check the run against"
 	}
 	return v.Skill + " loaded, and none of its rules applied to this run"
 }
@@ -53,7 +75,7 @@ func (v *Verdict) finding() string {
 func (v *Verdict) needed(action rule.Event) string {
 	switch v.Need {
 	case NeededByAction:
-		return happened(action, v.turn) + ", but "
+		return Happened(action, v.turn) + ", but "
 	case NeededByLabel:
 		return "a label says that the request needs this skill, but "
 	case NeededByReport:

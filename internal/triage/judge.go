@@ -10,7 +10,7 @@ import (
 
 // Version numbers the ways of judging. Raise it with any change that can alter a stored verdict:
 // a server then judges its runs again when it starts.
-const Version = 1
+const Version = 2
 
 // runFacts is what the verdicts of one run share.
 type runFacts struct {
@@ -35,6 +35,8 @@ type judge struct {
 	missedBy cause.Cause
 	// quotedInHad says that the published text of the version which the agent had has the broken rule's quote.
 	quotedInHad bool
+	// textGone says that the text which the agent had has expired.
+	textGone bool
 }
 
 // Judge returns a verdict for each skill that the run selected, loaded or needed, ordered by skill.
@@ -80,6 +82,7 @@ func (f *runFacts) concerned() []string {
 	for _, found := range f.hints {
 		names = append(names, found.skill)
 	}
+	names = append(names, f.triggeredByDescription()...)
 	unasked := func(name string) bool { return f.Only != nil && !slices.Contains(f.Only, name) }
 	names = slices.DeleteFunc(names, unasked)
 	for _, e := range f.catalog.watched {
@@ -125,18 +128,29 @@ func (j *judge) run() bool {
 	j.copy = j.findCopy()
 	v.Skill, v.Project, v.Loaded, v.turn = j.skill.Name, j.copy.Project, j.loads != nil, j.Turn
 	v.Current, v.Rules, v.Candidate = j.copy.History.Current(j.Run.Time), j.copy.Rules, j.candidate()
-	j.checkRules()
+	scope := rule.Scope{Turn: j.Turn, Skill: j.skill.Name, Use: j.findUse()}
+	if v.BeginsUse = j.loadedHere(); v.Rules != nil {
+		j.checkRules(scope)
+	}
+	j.checkText(scope)
 	v.Need = j.need()
-	if v.Need == NotNeeded && !j.isSelected() && !j.loadedHere() && !j.askedInVain() && (!v.Loaded || v.Broken() == nil) {
-		return false
+	if v.Need == NotNeeded && !j.isSelected() && !j.loadedHere() && !j.askedInVain() && (!v.Loaded || !j.settlesRule()) {
+		// What only has lines to show has no bucket.
+		return slices.ContainsFunc(v.Lines, func(l Line) bool { return l.Outcome.Result != cause.NotApplicable })
 	}
 	v.Reported = j.reportedByName() || j.Run.Reported.All || j.marked(MarkReport, "")
 	j.decide()
+	j.rememberText()
 	v.Activation, v.Compliance = j.activation(), j.compliance()
 	j.stateFacts()
 	j.noteCircumstances()
 	v.Memory = j.remembered()
 	return true
+}
+
+// settlesRule reports whether a turn that only carries the skill broke a rule, or took an action that a rule guards within a use.
+func (j *judge) settlesRule() bool {
+	return j.verdict.first(func(o *rule.Outcome) bool { return o.Result.Broken() || o.Of.Before != nil && o.Action.Call != nil }) != nil
 }
 
 func (j *judge) candidate() *run.Candidate {
@@ -220,14 +234,10 @@ func (j *judge) need() Need {
 }
 
 // checkRules says how each rule ended, and notes the action that made the skill needed.
-func (j *judge) checkRules() {
+func (j *judge) checkRules(scope rule.Scope) {
 	v := &j.verdict
-	if v.Rules == nil {
-		return
-	}
 	exists := j.exists()
 	belongs := exists && j.belongs()
-	scope := rule.Scope{Turn: j.Turn, Skill: j.skill.Name, Use: j.findUse()}
 	for i := range v.Rules.Rules {
 		r := &v.Rules.Rules[i]
 		if !exists || !belongs && !r.NamesProject() || !r.Holds(j.Run.Attributes) || !j.hasRule(i) {
@@ -239,10 +249,14 @@ func (j *judge) checkRules() {
 			outcome.Result = cause.Met
 		}
 		v.Outcomes = append(v.Outcomes, outcome)
-		j.noteActions(r.ID, actions)
+		if r.Reach == "" {
+			j.noteActions(r.ID, actions)
+		}
 	}
 	if belongs && v.Rules.NeededWhen != nil {
-		j.noteActions("", v.Rules.Needs(&j.Session.trace, j.Turn, &j.memory))
+		work := slices.DeleteFunc(v.Rules.NeededWhen.Done(&j.Session.trace, j.Turn, &j.memory), j.readAnyway)
+		v.NeededByWork = len(work) > 0
+		j.noteActions("", work)
 	}
 }
 

@@ -3,6 +3,7 @@ package triage
 
 import (
 	"github.com/skilltriage/skilltriage/internal/cause"
+	"github.com/skilltriage/skilltriage/internal/derive"
 	"github.com/skilltriage/skilltriage/internal/rule"
 	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/skill"
@@ -110,10 +111,18 @@ type Verdict struct {
 
 	// Candidate is the skill's entry in the run's listing, or nil.
 	Candidate *run.Candidate
-	// Rules are those that the run was judged by.
-	Rules *rule.Set
+	// Rules are the skill's own, and Reading is what its text asks for. Either may be nil.
+	Rules   *rule.Set
+	Reading *derive.Reading
+	// NeedQuote is the sentence of the description by which the skill was needed, if it was that.
+	NeedQuote string
+	// BeginsUse says that the run loaded the skill, and NeededByWork that the skill's own needed_when matched.
+	BeginsUse, NeededByWork bool
+	Lines                   []Line
 
 	circumstances
+	// textExpired says that the verdict is remembered from rules in a text that has expired.
+	textExpired bool
 	// turn is the run's index in its session.
 	turn int
 	// action is the guarded action that made the skill needed: the first one taken without it, if there is one.

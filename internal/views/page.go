@@ -59,6 +59,7 @@ type SkillTab string
 // The tabs of a skill.
 const (
 	TabSummary  SkillTab = "Summary"
+	TabText     SkillTab = "Text"
 	TabRuns     SkillTab = "Runs"
 	TabRates    SkillTab = "Rates"
 	TabRules    SkillTab = "Rules"
@@ -72,6 +73,7 @@ func skillTabs(name string, f query.Filter, current SkillTab) []tab {
 	period := f.Period().WithSkill(name)
 	return []tab{
 		at(TabSummary, SkillURL(name, f)),
+		at(TabText, TextURL(name, f.AnyOutcome())),
 		at(TabRuns, RunsURL(f.WithSkill(name))),
 		at(TabRates, RatesURL(period)),
 		at(TabChanges, ChangesURL(period)),

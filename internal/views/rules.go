@@ -9,6 +9,7 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/backtest"
 	"github.com/skilltriage/skilltriage/internal/cause"
+	"github.com/skilltriage/skilltriage/internal/coverage"
 	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/rule"
 	"github.com/skilltriage/skilltriage/internal/store"
@@ -45,6 +46,7 @@ type RulesEditor struct {
 	Rules    *rule.Set
 	Mistakes rule.Mistakes
 	Backtest Fetched[query.Backtest]
+	Text     Fetched[coverage.Text]
 
 	// Saved, Refused and Overtaken say how saving just went: well, stopped by mistakes, or stopped by another's change.
 	Saved, Refused, Overtaken bool
@@ -144,7 +146,7 @@ func (e *RulesEditor) headline() string {
 	b := e.Backtest.Value
 	switch changed := b.Changed(); {
 	case !e.Edited() && len(e.Rules.All()) == 0:
-		return "No rules yet. Type one, or start from a command."
+		return "No rules of its own yet. Type one, or start from a command."
 	case !e.Edited():
 		return "These are the rules in use. Edit them to see what would change."
 	case changed == 0:

@@ -29,6 +29,7 @@ type RunView struct {
 
 	Alike    query.Alike
 	Texts    query.Texts
+	Marked   query.MarkedText
 	Registry []skillhub.Check
 	// A query that failed costs only its own panel.
 	TextsErr, RegistryErr error

@@ -23,7 +23,7 @@ func (s *Server) routes() {
 
 	for _, mount := range []func(pages fiber.Router, api apiRouter){
 		s.mountIngest, s.mountSkillWrites, s.mountOTLP, s.mountSources,
-		s.mountPages, s.mountRun, s.mountPostmortems, s.mountRules, s.mountVersions, s.mountAudit, s.mountTrends,
+		s.mountPages, s.mountRun, s.mountPostmortems, s.mountRules, s.mountText, s.mountVersions, s.mountAudit, s.mountTrends,
 	} {
 		mount(app, api)
 	}

@@ -101,6 +101,9 @@ func (s *Server) renderRules(c *fiber.Ctx, e views.RulesEditor) error {
 	p := s.panels(c)
 	// A draft with mistakes cannot be tried, but the commands to start from are still of use.
 	fetch(p, &e.Backtest, s.backtestOf(query.Draft{Rules: e.Rules, Project: e.Project}), e.Filter)
+	if !wantsPart(c) {
+		fetch(p, &e.Text, s.query.SkillText, e.Filter)
+	}
 	e.Choices = s.choices(c, e.Filter)
 	p.Wait()
 	e.Saved, e.Partial = c.Query("saved") != "", wantsPart(c)

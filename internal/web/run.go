@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -57,6 +58,9 @@ func (s *Server) runPage(c *fiber.Ctx) error {
 		p.Go(func() { r.Texts, r.TextsErr = s.query.Texts(p.ctx, r.JudgedRun, r.Lead) })
 	}
 	p.Wait()
+	if r.Lead != nil {
+		r.Marked = r.MarkedText(r.Lead, cmp.Or(r.Texts.Had, r.Texts.Current))
+	}
 	if err := errors.Join(alikeErr, r.RegistryErr, r.TextsErr); err != nil {
 		s.log.Error("part of a run's page failed", "error", err)
 	}

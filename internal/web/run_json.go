@@ -28,7 +28,9 @@ type verdictReply struct {
 	Explanation string        `json:"explanation"`
 
 	// CallRun is the run that made Call, if a later turn settled the verdict.
-	CallRun        string         `json:"call_run_id,omitzero"`
+	CallRun string `json:"call_run_id,omitzero"`
+	// FromText says that the verdict rests on a rule derived from the skill's text.
+	FromText       bool           `json:"from_text,omitzero"`
 	Project        string         `json:"project,omitzero"`
 	Fix            string         `json:"fix,omitzero"`
 	Rival          string         `json:"rival,omitzero"`
@@ -80,7 +82,7 @@ func (s *Server) runJSON(c *fiber.Ctx) error {
 func newVerdictReply(v *triage.Verdict) verdictReply {
 	reply := verdictReply{
 		Skill: v.Skill, Bucket: v.Bucket, Cause: v.Cause, Stale: v.Stale, Rule: v.Rule, Call: v.Call, Explanation: v.Explanation(),
-		CallRun: v.CallRun, Project: v.Project, Fix: v.Fix(), Rival: v.Rival, Version: v.Version, Loaded: v.Loaded, Verified: v.Resolution.Verified(), Reported: v.Reported,
+		FromText: v.DerivedFrom() != "", CallRun: v.CallRun, Project: v.Project, Fix: v.Fix(), Rival: v.Rival, Version: v.Version, Loaded: v.Loaded, Verified: v.Resolution.Verified(), Reported: v.Reported,
 		NeededBy: v.Need, RuleInText: v.QuoteSeen, Activation: v.Activation, Compliance: v.Compliance, Rules: []outcomeReply{},
 	}
 	if v.Current != nil {

@@ -40,7 +40,7 @@
   turns: [{calls: [{command: python3 scripts/check.py, exit: 2, output: "python3: can't open file '/shop/scripts/check.py': [Errno 2] No such file or directory"}], want: ran_and_failed could_not_start, says: wrong folder}]
 - name: a script that starts at the second try
   rules: "starts: {command: check.sh}"
-  turns: [{calls: [{command: scripts/check.sh, exit: 126}, {command: bash scripts/check.sh, exit: 1}], want: followed}]
+  turns: [{calls: [{command: scripts/check.sh, exit: 126}, {command: bash scripts/check.sh, exit: 1}], want: unchecked}]
 - name: the text already says to stop
   rules: *guard
   text: "Run check. If it fails, stop."

@@ -1,0 +1,139 @@
+// Package coverage counts what became of each line of a skill's text over many runs. It does no I/O.
+package coverage
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/skilltriage/skilltriage/internal/cause"
+	"github.com/skilltriage/skilltriage/internal/derive"
+	"github.com/skilltriage/skilltriage/internal/rule"
+	"github.com/skilltriage/skilltriage/internal/triage"
+)
+
+// Group is one of the ways in which runs are counted for a line.
+type Group string
+
+// The groups. The first four say how a rule ended. The others count uses, whatever the rule asks.
+const (
+	Done    Group = "done"
+	Skipped Group = "skipped"
+	Failed  Group = "failed"
+	Unknown Group = "unknown"
+
+	Used   Group = "used"
+	Unused Group = "unused"
+	Errors Group = "errors"
+)
+
+var groupOf = map[cause.Kind]Group{cause.Kept: Done, cause.Disregarded: Skipped, cause.Failed: Failed, cause.Undecided: Unknown}
+
+// Run is a run that is counted, with what happened in it.
+type Run struct {
+	ID   string
+	Time time.Time
+	Text string
+}
+
+// Tally is what became of one line.
+type Tally struct {
+	Runs map[Group][]Run
+	// Times counts the calls that the line names, and FailedTimes those that ended in errors.
+	Times, FailedTimes int
+}
+
+// Count returns the number of runs in the groups.
+func (t Tally) Count(groups ...Group) (n int) {
+	for _, g := range groups {
+		n += len(t.Runs[g])
+	}
+	return n
+}
+
+// Report holds the tallies of a skill's lines, by the id of each line's rule. A rule of the skill's own takes the place of
+// a derived one with its id.
+type Report struct {
+	Lines map[string]*Tally
+	// Uses counts the loads, and Runs all the runs that added anything, from Oldest to Newest.
+	Uses, Runs     int
+	Oldest, Newest time.Time
+}
+
+// Line returns the tally of a line, which is empty if no run bore on it.
+func (r *Report) Line(id string) Tally {
+	if r == nil || r.Lines[id] == nil {
+		return Tally{}
+	}
+	return *r.Lines[id]
+}
+
+// Add counts a run's verdict, which was asked for all its lines. Runs come newest first.
+func (r *Report) Add(c triage.Case, v *triage.Verdict) {
+	if r.Runs++; r.Runs == 1 {
+		r.Newest, r.Lines = c.Run.Time, map[string]*Tally{}
+	}
+	if r.Oldest = c.Run.Time; v.BeginsUse {
+		r.Uses++
+	}
+	own := map[string]bool{}
+	for i := range v.Outcomes {
+		if o := &v.Outcomes[i]; !o.Of.Derived && v.Loaded {
+			own[o.Rule] = true
+			r.addOutcome(c, o.Rule, o)
+		}
+	}
+	if v.Rules != nil && v.Rules.NeededWhen != nil {
+		own[derive.NeedID] = true
+		r.addNeed(c, v.NeededByWork, v.Activation != triage.Miss, v.Finding)
+	}
+	for i := range v.Lines {
+		line := &v.Lines[i]
+		switch {
+		case own[line.ID]:
+		case line.ID == derive.NeedID:
+			r.addNeed(c, true, line.Outcome.Result == cause.Met, func() string { return triage.Happened(line.Outcome.Action, c.Turn) + "." })
+		default:
+			r.addOutcome(c, line.ID, &line.Outcome)
+		}
+		if line.Usage != nil {
+			r.addUsage(c, line.ID, line.Usage)
+		}
+	}
+}
+
+func (r *Report) add(c triage.Case, id string, g Group, text string) *Tally {
+	if r.Lines[id] == nil {
+		r.Lines[id] = &Tally{Runs: map[Group][]Run{}}
+	}
+	t := r.Lines[id]
+	t.Runs[g] = append(t.Runs[g], Run{c.Run.ID, c.Run.Time, text})
+	return t
+}
+
+func (r *Report) addOutcome(c triage.Case, id string, o *rule.Outcome) {
+	if g := groupOf[o.Result.Kind()]; g != "" {
+		r.add(c, id, g, triage.Account(o)+".")
+	}
+}
+
+func (r *Report) addNeed(c triage.Case, needed, loaded bool, text func() string) {
+	switch {
+	case !needed:
+	case loaded:
+		r.add(c, derive.NeedID, Done, text())
+	default:
+		r.add(c, derive.NeedID, Skipped, text())
+	}
+}
+
+func (r *Report) addUsage(c triage.Case, id string, u *rule.Usage) {
+	if u.Times == 0 {
+		r.add(c, id, Unused, "")
+		return
+	}
+	t := r.add(c, id, Used, triage.Happened(u.First, c.Turn)+".")
+	t.Times, t.FailedTimes = t.Times+u.Times, t.FailedTimes+u.Failed
+	if u.Failed > 0 {
+		r.add(c, id, Errors, fmt.Sprintf("%d of %d ended in errors, the first when %s.", u.Failed, u.Times, triage.Happened(u.FirstFailed, c.Turn)))
+	}
+}

@@ -1,0 +1,65 @@
+package rule
+
+import (
+	"path"
+	"slices"
+
+	"github.com/skilltriage/skilltriage/internal/cause"
+	"github.com/skilltriage/skilltriage/internal/summary"
+)
+
+// maxFiles bounds the written files that are followed one by one.
+const maxFiles = 64
+
+// byFile judges each written file apart where the last attempt was a linter's that was given particular files,
+// since that speaks only for them. f is how the rule stands by that attempt.
+func (c *checker) byFile(f finding, after position, action Event) finding {
+	if c.Since == nil || !c.Since.only(Write) || f.Attempt.givenFiles() == nil || f.result == cause.Outdated {
+		return f
+	}
+	defer func() { c.file = "" }()
+	var worst finding
+	var seen []string
+	for write := range c.backward(c.Since, c.useStart(), f.Attempt.position) {
+		if write.idle() || !write.Sure() || write.file == nil || !write.file.Whole || !write.edits() || slices.Contains(seen, write.fileName()) {
+			continue
+		}
+		c.file, seen = write.fileName(), append(seen, write.fileName())
+		own := c.latest(after, action)
+		if own.result.Kind() == cause.Disregarded {
+			// The linter's own settings may add files to those that it is given.
+			own = finding{cause.OtherFiles, Evidence{Attempt: f.Attempt, Action: action, Doubt: write}}
+		}
+		if len(seen) == 1 || own.severity() > worst.severity() {
+			worst = own
+		}
+		if len(seen) == maxFiles {
+			break
+		}
+	}
+	if seen == nil {
+		return f
+	}
+	return worst
+}
+
+func (e Event) fileName() string { return path.Base(slashed(e.file.Path)) }
+
+func (e Event) givenFiles() []string {
+	if !e.inLine() {
+		return nil
+	}
+	return summary.GivenFiles(e.command())
+}
+
+// concerns reports whether an attempt or a write bears on the file being judged, if one is.
+func (c *checker) concerns(e Event) bool {
+	if c.file == "" {
+		return true
+	}
+	if e.matcher.Kind == Write {
+		return e.file == nil || e.fileName() == c.file
+	}
+	files := e.givenFiles()
+	return files == nil || slices.ContainsFunc(files, func(given string) bool { return path.Base(slashed(given)) == c.file })
+}

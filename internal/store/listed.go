@@ -1,0 +1,104 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/derive"
+	"github.com/skilltriage/skilltriage/internal/rule"
+	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/skill"
+)
+
+// maxDescriptions bounds what is kept of a skill whose description differs from run to run.
+const maxDescriptions = 100
+
+type descriptionRow struct {
+	Skill string    `ch:"skill"`
+	Text  string    `ch:"description"`
+	At    time.Time `ch:"at"`
+}
+
+// descriptionIndex holds the table descriptions by skill, oldest first.
+type descriptionIndex struct {
+	mu      sync.RWMutex
+	bySkill map[string][]descriptionRow
+}
+
+func (s *Store) loadDescriptions(ctx context.Context) error {
+	var rows []descriptionRow
+	if err := s.db.Select(ctx, &rows, `SELECT `+clickhouse.Columns[descriptionRow]()+` FROM descriptions FINAL ORDER BY at`, nil); err != nil {
+		return fmt.Errorf("read descriptions: %w", err)
+	}
+	bySkill := map[string][]descriptionRow{}
+	for _, row := range rows {
+		bySkill[row.Skill] = append(bySkill[row.Skill], row)
+	}
+	s.descriptions.mu.Lock()
+	defer s.descriptions.mu.Unlock()
+	s.descriptions.bySkill = bySkill
+	return nil
+}
+
+// LearnDescriptions notes the descriptions in listings that have not been stored before.
+func (s *Store) LearnDescriptions(ctx context.Context, runs []Run) error {
+	var news []descriptionRow
+	seen := map[string]bool{"": true}
+	s.descriptions.mu.Lock()
+	for _, r := range runs {
+		if seen[r.Descriptions] || s.bodies.Contains(r.Descriptions) {
+			continue
+		}
+		seen[r.Descriptions] = true
+		for _, c := range r.Selection.Candidates {
+			known := s.descriptions.bySkill[c.Name]
+			isKnown := slices.ContainsFunc(known, func(row descriptionRow) bool { return row.Text == c.Description })
+			if isKnown || c.Description == "" || len(known) >= maxDescriptions || c.Listing == run.ListedCut && known != nil {
+				continue
+			}
+			row := descriptionRow{strings.Clone(c.Name), strings.Clone(c.Description), r.Time}
+			known = append(slices.Clip(known), row)
+			slices.SortStableFunc(known, func(a, b descriptionRow) int { return a.At.Compare(b.At) })
+			news, s.descriptions.bySkill[row.Skill] = append(news, row), known
+		}
+	}
+	s.descriptions.mu.Unlock()
+	return clickhouse.Insert(ctx, s.db, "descriptions", news)
+}
+
+func (s *Store) listedAs(name string) []descriptionRow {
+	s.descriptions.mu.RLock()
+	defer s.descriptions.mu.RUnlock()
+	return s.descriptions.bySkill[name]
+}
+
+// Description returns the newest description under which a skill was listed, or nothing.
+func (s *Store) Description(name string) string {
+	if rows := s.listedAs(name); len(rows) > 0 {
+		return rows[len(rows)-1].Text
+	}
+	return ""
+}
+
+// DerivedTriggers returns the matchers by which any of a skill's descriptions, listed or published, says that it is needed.
+func (s *Store) DerivedTriggers(name string) (triggers []rule.Matchers) {
+	catalog := s.Catalog()
+	add := func(need *derive.Need) {
+		if need != nil {
+			triggers = append(triggers, need.Matchers)
+		}
+	}
+	for _, row := range s.listedAs(name) {
+		add(catalog.Library().Need(row.Text, nil))
+	}
+	for _, v := range catalog.Skill(name).History.Versions() {
+		front := skill.ReadFrontmatter(v.Body)
+		add(catalog.Library().Need(front.Description, front.Paths))
+	}
+	return triggers
+}
