@@ -14,7 +14,7 @@ import (
 	"github.com/skilltriage/skilltriage/internal/views"
 )
 
-func (s *Server) mountText(pages, _ fiber.Router) {
+func (s *Server) mountText(pages fiber.Router, _ apiRouter) {
 	pages.Get("/skills/:skill/text", s.textPage)
 	pages.Post("/skills/:skill/text", s.switchLine)
 }
