@@ -122,9 +122,9 @@ func inProject(file string, r *run.Record) (string, bool) {
 	case tempFolder.MatchString(file):
 		return "", false
 	}
-	// Another worktree of the project usually has the project's name in its path.
+	// Another worktree of the project usually has the project's name in one of its folders.
 	named := func(name string) bool {
-		return name != "" && strings.Contains(strings.ToLower(file), strings.ToLower(name))
+		return name != "" && strings.Contains(strings.ToLower(path.Dir(file)), strings.ToLower(name))
 	}
 	return file, r.Workdir == "" || file[0] == '$' || slices.ContainsFunc([]string{path.Base(root), r.Project(), "worktree"}, named)
 }

@@ -68,3 +68,9 @@
 - name: a step is shown where it was first taken
   rules: "step: {command: git diff}"
   turns: [{calls: [git diff, ls, git diff], want: followed, says: call 1}]
+- name: a file that only has the project's name lies outside it
+  rules: *need
+  turns: [{load: none, calls: [{name: Edit, path: /src/tap/shop.go}], record: {workdir: /src/shop}}]
+- name: a folder that has it may be a worktree
+  rules: *need
+  turns: [{load: none, calls: [{name: Edit, path: /src/shop-fix/a.go}], record: {workdir: /src/shop}, want: never_loaded passed_over}]
