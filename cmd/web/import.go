@@ -21,11 +21,12 @@ type importCmd struct {
 	Paths    []string      `arg:"" name:"path" optional:"" help:"Files or folders. With none, or -, standard input."`
 	All      bool          `help:"Import the logs of every runtime on this machine."`
 	Print    bool          `help:"Write the records as JSON Lines instead of sending them."`
-	Watch    bool          `help:"Keep following the files and folders, and send what changes."`
+	Watch    bool          `xor:"replace" help:"Keep following the files and folders, and send what changes."`
 	Interval time.Duration `default:"2s" help:"How often --watch looks for changes."`
 	Request  string        `placeholder:"TEXT" help:"The prompt of a Claude Code stream-json run, which the stream leaves out."`
 	Source   run.Source    `enum:",production,eval" default:"" placeholder:"eval" help:"Mark every run as production or eval."`
 	Project  string        `placeholder:"NAME" help:"Put every run in this project, in place of the repository that it names."`
+	Replace  bool          `xor:"replace" help:"Replace the stored runs even if their revision is higher. Needs the token that allows everything."`
 	clientFlags
 }
 
@@ -36,7 +37,7 @@ func (c *importCmd) Run(ctx context.Context, std streams) (err error) {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		defer debug.SetMemoryLimit(debug.SetMemoryLimit(importMemory))
 	}
-	im := &importer.Importer{Print: std.out, Stdin: std.in, Request: c.Request, Source: c.Source, Project: strings.TrimSpace(c.Project)}
+	im := &importer.Importer{Print: std.out, Stdin: std.in, Request: c.Request, Source: c.Source, Project: strings.TrimSpace(c.Project), Replace: c.Replace}
 	if !c.Print {
 		if im.Client, err = c.client(); err != nil {
 			return err

@@ -261,6 +261,12 @@ var (
 		fix:     "Import the transcript that this one continues.",
 		says:    "the session's earlier calls are not in the record",
 	})
+	JudgeFailed = define("judge_failed", row{
+		kind: Undecided, title: "could not be judged",
+		meaning: "A bug in skilltriage kept it from judging the run.",
+		fix:     "Report the error in the server's log. A release that mends it judges the run again.",
+		says:    "a bug in skilltriage kept it from judging this run",
+	})
 	TurnOpen = define("turn_open", row{
 		kind: Undecided, ofRule: true, title: "turn still open",
 		meaning: "The transcript stops before the agent had finished.",

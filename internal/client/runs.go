@@ -21,6 +21,9 @@ const (
 
 // Batch gathers run records for one request. The zero value is empty.
 type Batch struct {
+	// Replace has the records replace the stored runs whatever revisions those have.
+	Replace bool
+
 	body    bytes.Buffer
 	zip     *gzip.Writer
 	size    int
@@ -54,6 +57,8 @@ type Receipt struct {
 	// their runs had been deleted.
 	SampledOut, Deleted int
 	Rejected, Warnings  []Remark
+	// Outdated are the records that the server dropped for their lower revision. Each text is the run's id.
+	Outdated []Remark
 }
 
 type runsReply struct {
@@ -64,6 +69,10 @@ type runsReply struct {
 		Line  int    `json:"line"`
 		Error string `json:"error"`
 	} `json:"rejected"`
+	Outdated []struct {
+		Line  int    `json:"line"`
+		RunID string `json:"run_id"`
+	} `json:"outdated"`
 	Warnings []string `json:"warnings"`
 }
 
@@ -72,12 +81,16 @@ func (c *Client) SendRuns(ctx context.Context, b *Batch) (Receipt, error) {
 	if len(b.origins) == 0 {
 		return Receipt{}, nil
 	}
-	defer func() { *b = Batch{} }()
+	defer func() { *b = Batch{Replace: b.Replace} }()
 	if err := b.zip.Close(); err != nil {
 		return Receipt{}, err
 	}
 	var reply runsReply
-	err := c.Call(ctx, http.MethodPost, Path("runs"), Raw{"application/x-ndjson", "gzip", b.body.Bytes()}, &reply)
+	path := Path("runs")
+	if b.Replace {
+		path += "?replace=true"
+	}
+	err := c.Call(ctx, http.MethodPost, path, Raw{"application/x-ndjson", "gzip", b.body.Bytes()}, &reply)
 	if refused, ok := errors.AsType[*Error](err); ok && refused.Status == http.StatusBadRequest &&
 		json.Unmarshal(refused.Body, &reply) == nil && len(reply.Rejected) > 0 {
 		return b.receipt(reply), nil
@@ -99,6 +112,9 @@ func (b *Batch) receipt(reply runsReply) Receipt {
 	receipt := Receipt{SampledOut: reply.SampledOut, Deleted: reply.Deleted}
 	for _, rejected := range reply.Rejected {
 		receipt.Rejected = append(receipt.Rejected, Remark{origin(rejected.Line), rejected.Error})
+	}
+	for _, outdated := range reply.Outdated {
+		receipt.Outdated = append(receipt.Outdated, Remark{origin(outdated.Line), outdated.RunID})
 	}
 	for _, warning := range reply.Warnings {
 		remark := Remark{Text: warning}

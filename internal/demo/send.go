@@ -6,9 +6,8 @@ import (
 	"net/http"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/skilltriage/skilltriage/internal/client"
+	"github.com/skilltriage/skilltriage/internal/safe"
 	"github.com/skilltriage/skilltriage/internal/skill"
 )
 
@@ -35,7 +34,7 @@ func (t *Team) Send(ctx context.Context, server *client.Client) error {
 
 // SendSkills sends every skill's rules, and the versions of those that do not come from the registry.
 func (t *Team) SendSkills(ctx context.Context, server *client.Client) error {
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := safe.WithContext(ctx)
 	for _, s := range t.scripts {
 		group.Go(func() error {
 			if err := s.send(ctx, server); err != nil {
@@ -74,7 +73,7 @@ func (s *script) send(ctx context.Context, server *client.Client) error {
 
 func (t *Team) sendRuns(ctx context.Context, server *client.Client) error {
 	const requestBytes = 4 << 20
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := safe.WithContext(ctx)
 	group.SetLimit(3)
 	var lines []byte
 	for runs := range t.Runs() {

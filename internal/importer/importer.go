@@ -38,6 +38,8 @@ type Importer struct {
 	Source run.Source
 	// Project, if set, replaces that of every run.
 	Project string
+	// Replace has the runs replace the stored ones whatever revisions those have.
+	Replace bool
 
 	// traces is the format that remembers spans from file to file.
 	traces source.Format
@@ -98,7 +100,7 @@ func (im *Importer) importFiles(ctx context.Context, files []file, summary *Summ
 		defer spool.discard()
 		p.sink = spool
 	} else {
-		p.sink = &upload{client: im.Client, summary: summary}
+		p.sink = &upload{client: im.Client, summary: summary, batch: client.Batch{Replace: im.Replace}}
 	}
 	p.progress = newProgress(im.Terminal, files)
 	defer p.progress.clear()
@@ -241,7 +243,7 @@ func (p *pass) deliver(r *run.Record, format, origin string) {
 		return
 	}
 	if counted {
-		p.sink.retract(earlier.number)
+		p.sink.retract(earlier.number, r.ID)
 		p.summary.calls -= earlier.calls
 	} else {
 		p.summary.format(format).runs++

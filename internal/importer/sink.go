@@ -16,7 +16,7 @@ type sink interface {
 	// reject says why a record will not be put.
 	reject(ctx context.Context, why client.Rejection) error
 	// retract says that a better copy of a record is about to be put.
-	retract(number int)
+	retract(number int, runID string)
 	flush(ctx context.Context) error
 }
 
@@ -26,8 +26,10 @@ type upload struct {
 	// copies holds the better copies of runs that were put before. They go apart, so that each run's fate counts once.
 	batch, copies client.Batch
 	nextIsCopy    bool
-	rejections    []client.Rejection
-	summary       *Summary
+	// copied holds the ids of the runs in copies.
+	copied     []string
+	rejections []client.Rejection
+	summary    *Summary
 }
 
 const maxRejectionsHeld = 1000
@@ -54,7 +56,7 @@ func (u *upload) reject(ctx context.Context, why client.Rejection) error {
 }
 
 // retract takes nothing back, because the server replaces a run itself.
-func (u *upload) retract(int) { u.nextIsCopy = true }
+func (u *upload) retract(_ int, runID string) { u.nextIsCopy, u.copied = true, append(u.copied, runID) }
 
 func (u *upload) flush(ctx context.Context) error {
 	receipt, err := u.send(ctx, &u.batch)
@@ -64,6 +66,10 @@ func (u *upload) flush(ctx context.Context) error {
 	u.summary.sampledOut += receipt.SampledOut
 	u.summary.deleted += receipt.Deleted
 	u.summary.refused += len(receipt.Rejected)
+	for _, id := range u.copied {
+		delete(u.summary.outdated, id)
+	}
+	u.copied = nil
 	if _, err := u.send(ctx, &u.copies); err != nil {
 		return err
 	}
@@ -76,6 +82,9 @@ func (u *upload) send(ctx context.Context, batch *client.Batch) (client.Receipt,
 	receipt, err := u.client.SendRuns(ctx, batch)
 	for _, remark := range receipt.Rejected {
 		u.summary.rejected.add(remark.Origin, remark.Text)
+	}
+	for _, remark := range receipt.Outdated {
+		u.summary.noteOutdated(remark.Text, remark.Origin)
 	}
 	for _, remark := range receipt.Warnings {
 		u.summary.warnings.add(remark.Origin, remark.Text)
@@ -111,7 +120,7 @@ func (s *spool) put(_ context.Context, record []byte, _ string) error {
 
 func (*spool) reject(context.Context, client.Rejection) error { return nil }
 
-func (s *spool) retract(number int) { s.sizes[number-s.first] *= -1 }
+func (s *spool) retract(number int, _ string) { s.sizes[number-s.first] *= -1 }
 
 func (s *spool) flush(ctx context.Context) error {
 	if err := s.writer.Flush(); err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 
@@ -23,6 +24,8 @@ type Summary struct {
 	calls, copies, refused int
 	// sampledOut and deleted count the runs that the server accepted and did not store.
 	sampledOut, deleted int
+	// outdated holds, by id, the origins of the runs of which the server keeps a copy with a higher revision.
+	outdated map[string]string
 
 	skipped                      []skipTotal
 	unusable, rejected, warnings notes
@@ -65,6 +68,13 @@ func (s *Summary) format(name string) *formatTotal {
 		i, s.formats = len(s.formats), append(s.formats, &formatTotal{name: name})
 	}
 	return s.formats[i]
+}
+
+func (s *Summary) noteOutdated(id, origin string) {
+	if s.outdated == nil {
+		s.outdated = map[string]string{}
+	}
+	s.outdated[id] = origin
 }
 
 func (s *Summary) addSkips(f file, skips []source.Skip) {
@@ -137,6 +147,11 @@ func (s *Summary) Print(w io.Writer) {
 	for _, skip := range s.skipped {
 		fmt.Fprintf(w, "  %s: %s (first: %s)\n", skilldir.Printable(skip.reason), humanize.Comma(int64(skip.count)), skilldir.Printable(skip.first))
 	}
+	var outdated notes
+	for _, id := range slices.Sorted(maps.Keys(s.outdated)) {
+		outdated.add(s.outdated[id], "run "+id)
+	}
+	outdated.print(w, "The server keeps its own copy of these. If that is wrong, import them with --replace:")
 	s.warnings.print(w, "Warnings:")
 	s.rejected.print(w, "Rejected:")
 	s.unusable.print(w, "Could not use:")
@@ -155,10 +170,13 @@ func (s *Summary) headline() string {
 	if s.deleted > 0 {
 		passedOver = append(passedOver, countOf(s.deleted, "run")+" deleted earlier")
 	}
+	if len(s.outdated) > 0 {
+		passedOver = append(passedOver, countOf(len(s.outdated), "run")+" with a lower revision than the server's copy")
+	}
 	if passedOver != nil {
 		// The server does not say which runs its sampling kept, so their tool calls cannot be counted.
 		return fmt.Sprintf("%s %s from %s. Not stored: %s.",
-			verb, countOf(runs-s.sampledOut-s.deleted, "run"), countOf(files, "file"), strings.Join(passedOver, ", "))
+			verb, countOf(runs-s.sampledOut-s.deleted-len(s.outdated), "run"), countOf(files, "file"), strings.Join(passedOver, ", "))
 	}
 	return fmt.Sprintf("%s %s with %s from %s.", verb, countOf(runs, "run"), countOf(s.calls, "tool call"), countOf(files, "file"))
 }

@@ -7,9 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/safe"
 	"github.com/skilltriage/skilltriage/internal/store"
 )
 
@@ -21,18 +20,21 @@ type batch struct {
 	// changed holds the arrivals that are news.
 	changed map[string]store.Replacement
 	bodies  map[string]store.Body
+	// replaced holds the runs that were replaced whatever their revision. Among further copies, revisions count again.
+	replaced map[string]bool
 }
 
-// storeArrivals returns the ids that it passed over because they are deleted.
-func (w *Writer) storeArrivals(ctx context.Context, seq store.Seq, arrivals []arrival) (map[string]bool, error) {
-	b := batch{changed: make(map[string]store.Replacement, len(arrivals)), bodies: map[string]store.Body{}}
+// storeArrivals notes in each arrival why it was passed over, if it was.
+func (w *Writer) storeArrivals(ctx context.Context, seq store.Seq, arrivals []*arrival) error {
+	b := batch{changed: make(map[string]store.Replacement, len(arrivals)), bodies: map[string]store.Body{}, replaced: map[string]bool{}}
 	deleted, err := w.readNeighbours(ctx, &b, arrivals)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	now := w.store.Now().Truncate(time.Second)
 	for _, a := range arrivals {
-		if !deleted[a.record.ID] {
+		a.deleted, a.outdatedBy = deleted[a.record.ID], 0
+		if !a.deleted {
 			b.add(a, now)
 		}
 	}
@@ -47,15 +49,15 @@ func (w *Writer) storeArrivals(ctx context.Context, seq store.Seq, arrivals []ar
 		}
 	}
 	if err := w.learn(ctx, seq, runs, records); err != nil {
-		return nil, err
+		return err
 	}
 
 	// A repair starts from the runs, so they are stored after what judging needs and before what derives from them.
 	if err := w.store.PutRunBodies(ctx, seq, slices.Collect(maps.Values(b.bodies))); err != nil {
-		return nil, err
+		return err
 	}
 	var changes []store.VerdictRow
-	var facts errgroup.Group
+	var facts safe.Group
 	facts.Go(func() error { return w.store.PutRuns(ctx, seq, replacements) })
 	facts.Go(func() (err error) {
 		cases := b.cases(w.store)
@@ -64,13 +66,13 @@ func (w *Writer) storeArrivals(ctx context.Context, seq store.Seq, arrivals []ar
 		return err
 	})
 	if err := facts.Wait(); err != nil {
-		return nil, err
+		return err
 	}
-	var derived errgroup.Group
+	var derived safe.Group
 	derived.Go(func() error { return w.store.PutVerdicts(ctx, seq, changes) })
 	derived.Go(func() error { return w.store.PutDerived(ctx, seq, runs, store.ScopeOf(replaced)) })
 	w.sessions.keep(b.threads, now)
-	return deleted, derived.Wait()
+	return derived.Wait()
 }
 
 // learn adds to the catalog what the runs show about skills, and has the stored runs that this bears on judged again.
@@ -93,7 +95,7 @@ func (w *Writer) learn(ctx context.Context, seq store.Seq, runs []store.Run, rec
 }
 
 // readNeighbours reads the stored runs that the arrivals replace, or share or used to share a session with.
-func (w *Writer) readNeighbours(ctx context.Context, b *batch, arrivals []arrival) (deleted map[string]bool, err error) {
+func (w *Writer) readNeighbours(ctx context.Context, b *batch, arrivals []*arrival) (deleted map[string]bool, err error) {
 	var ids []string
 	var threads []store.Thread
 	for _, a := range arrivals {
@@ -123,7 +125,7 @@ func (b *batch) stored(id string) (r store.Run, ok bool) {
 	return r, ok
 }
 
-func (b *batch) add(a arrival, now time.Time) {
+func (b *batch) add(a *arrival, now time.Time) {
 	r := a.record
 	next := store.Replacement{Run: store.Run{Record: r, Received: now, Descriptions: a.descriptions}}
 	old, isStored := b.stored(r.ID)
@@ -131,7 +133,14 @@ func (b *batch) add(a arrival, now time.Time) {
 		next.Received, next.Old = old.Received, old.Record
 	}
 	earlier, isChanged := b.changed[r.ID]
-	if isChanged && r.Revision < earlier.Revision || isStored && r.Revision < old.Revision {
+	switch {
+	case a.replaces && !b.replaced[r.ID]:
+		b.replaced[r.ID] = true
+	case isChanged && r.Revision < earlier.Revision:
+		a.outdatedBy = earlier.Revision
+		return
+	case !isChanged && isStored && r.Revision < old.Revision:
+		a.outdatedBy = old.Revision
 		return
 	}
 	for _, body := range a.bodies {

@@ -2,7 +2,9 @@ package ingest
 
 import (
 	"context"
+	"errors"
 
+	"github.com/skilltriage/skilltriage/internal/safe"
 	"github.com/skilltriage/skilltriage/internal/store"
 )
 
@@ -14,30 +16,29 @@ const batchRuns = 20_000
 type queue chan *request
 
 type request struct {
-	arrivals []arrival
+	arrivals []*arrival
 	done     chan struct{}
-	deleted  map[string]bool
 	err      error
 }
 
 func newQueue() queue { return make(queue) }
 
-func (q queue) submit(ctx context.Context, arrivals []arrival) (deleted map[string]bool, err error) {
+func (q queue) submit(ctx context.Context, arrivals []*arrival) error {
 	if len(arrivals) == 0 {
-		return nil, nil
+		return nil
 	}
 	r := &request{arrivals: arrivals, done: make(chan struct{})}
 	select {
 	case q <- r:
 		<-r.done
-		return r.deleted, r.err
+		return r.err
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return ctx.Err()
 	}
 }
 
 // gather returns first with the requests that are waiting behind it.
-func (q queue) gather(first *request) (batch []*request, arrivals []arrival) {
+func (q queue) gather(first *request) (batch []*request, arrivals []*arrival) {
 	for next := first; ; {
 		batch, arrivals = append(batch, next), append(arrivals, next.arrivals...)
 		if len(arrivals) >= batchRuns {
@@ -57,16 +58,24 @@ func (w *Writer) storeBatches(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case first := <-w.queue:
-			batch, arrivals := w.queue.gather(first)
-			var deleted map[string]bool
-			err := w.write(ctx, func(ctx context.Context, seq store.Seq) (err error) {
-				deleted, err = w.storeArrivals(ctx, seq, arrivals)
-				return err
-			})
-			for _, r := range batch {
-				r.deleted, r.err = deleted, err
-				close(r.done)
-			}
+			w.storeBatch(ctx, first)
 		}
+	}
+}
+
+func (w *Writer) storeBatch(ctx context.Context, first *request) {
+	put := func(arrivals []*arrival) error {
+		return w.write(ctx, func(ctx context.Context, seq store.Seq) error { return w.storeArrivals(ctx, seq, arrivals) })
+	}
+	batch, arrivals := w.queue.gather(first)
+	err := put(arrivals)
+	_, panicked := errors.AsType[*safe.PanicError](err)
+	for _, r := range batch {
+		r.err = err
+		// One sender's run must not fail the others who happened to share its batch.
+		if panicked && len(batch) > 1 {
+			r.err = put(r.arrivals)
+		}
+		close(r.done)
 	}
 }

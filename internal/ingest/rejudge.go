@@ -5,8 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/skilltriage/skilltriage/internal/safe"
 	"github.com/skilltriage/skilltriage/internal/store"
 	"github.com/skilltriage/skilltriage/internal/triage"
 )
@@ -38,7 +37,7 @@ func (w *Writer) rejudge(ctx context.Context) {
 			case <-time.After(pause):
 			}
 			passCtx, cancel := context.WithCancel(ctx)
-			err := w.pass(passCtx, w.jobs.begin(cancel))
+			err := safe.Call(func() error { return w.pass(passCtx, w.jobs.begin(cancel)) })
 			if pause = gatherPause; err != nil && passCtx.Err() == nil {
 				w.config.Log.Warn("re-judging failed, and will start again", "error", err)
 				pause = retryPause
@@ -134,7 +133,7 @@ func (w *Writer) judgeStretch(ctx context.Context, stretch []store.Candidate, sk
 	}
 	steps := slices.Collect(slices.Chunk(stretch, stepRuns))
 	found := make([][]store.VerdictRow, len(steps))
-	judging, stepCtx := errgroup.WithContext(ctx)
+	judging, stepCtx := safe.WithContext(ctx)
 	judging.SetLimit(stepsAtOnce)
 	for i, step := range steps {
 		judging.Go(func() error {
@@ -142,7 +141,7 @@ func (w *Writer) judgeStretch(ctx context.Context, stretch []store.Candidate, sk
 			if err != nil {
 				return err
 			}
-			found[i] = appendChanges(nil, cases, stored, w.store.Catalog(), skills)
+			found[i] = w.changes(cases, stored, w.store.Catalog(), skills)
 			w.jobs.advance(len(step), 0)
 			return nil
 		})

@@ -7,14 +7,30 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/redact"
 	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/safe"
 	"github.com/skilltriage/skilltriage/internal/store"
+	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
-// Result names the runs that were acknowledged and, on purpose, not stored.
+// Result names the runs that were, on purpose, not stored.
 type Result struct {
 	// Deleted runs stay deleted.
 	Deleted    []string
 	SampledOut []string
+	Outdated   []Outdated
+	// Failed holds the places of the records that a bug kept from being made ready to store.
+	Failed []int
+}
+
+// FailedReason is what the sender of a record among Result.Failed is told.
+const FailedReason = "a bug in skilltriage kept it from reading this; the server's log has the error"
+
+// Outdated is a copy of a run that was dropped for one with a higher revision.
+type Outdated struct {
+	// Place is its index among the records that were given.
+	Place          int
+	ID             string
+	Revision, Kept int64
 }
 
 // arrival is a run in the form in which it is stored, with the bodies that came in it.
@@ -23,28 +39,57 @@ type arrival struct {
 	bodies []store.Body
 	// descriptions is the hash of the body that holds those of its candidates.
 	descriptions string
+	// place is its index among the records of its request, and replaces says that it outranks any revision.
+	place    int
+	replaces bool
+
+	// The batch fills these in: the run is deleted, or a copy with this higher revision is kept.
+	deleted    bool
+	outdatedBy int64
 }
 
 // AddRuns stores normalized records with their verdicts. It changes the records, and may keep them.
 // A run replaces the stored one of its id unless its revision is lower.
 func (w *Writer) AddRuns(ctx context.Context, records []run.Record) (Result, error) {
+	return w.addRuns(ctx, records, false)
+}
+
+// ReplaceRuns is AddRuns for records that replace the stored runs whatever revisions those have.
+func (w *Writer) ReplaceRuns(ctx context.Context, records []run.Record) (Result, error) {
+	return w.addRuns(ctx, records, true)
+}
+
+func (w *Writer) addRuns(ctx context.Context, records []run.Record, replace bool) (Result, error) {
 	var result Result
-	arrivals := make([]arrival, 0, len(records))
+	arrivals := make([]*arrival, 0, len(records))
 	for i := range records {
-		if r := &records[i]; w.Samples(r) {
-			arrivals = append(arrivals, w.prepare(r))
-		} else {
+		r := &records[i]
+		if !w.Samples(r) {
 			result.SampledOut = append(result.SampledOut, r.ID)
+			continue
 		}
+		a := &arrival{record: r, place: i, replaces: replace}
+		err := safe.Call(func() error {
+			a.prepare(w.store.Catalog())
+			return nil
+		})
+		if err != nil {
+			w.config.Log.Error("preparing a run panicked, so it is rejected", "run", r.ID, "error", err)
+			result.Failed = append(result.Failed, i)
+			continue
+		}
+		arrivals = append(arrivals, a)
 	}
-	deleted, err := w.queue.submit(ctx, arrivals)
+	err := w.queue.submit(ctx, arrivals)
 	if err != nil {
 		return Result{}, err
 	}
-	w.Accepted.Add(int64(len(records)))
+	w.Accepted.Add(int64(len(records) - len(result.Failed)))
 	for _, a := range arrivals {
-		if deleted[a.record.ID] {
+		if a.deleted {
 			result.Deleted = append(result.Deleted, a.record.ID)
+		} else if a.outdatedBy > 0 {
+			result.Outdated = append(result.Outdated, Outdated{a.place, a.record.ID, a.record.Revision, a.outdatedBy})
 		}
 	}
 	return result, nil
@@ -56,8 +101,8 @@ func (w *Writer) Samples(r *run.Record) bool {
 }
 
 // prepare does the work that needs no order, so that it runs in the sender's goroutine.
-func (w *Writer) prepare(r *run.Record) arrival {
-	catalog := w.store.Catalog()
+func (a *arrival) prepare(catalog *triage.Catalog) {
+	r := a.record
 	// The known bodies are redacted, so the prompt must be too for them to be found in it.
 	r.Redact()
 	catalog.RecoverFromPrompt(r)
@@ -68,7 +113,6 @@ func (w *Writer) prepare(r *run.Record) arrival {
 		r.Ended = ending
 	}
 
-	a := arrival{record: r}
 	if descriptions := store.Descriptions(r); descriptions.Hash != "" {
 		a.bodies, a.descriptions = append(a.bodies, descriptions), descriptions.Hash
 	}
@@ -81,7 +125,6 @@ func (w *Writer) prepare(r *run.Record) arrival {
 		a.bodies = append(a.bodies, store.Body{Hash: in.BodySHA256, Skill: in.Name, Text: in.Body, Personal: personal})
 		in.Body = ""
 	}
-	return a
 }
 
 // minQuotedRequest keeps a request such as "deploy" from making a skill's own text look like the user's.

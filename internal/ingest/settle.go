@@ -17,14 +17,20 @@ func (w *Writer) judge(ctx context.Context, cases []store.Case, scope store.Scop
 	if err := w.store.Complete(ctx, cases, stored, arrived); err != nil {
 		return nil, err
 	}
-	return appendChanges(nil, cases, stored, w.store.Catalog(), nil), nil
+	return w.changes(cases, stored, w.store.Catalog(), nil), nil
 }
 
-// appendChanges is the one place where verdicts are made for storing. With skills given, it leaves the others' alone.
-func appendChanges(changes []store.VerdictRow, cases []store.Case, stored store.Verdicts, catalog *triage.Catalog, skills []string) []store.VerdictRow {
+// changes is the one place where verdicts are made for storing. With skills given, it leaves the others' alone.
+func (w *Writer) changes(cases []store.Case, stored store.Verdicts, catalog *triage.Catalog, skills []string) (changes []store.VerdictRow) {
+	logged := false
 	for _, c := range cases {
 		c.Only = skills
-		changes = store.AppendChanges(changes, stored[c.Run.ID], store.VerdictRows(c.Run, triage.Judge(c.Case, catalog)))
+		verdicts := w.config.judge(c.Case, catalog)
+		if len(verdicts) > 0 && verdicts[0].Failure != nil && !logged {
+			w.config.Log.Error("judging a run panicked, so its verdicts are unknown", "run", c.Run.ID, "error", verdicts[0].Failure)
+			logged = true
+		}
+		changes = store.AppendChanges(changes, stored[c.Run.ID], store.VerdictRows(c.Run, verdicts))
 	}
 	return changes
 }

@@ -82,20 +82,24 @@ func (t *Traces) Flush(ctx context.Context) (err error) {
 	b.flushing.Lock()
 	defer b.flushing.Unlock()
 	runs, seq, whole := b.take()
-	switch {
-	case !whole:
-		seq, err = t.reassemble(ctx, seq)
-	case len(runs) == 0:
+	if whole && len(runs) == 0 {
 		return nil
-	default:
+	}
+	done := false
+	defer func() {
+		if !done {
+			b.doubt()
+		}
+	}()
+	if !whole {
+		seq, err = t.reassemble(ctx, seq)
+	} else {
 		err = t.storeRuns(ctx, runs)
 	}
 	if err == nil && seq > 0 {
 		err = t.writer.store.PutAssembled(ctx, seq)
 	}
-	if err != nil {
-		b.doubt()
-	}
+	done = err == nil
 	return err
 }
 

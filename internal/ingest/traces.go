@@ -2,13 +2,13 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/safe"
 	"github.com/skilltriage/skilltriage/internal/source/otlp"
 	"github.com/skilltriage/skilltriage/internal/store"
 )
@@ -81,7 +81,7 @@ func (t *Traces) Add(ctx context.Context, traces []otlp.Trace) (TraceResult, err
 
 // recall reads the spans of the traces that may be staged, and the traces' keys. New traces cost no read.
 func (t *Traces) recall(ctx context.Context, ids, mayBeStaged []string) (staged map[string][]otlp.Span, keys map[string]store.Key, err error) {
-	var reads errgroup.Group
+	var reads safe.Group
 	reads.Go(func() (err error) {
 		staged, err = t.writer.store.Spans(ctx, mayBeStaged)
 		return err
@@ -117,7 +117,16 @@ func (t *Traces) plan(p *tracePlan, sent otlp.Trace, staged []otlp.Span, keys ma
 	}
 	fresh := unseen(sent.Spans, staged)
 	whole := otlp.Trace{ID: sent.ID, Spans: slices.Concat(staged, fresh)}
-	runs, warnings, err := build(whole)
+	var runs []run.Record
+	var warnings []string
+	err := safe.Call(func() (err error) {
+		runs, warnings, err = build(whole)
+		return err
+	})
+	if _, panicked := errors.AsType[*safe.PanicError](err); panicked {
+		t.writer.config.Log.Error("assembling a trace panicked, so its spans are rejected", "trace", sent.ID, "error", err)
+		err = errors.New(FailedReason)
+	}
 	if err != nil {
 		p.RejectedSpans += len(sent.Spans)
 		p.Rejections = append(p.Rejections, Rejection{sent.Spans[0].Runtime, err.Error()})

@@ -10,7 +10,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/safe"
 	"github.com/skilltriage/skilltriage/internal/store"
+	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
 // Config holds the writer's choices.
@@ -18,6 +20,9 @@ type Config struct {
 	// Sample is the share of production sessions to keep, above 0 and up to 1.
 	Sample float64
 	Log    *slog.Logger
+
+	// judge stands in for triage.Judge in tests.
+	judge func(triage.Case, *triage.Catalog) []triage.Verdict
 }
 
 const (
@@ -63,6 +68,9 @@ type Writer struct {
 
 // Open repairs what a crash may have left, and starts the writer. Jobs that were cut short start again.
 func Open(ctx context.Context, s *store.Store, config Config) (*Writer, error) {
+	if config.judge == nil {
+		config.judge = triage.Judge
+	}
 	w := &Writer{store: s, config: config, queue: newQueue(), jobs: newJobBoard()}
 	var err error
 	if w.Traces, err = newTraces(w); err != nil {
@@ -85,13 +93,13 @@ func Open(ctx context.Context, s *store.Store, config Config) (*Writer, error) {
 	}
 
 	ctx, w.stop = context.WithCancel(context.WithoutCancel(ctx))
-	w.workers.Go(func() { w.storeBatches(ctx) })
-	w.workers.Go(func() { w.rejudge(ctx) })
-	w.workers.Go(func() { w.every(ctx, tendInterval, "checkpoint", w.tend) })
-	w.workers.Go(func() { w.every(ctx, tendInterval, "index run ids", w.refreshKnown) })
-	w.workers.Go(func() { w.every(ctx, flushInterval, "store the runs of spans", w.Traces.Flush) })
-	w.workers.Go(func() { w.every(ctx, lullInterval, "merge rollups", (&rollupMerger{writer: w}).mergeAfterBurst) })
-	w.workers.Go(func() { w.every(ctx, expiryInterval, "expire", w.Expire) })
+	w.supervise(ctx, "store batches", w.storeBatches)
+	w.supervise(ctx, "judge again", w.rejudge)
+	w.every(ctx, tendInterval, "checkpoint", w.tend)
+	w.every(ctx, tendInterval, "index run ids", w.refreshKnown)
+	w.every(ctx, flushInterval, "store the runs of spans", w.Traces.Flush)
+	w.every(ctx, lullInterval, "merge rollups", (&rollupMerger{writer: w}).mergeAfterBurst)
+	w.every(ctx, expiryInterval, "expire", w.Expire)
 	return w, nil
 }
 
@@ -104,7 +112,7 @@ func (w *Writer) Close() error {
 }
 
 // write runs one change, alone and under a new seq. A caller that goes away does not cut it short.
-// If it fails, the next write begins with a repair.
+// If it fails or panics, the next write begins with a repair.
 func (w *Writer) write(ctx context.Context, change func(context.Context, store.Seq) error) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -113,11 +121,12 @@ func (w *Writer) write(ctx context.Context, change func(context.Context, store.S
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
 	defer cancel()
-	if err := w.prepareWrite(ctx); err != nil {
+	err := safe.Call(func() error { return w.prepareWrite(ctx) })
+	if err != nil {
 		return err
 	}
 	w.seq++
-	err := change(ctx, w.seq)
+	err = safe.Call(func() error { return change(ctx, w.seq) })
 	if _, refused := errors.AsType[*Refusal](err); err != nil && !refused {
 		w.damaged = true
 	}
@@ -184,17 +193,4 @@ func (w *Writer) Expire(ctx context.Context) error {
 		}
 		return err
 	})
-}
-
-func (w *Writer) every(ctx context.Context, interval time.Duration, name string, task func(context.Context) error) {
-	for {
-		if err := task(ctx); err != nil && ctx.Err() == nil {
-			w.config.Log.Warn("a background task failed, and will run again", "task", name, "error", err)
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(interval):
-		}
-	}
 }

@@ -7,11 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
 	"github.com/skilltriage/skilltriage/internal/rule"
 	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/safe"
 )
 
 type indexRow struct {
@@ -82,7 +81,7 @@ func newIndexRow(r Run, seq Seq) (indexRow, error) {
 
 // PutDerived makes stored runs findable by id and by time, and takes back the entries of the runs in replaced.
 func (s *Store) PutDerived(ctx context.Context, seq Seq, runs []Run, replaced Scope) error {
-	var group errgroup.Group
+	var group safe.Group
 	group.Go(func() error {
 		keys := make([]Key, len(runs))
 		for i, r := range runs {

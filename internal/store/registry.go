@@ -7,9 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/safe"
 	"github.com/skilltriage/skilltriage/internal/skillhub"
 )
 
@@ -75,7 +74,7 @@ func (s *Store) RegistryCache(ctx context.Context, slugs ...string) (*skillhub.C
 	cache := &skillhub.Cache{At: s.Now()}
 	var listings []listingRow
 	var versions []registryVersionRow
-	var group errgroup.Group
+	var group safe.Group
 	group.Go(func() (err error) {
 		cache.Configured, err = clickhouse.Column[string](ctx, s.db, `SELECT arrayJoin(urls) FROM registries FINAL`, nil)
 		return err

@@ -4,10 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
 	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/safe"
 )
 
 // Replacement is a run to store, and the stored one that it replaces, if any.
@@ -35,7 +34,7 @@ func (s *Store) PutRuns(ctx context.Context, seq Seq, runs []Replacement) error 
 			texts = append(texts, textRow{Thread: ThreadOf(r.Old), ID: r.ID, Seq: seq, Received: r.Received})
 		}
 	}
-	var group errgroup.Group
+	var group safe.Group
 	group.Go(func() error { return clickhouse.Insert(ctx, s.db, "runs", rows) })
 	group.Go(func() error { return clickhouse.Insert(ctx, s.db, "texts", texts) })
 	return group.Wait()
@@ -82,7 +81,7 @@ func (s *Store) Threads(ctx context.Context, threads []Thread) ([]Run, error) {
 	params := clickhouse.Params{"threads": clickhouse.Set[Thread](threads), "cutoff": cutoff}
 	var rows []runRow
 	var texts []textRow
-	var group errgroup.Group
+	var group safe.Group
 	group.Go(func() error {
 		return s.db.Select(ctx, &rows, `SELECT `+clickhouse.Columns[runRow]()+` FROM runs FINAL
 			PREWHERE thread IN threads WHERE NOT moved`, params)

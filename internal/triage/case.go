@@ -45,7 +45,9 @@ func (c Case) BodyHashes(catalog *Catalog) iter.Seq[string] {
 	loads := c.Run.Injected
 	if c.Run.CarriesLoads && c.Session != nil {
 		c.Session.prepare(catalog)
-		loads = c.Session.turns[c.Turn].loads
+		if c.Session.failure == nil {
+			loads = c.Session.turns[c.Turn].loads
+		}
 	}
 	return func(yield func(string) bool) {
 		for i := range loads {

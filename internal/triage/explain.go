@@ -41,7 +41,7 @@ func (v *Verdict) finding() string {
 	switch {
 	case v.textExpired:
 		return "so the rules in the text of " + v.Skill + " found, before that text expired with the arguments in it"
-	case v.Bucket == NeverLoaded || !v.Loaded:
+	case v.Bucket == NeverLoaded || !v.Loaded || v.Failure != nil:
 		return v.needed(v.action) + v.Cause.Sentence(v.evidence)
 	case v.Bucket == OverTriggered:
 		return v.Skill + " loaded for a request that is labelled as not for it"

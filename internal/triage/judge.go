@@ -6,6 +6,7 @@ import (
 	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/rule"
 	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/safe"
 )
 
 // Version numbers the ways of judging. Raise it with any change that can alter a stored verdict:
@@ -41,11 +42,27 @@ type judge struct {
 
 // Judge returns a verdict for each skill that the run selected, loaded or needed, ordered by skill.
 // The result depends on nothing but the arguments.
-func Judge(c Case, catalog *Catalog) []Verdict {
+// It does not panic: a bug that a run brings out makes that run's verdicts unknown.
+func Judge(c Case, catalog *Catalog) (verdicts []Verdict) {
 	if c.Session == nil {
 		c.Session = NewSession(c.Run)
 	}
 	c.Session.prepare(catalog)
+	if c.Session.failure != nil {
+		return failedVerdicts(c, c.Session.failure)
+	}
+	err := safe.Call(func() error {
+		verdicts = judgeTurn(c, catalog)
+		return nil
+	})
+	if err != nil {
+		c.Session.forget()
+		return failedVerdicts(c, err)
+	}
+	return verdicts
+}
+
+func judgeTurn(c Case, catalog *Catalog) []Verdict {
 	facts := &runFacts{Case: c, catalog: catalog, turn: c.Session.turns[c.Turn]}
 	if c.Run.Injected == nil || len(c.Run.PromptChecked) > 0 {
 		facts.hints = catalog.hints(c.Run)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/rule"
 	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/safe"
 )
 
 // Session is the turns of one conversation, with what judging has worked out about them so far. A turn that is added
@@ -20,6 +21,8 @@ type Session struct {
 	trace   rule.Trace
 	// uses holds each skill's uses, in order.
 	uses map[string][]*use
+	// failure is the panic that kept a turn from being read. No turn can be judged then, since it may rest on that one.
+	failure error
 }
 
 // turn is what a run says about skills, under the names that they have today.
@@ -48,6 +51,9 @@ func (s *Session) Runs() []*run.Record { return s.runs }
 // Replace puts runs in place of the turns from the one at index n on.
 func (s *Session) Replace(n int, runs []*run.Record) {
 	s.runs = append(s.runs[:n], runs...)
+	if s.failure != nil {
+		s.forget()
+	}
 	if n >= len(s.turns) {
 		return
 	}
@@ -74,6 +80,9 @@ func (s *Session) Replace(n int, runs []*run.Record) {
 func (s *Session) Unsettled(n int, catalog *Catalog) []int {
 	s.prepare(catalog)
 	turns := map[int]bool{}
+	for i := 0; s.failure != nil && i < n; i++ {
+		turns[i] = true
+	}
 	for _, uses := range s.uses {
 		for _, u := range slices.Backward(uses) {
 			if u.next >= 0 && u.next < n {
@@ -91,6 +100,15 @@ func (s *Session) prepare(catalog *Catalog) {
 	if s.catalog != catalog {
 		*s = Session{runs: s.runs, catalog: catalog}
 	}
+	if s.failure == nil && len(s.turns) < len(s.runs) {
+		s.failure = safe.Call(s.readRest)
+	}
+}
+
+// forget drops all that was worked out, which a panic may have left half done.
+func (s *Session) forget() { *s = Session{runs: s.runs} }
+
+func (s *Session) readRest() error {
 	for i := len(s.turns); i < len(s.runs); i++ {
 		s.turns = append(s.turns, s.read(i))
 		s.trace.Append(s.runs[i], s.turns[i].loads)
@@ -98,6 +116,7 @@ func (s *Session) prepare(catalog *Catalog) {
 			s.follow(i)
 		}
 	}
+	return nil
 }
 
 // read renames what a run selected and loaded. If its record leaves out what it carries from earlier turns, that is added.

@@ -106,6 +106,9 @@ type Verdict struct {
 	// QuoteSeen says whether the first broken rule's quote was in the text that the agent had when it acted.
 	QuoteSeen Answer
 
+	// Failure is the panic behind a verdict whose cause is cause.JudgeFailed. It is for the log.
+	Failure error
+
 	Facts  Facts
 	Memory Memory
 

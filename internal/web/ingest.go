@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strconv"
 	"strings"
 
 	"github.com/gofiber/fiber/v2"
@@ -31,7 +32,7 @@ var errTooManyItems = fiber.NewError(http.StatusRequestEntityTooLarge,
 	fmt.Sprintf("The body has over %d tool calls and other list items, counting a run as %d. Send it in smaller parts.", maxItems, runItems))
 
 func (s *Server) mountIngest(_ fiber.Router, api apiRouter) {
-	api.Post("/runs", s.postRuns)
+	api.Post("/runs", s.postRuns, "replace")
 	api.Post("/rejections", s.postRejections)
 	api.Delete("/runs/:id", s.deleteRun)
 	api.Post("/reports", s.postReport)
@@ -44,39 +45,75 @@ type rejectedLine struct {
 	Error string `json:"error"`
 }
 
+// outdatedLine is a copy of a run that was dropped for one with a higher revision.
+type outdatedLine struct {
+	Line     int    `json:"line"`
+	RunID    string `json:"run_id"`
+	Revision int64  `json:"revision"`
+	Stored   int64  `json:"stored_revision"`
+}
+
 type runsReply struct {
 	// Error is set when no record was good.
 	Error      string         `json:"error,omitzero"`
 	Accepted   int            `json:"accepted"`
 	SampledOut int            `json:"sampled_out,omitzero"`
 	Deleted    int            `json:"deleted,omitzero"`
+	Outdated   []outdatedLine `json:"outdated,omitzero"`
 	Rejected   []rejectedLine `json:"rejected"`
 	Warnings   []string       `json:"warnings"`
+
+	// lines holds the line of each good record.
+	lines []int
 }
 
 func (s *Server) postRuns(c *fiber.Ctx) error {
+	add := s.writer.AddRuns
+	replace, err := strconv.ParseBool(c.Query("replace", "false"))
+	switch {
+	case err != nil:
+		return badRequest("parameter replace: want true or false")
+	case replace && visitorOf(c).role != roleAdmin:
+		return fiber.NewError(http.StatusForbidden, "Replacing runs whatever their revision needs the token that allows everything.")
+	case replace:
+		add = s.writer.ReplaceRuns
+	}
 	reply := runsReply{Rejected: []rejectedLine{}, Warnings: []string{}}
 	records, rejections, err := reply.read(rawBody(c), shareOf(c))
 	if err != nil {
 		return err
 	}
-	result, err := s.writer.AddRuns(c.UserContext(), records)
+	result, err := add(c.UserContext(), records)
 	if err != nil {
 		return fmt.Errorf("store runs: %w", err)
 	}
-	s.reject(c, rejections)
-	reply.Accepted, reply.SampledOut = len(records), len(result.SampledOut)
-	reply.Deleted = len(result.Deleted)
-	for _, id := range result.Deleted {
-		reply.Warnings = append(reply.Warnings, fmt.Sprintf("run %q was deleted, and is not stored again", id))
+	for _, place := range result.Failed {
+		rejections = append(rejections, rejectionOf(records[place].Attributes["runtime"], ingest.FailedReason))
 	}
-	if len(records) == 0 {
+	s.reject(c, rejections)
+	reply.note(result)
+	if reply.Accepted == 0 {
 		c.Status(http.StatusBadRequest)
 		if reply.Error = "the body holds no record"; len(reply.Rejected) > 0 {
 			reply.Error = fmt.Sprintf("no record is good; line %d: %s", reply.Rejected[0].Line, reply.Rejected[0].Error)
 		}
 	}
 	return c.JSON(reply)
+}
+
+// note says what became of the good records.
+func (reply *runsReply) note(result ingest.Result) {
+	reply.Accepted = len(reply.lines) - len(result.Failed)
+	reply.SampledOut, reply.Deleted = len(result.SampledOut), len(result.Deleted)
+	for _, place := range result.Failed {
+		reply.Rejected = append(reply.Rejected, rejectedLine{reply.lines[place], ingest.FailedReason})
+	}
+	for _, o := range result.Outdated {
+		reply.Outdated = append(reply.Outdated, outdatedLine{reply.lines[o.Place], o.ID, o.Revision, o.Kept})
+	}
+	for _, id := range result.Deleted {
+		reply.Warnings = append(reply.Warnings, fmt.Sprintf("run %q was deleted, and is not stored again", id))
+	}
 }
 
 // read returns the body's good records, and notes in the reply what was wrong with the others.
@@ -101,7 +138,7 @@ func (reply *runsReply) read(body []byte, room *share) (records []run.Record, re
 		} else if !room.growTo(items * itemBytes) {
 			return nil, nil, errBusy
 		}
-		records = append(records, entry.Record)
+		records, reply.lines = append(records, entry.Record), append(reply.lines, entry.Line)
 		for _, warning := range entry.Warnings[:min(len(entry.Warnings), maxRemarks-len(reply.Warnings))] {
 			reply.Warnings = append(reply.Warnings, fmt.Sprintf("line %d: %s", entry.Line, warning))
 		}
