@@ -189,6 +189,12 @@ var (
 		fix:     "Have the runtime send skill_selection or skills_injected.",
 		says:    "the record does not say whether ${skill} was selected or loaded",
 	})
+	LoadsMissing = define("loads_missing", row{
+		kind: Undecided, title: "load not on record",
+		meaning: "No load of the skill is on record by then, but the record leaves some loads out.",
+		fix:     "Import the session's transcript, which records every load.",
+		says:    "the record shows no load of ${skill} in time, but it leaves some loads out",
+	})
 	ExitMasked = define("exit_masked", row{
 		kind: Undecided, ofRule: true, check: Ran, title: "exit code masked",
 		meaning: "The check ran in a line whose exit code is not its own, and its output does not settle it.",

@@ -38,6 +38,10 @@ func (w *Writer) storeArrivals(ctx context.Context, seq store.Seq, arrivals []*a
 			b.add(a, now)
 		}
 	}
+	b.countOnce()
+	if err := w.handOverMarks(ctx, seq, &b); err != nil {
+		return err
+	}
 	replacements := slices.Collect(maps.Values(b.changed))
 	var runs []store.Run
 	var records, replaced []*run.Record
@@ -62,7 +66,6 @@ func (w *Writer) storeArrivals(ctx context.Context, seq store.Seq, arrivals []*a
 	facts.Go(func() (err error) {
 		cases := b.cases(w.store)
 		changes, err = w.judge(ctx, cases, b.storedScope(cases), b.bodies)
-		w.touch(cases)
 		return err
 	})
 	if err := facts.Wait(); err != nil {
@@ -102,6 +105,11 @@ func (w *Writer) readNeighbours(ctx context.Context, b *batch, arrivals []*arriv
 		if w.known.mayHaveRun(a.record.ID) {
 			ids = append(ids, a.record.ID)
 		}
+		for _, key := range store.TurnKeys(a.record) {
+			if w.known.mayHaveRun(key) {
+				ids = append(ids, key)
+			}
+		}
 		if thread := store.ThreadOf(a.record); a.record.SessionID != "" && w.known.mayHaveThread(thread) {
 			threads = append(threads, thread)
 		}
@@ -113,6 +121,11 @@ func (w *Writer) readNeighbours(ctx context.Context, b *batch, arrivals []*arriv
 	deleted, b.threadOf = map[string]bool{}, make(map[string]store.Thread, len(keys))
 	for _, key := range keys {
 		deleted[key.ID], b.threadOf[key.ID] = key.Deleted, key.Thread
+	}
+	for _, a := range arrivals {
+		if slices.ContainsFunc(store.TurnKeys(a.record), func(key string) bool { return deleted[key] }) {
+			deleted[a.record.ID] = true
+		}
 	}
 	b.threads, err = w.sessions.read(ctx, w.store, append(threads, store.ThreadsOf(keys)...))
 	return deleted, err
@@ -202,9 +215,15 @@ func (b *batch) thread(r *run.Record) *thread {
 	return b.threads[key]
 }
 
-// storedScope says where the cases' verdicts lie now, which for a replaced run is at its old time.
+// storedScope says where the cases' verdicts lie now, which for a replaced run is at its old time. It also has the
+// runs that no longer count.
 func (b *batch) storedScope(cases []store.Case) store.Scope {
 	var records []*run.Record
+	for _, r := range b.changed {
+		if r.CopyOf != "" && r.Old != nil {
+			records = append(records, r.Old)
+		}
+	}
 	for _, c := range cases {
 		switch r, changed := b.changed[c.Run.ID]; {
 		case !changed:

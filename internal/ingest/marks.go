@@ -24,11 +24,15 @@ const (
 func (w *Writer) AddMark(ctx context.Context, m triage.Mark) (triage.Mark, error) {
 	m.Note, m.At = redact.Text(strings.TrimSpace(m.Note)), w.store.Now().Truncate(time.Millisecond)
 	m.Skill = strings.TrimSpace(m.Skill)
-	m.ID = skill.Sum(fmt.Sprintf("%q %q %q %q", m.RunID, m.Kind, m.Skill, m.Note))[:16]
 	if err := checkMark(m); err != nil {
 		return m, err
 	}
-	err := w.write(ctx, func(ctx context.Context, seq store.Seq) error {
+	err := w.write(ctx, func(ctx context.Context, seq store.Seq) (err error) {
+		m.RunID, err = w.countedID(ctx, m.RunID)
+		if err != nil {
+			return err
+		}
+		m.ID = markID(m)
 		if hasMark(w.store.Marks(m.RunID), m.ID) {
 			return nil
 		}
@@ -40,6 +44,10 @@ func (w *Writer) AddMark(ctx context.Context, m triage.Mark) (triage.Mark, error
 // RemoveMark takes a mark back. The run's verdicts show that on return.
 func (w *Writer) RemoveMark(ctx context.Context, runID, id string) error {
 	return w.write(ctx, func(ctx context.Context, seq store.Seq) error {
+		runID, err := w.countedID(ctx, runID)
+		if err != nil {
+			return err
+		}
 		if !hasMark(w.store.Marks(runID), id) {
 			return nil
 		}
@@ -59,6 +67,10 @@ func (w *Writer) changeMarks(ctx context.Context, seq store.Seq, runID string, c
 		return err
 	}
 	return w.settleThreads(ctx, seq, store.ThreadsOf(keys), func(r store.Run) bool { return r.ID == runID })
+}
+
+func markID(m triage.Mark) string {
+	return skill.Sum(fmt.Sprintf("%q %q %q %q", m.RunID, m.Kind, m.Skill, m.Note))[:16]
 }
 
 func hasMark(marks []triage.Mark, id string) bool {

@@ -9,6 +9,7 @@ import (
 )
 
 // judge returns the rows that bring the cases' stored verdicts, which lie in scope, up to date.
+// A run in scope that has no case, as a lesser copy has not, loses its verdicts.
 func (w *Writer) judge(ctx context.Context, cases []store.Case, scope store.Scope, arrived map[string]store.Body) ([]store.VerdictRow, error) {
 	stored, err := w.store.Verdicts(ctx, scope)
 	if err != nil {
@@ -17,7 +18,16 @@ func (w *Writer) judge(ctx context.Context, cases []store.Case, scope store.Scop
 	if err := w.store.Complete(ctx, cases, stored, arrived); err != nil {
 		return nil, err
 	}
-	return w.changes(cases, stored, w.store.Catalog(), nil), nil
+	changes := w.changes(cases, stored, w.store.Catalog(), nil)
+	for _, c := range cases {
+		w.touch(c.Run.ID)
+		delete(stored, c.Run.ID)
+	}
+	for _, id := range scope.IDs {
+		w.touch(id)
+		changes = store.AppendChanges(changes, stored[id], nil)
+	}
+	return changes, nil
 }
 
 // changes is the one place where verdicts are made for storing. With skills given, it leaves the others' alone.
@@ -41,7 +51,6 @@ func (w *Writer) settle(ctx context.Context, seq store.Seq, cases []store.Case, 
 	if err != nil {
 		return err
 	}
-	w.touch(cases)
 	return w.store.PutVerdicts(ctx, seq, changes)
 }
 
@@ -59,12 +68,10 @@ func (w *Writer) settleThreads(ctx context.Context, seq store.Seq, threads []sto
 	return w.settle(ctx, seq, cases, store.ScopeOf(records))
 }
 
-// touch tells a pass that is reading not to store what it made of these runs.
-func (w *Writer) touch(cases []store.Case) {
+// touch tells a pass that is reading not to store what it made of a run.
+func (w *Writer) touch(id string) {
 	if w.touched != nil {
-		for _, c := range cases {
-			w.touched[c.Run.ID] = true
-		}
+		w.touched[id] = true
 	}
 }
 

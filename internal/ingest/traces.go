@@ -82,8 +82,12 @@ func (t *Traces) Add(ctx context.Context, traces []otlp.Trace) (TraceResult, err
 // recall reads the spans of the traces that may be staged, and the traces' keys. New traces cost no read.
 func (t *Traces) recall(ctx context.Context, ids, mayBeStaged []string) (staged map[string][]otlp.Span, keys map[string]store.Key, err error) {
 	var reads safe.Group
-	reads.Go(func() (err error) {
-		staged, err = t.writer.store.Spans(ctx, mayBeStaged)
+	staged = map[string][]otlp.Span{}
+	reads.Go(func() error {
+		stored, err := t.writer.store.Spans(ctx, mayBeStaged)
+		for id, spans := range stored {
+			staged[id] = spansFromStore(spans)
+		}
 		return err
 	})
 	keys = map[string]store.Key{}
@@ -132,7 +136,7 @@ func (t *Traces) plan(p *tracePlan, sent otlp.Trace, staged []otlp.Span, keys ma
 		p.Rejections = append(p.Rejections, Rejection{sent.Spans[0].Runtime, err.Error()})
 		return
 	}
-	if root := (otlp.Trace{Spans: fresh}).Root(); root != nil && len(runs) == 0 && !root.WrapsAgent() {
+	if root := (otlp.Trace{Spans: fresh}).Root(); root != nil && len(runs) == 0 && !root.MayLackRun() {
 		p.Rejections = append(p.Rejections, Rejection{root.Runtime, otlp.NoRun})
 	}
 	switch {
@@ -147,7 +151,7 @@ func (t *Traces) plan(p *tracePlan, sent otlp.Trace, staged []otlp.Span, keys ma
 		return
 	}
 	if len(fresh) > 0 {
-		p.stage = append(p.stage, store.StagedTrace{Trace: otlp.Trace{ID: sent.ID, Spans: fresh}, Received: received})
+		p.stage = append(p.stage, store.StagedTrace{ID: sent.ID, Spans: spansToStore(fresh), Received: received})
 	}
 	p.runs, p.Warnings = append(p.runs, runs...), append(p.Warnings, warnings...)
 }

@@ -91,6 +91,10 @@ func (d *decoder) recordField(r *Record, key []byte) error {
 		return text(v, &r.Ended)
 	case "starts_midway":
 		return v.boolean(&r.StartsMidway)
+	case "recorded_from":
+		return text(v, &r.Origin)
+	case "turn_ids":
+		return v.texts(&r.TurnIDs)
 	case "skill_selection":
 		return d.selection(r)
 	case "skills_injected":
@@ -99,6 +103,8 @@ func (d *decoder) recordField(r *Record, key []byte) error {
 		return list(v, &r.Calls, d.expectCalls(), MaxCalls, d.call)
 	case "carries_loads":
 		return v.boolean(&r.CarriesLoads)
+	case "loads_missing":
+		return v.boolean(&r.LoadsMissing)
 	case "expected_skills":
 		return v.texts(&r.Expected)
 	case "unwanted_skills":
@@ -114,6 +120,10 @@ func (d *decoder) recordField(r *Record, key []byte) error {
 	case "prompt_checked":
 		if d.stored {
 			return v.texts(&r.PromptChecked)
+		}
+	case "copy_of":
+		if d.stored {
+			return text(v, &r.CopyOf)
 		}
 	case "text_expired":
 		if d.stored {

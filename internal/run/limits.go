@@ -39,7 +39,7 @@ const (
 // Items counts what the record's lists hold. An item takes far more memory than the three bytes that can stand for it.
 func (r *Record) Items() int {
 	n := len(r.Attributes) + len(r.Injected) + len(r.Calls) + len(r.Expected) + len(r.Unwanted) + len(r.Reported.Skills) +
-		len(r.BlockTokens) + len(r.Sentinels)
+		len(r.BlockTokens) + len(r.Sentinels) + len(r.TurnIDs)
 	if r.Selection != nil {
 		n += len(r.Selection.Candidates) + len(r.Selection.Selected)
 	}

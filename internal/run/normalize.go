@@ -33,6 +33,10 @@ func (r *Record) normalize(w *warnings) error {
 	}
 	w.cut("workdir", &r.Workdir, MaxValueBytes)
 	oneOf(w, "ended", &r.Ended, Finished, Open, Stopped, Waiting)
+	oneOf(w, "recorded_from", &r.Origin, origins...)
+	for i := range r.TurnIDs {
+		w.cut("turn_ids", &r.TurnIDs[i], MaxIDBytes)
+	}
 	w.cut("request", &r.Request, MaxTextBytes)
 	if r.Response != nil {
 		w.cut("response", r.Response, MaxTextBytes)

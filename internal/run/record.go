@@ -31,12 +31,20 @@ type Record struct {
 	Ended Ending `json:"ended,omitzero"`
 	// StartsMidway says that the session had earlier calls, which no record holds.
 	StartsMidway bool `json:"starts_midway,omitzero"`
+	// Origin is the kind of output that the record was made from. Runs of one session that have different origins and
+	// share one of TurnIDs are copies of one turn.
+	Origin  Origin   `json:"recorded_from,omitzero"`
+	TurnIDs []string `json:"turn_ids,omitzero"`
+	// CopyOf is set on a stored run that does not count, because the run with that id is a fuller copy of its turn.
+	CopyOf string `json:"copy_of,omitzero"`
 
 	Selection *Selection  `json:"skill_selection,omitzero"`
 	Injected  []Injection `json:"skills_injected,omitzero"`
 	Calls     []Call      `json:"tool_calls,omitzero"`
 	// CarriesLoads says that the runtime keeps skills loaded from turn to turn, but Injected has only this turn's loads.
 	CarriesLoads bool `json:"carries_loads,omitzero"`
+	// LoadsMissing says that skills may have been loaded besides those in Injected, in ways that leave no trace.
+	LoadsMissing bool `json:"loads_missing,omitzero"`
 
 	// Registry holds the fields given at the top level. Normalize copies them to the skill that they describe.
 	Registry
@@ -188,7 +196,7 @@ type Call struct {
 	OutputCut bool   `json:"output_cut,omitzero"`
 	// FailuresKept says that an output which was cut still has every line that mentions a failure.
 	FailuresKept bool `json:"failures_kept,omitzero"`
-	// Overlaps counts the session's later calls that began before this one ended in the background.
+	// Overlaps counts the session's later calls that began before this one ended, in the background or beside them.
 	Overlaps int `json:"overlaps,omitzero"`
 	// CallsMissing says that the call started a subagent whose own calls are not in the record.
 	CallsMissing bool `json:"calls_missing,omitzero"`

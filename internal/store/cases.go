@@ -11,12 +11,16 @@ import (
 )
 
 // Case returns the run with the given id, or ErrNotFound, and the earlier turns that loaded a skill which was still in use.
+// For a lesser copy of a turn it returns the run that counts.
 func (s *Store) Case(ctx context.Context, id string) (c Case, loaders []Case, err error) {
-	sessions, err := s.sessionsOf(ctx, []string{id})
+	runs, err := s.threadsHolding(ctx, []string{id})
 	if err != nil {
 		return Case{}, nil, err
 	}
-	for _, session := range sessions {
+	if copies := copiesAmong(runs, id); len(copies) > 0 {
+		id = copies[0].ID
+	}
+	for _, session := range Sessions(runs) {
 		turn := slices.IndexFunc(session.Runs, func(r Run) bool { return r.ID == id })
 		if turn < 0 {
 			continue
@@ -34,9 +38,15 @@ func (s *Store) Case(ctx context.Context, id string) (c Case, loaders []Case, er
 	return Case{}, nil, fmt.Errorf("run %q: %w", id, ErrNotFound)
 }
 
+// CopiesOf returns the stored runs that tell of the same turn as the one with the id, first the one that counts.
+func (s *Store) CopiesOf(ctx context.Context, id string) ([]Run, error) {
+	runs, err := s.threadsHolding(ctx, []string{id})
+	return copiesAmong(runs, id), err
+}
+
 // Cases returns those of the runs that are stored, in the order of ids.
 func (s *Store) Cases(ctx context.Context, ids []string) ([]Case, error) {
-	sessions, err := s.sessionsOf(ctx, ids)
+	runs, err := s.threadsHolding(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -44,18 +54,17 @@ func (s *Store) Cases(ctx context.Context, ids []string) ([]Case, error) {
 	for i, id := range ids {
 		place[id] = i + 1
 	}
-	cases := s.CasesOf(sessions, func(r Run) bool { return place[r.ID] > 0 })
+	cases := s.CasesOf(Sessions(runs), func(r Run) bool { return place[r.ID] > 0 })
 	slices.SortFunc(cases, func(a, b Case) int { return place[a.Run.ID] - place[b.Run.ID] })
 	return s.completed(ctx, cases)
 }
 
-func (s *Store) sessionsOf(ctx context.Context, ids []string) ([]*Session, error) {
+func (s *Store) threadsHolding(ctx context.Context, ids []string) ([]Run, error) {
 	keys, err := s.Keys(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
-	runs, err := s.Threads(ctx, ThreadsOf(keys))
-	return Sessions(runs), err
+	return s.Threads(ctx, ThreadsOf(keys))
 }
 
 // completed is Complete for a reader, which needs the stored verdicts only where text is gone.

@@ -106,6 +106,9 @@ func (s *Store) putIndex(ctx context.Context, seq Seq, runs []Run, replaced Scop
 	}
 	rows = slices.Grow(rows, len(runs))
 	for _, r := range runs {
+		if isLesserCopy(r) {
+			continue
+		}
 		row, err := newIndexRow(r, seq)
 		if err != nil {
 			return err

@@ -3,16 +3,20 @@ package store
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
 )
 
-// Forbid records that a run is deleted, so that no later import brings it back. Erase then removes its rows.
-func (s *Store) Forbid(ctx context.Context, seq Seq, key Key) error {
-	key.Seq, key.Deleted = seq, true
-	return clickhouse.Insert(ctx, s.db, "run_keys", []Key{key})
+// Forbid records that runs are deleted, so that no later import brings them back. Erase then removes their rows.
+func (s *Store) Forbid(ctx context.Context, seq Seq, keys ...Key) error {
+	rows := slices.Clone(keys)
+	for i := range rows {
+		rows[i].Seq, rows[i].Deleted = seq, true
+	}
+	return clickhouse.Insert(ctx, s.db, "run_keys", rows)
 }
 
 // LaterTurns is the id that is forbidden when any but a trace's first run is deleted, and with it all of the trace's spans.

@@ -132,6 +132,8 @@ func (row *runRow) run() (Run, error) {
 		return Run{}, fmt.Errorf("stored run %q: %w", row.ID, err)
 	}
 	r.RequestKey = row.RequestKey
+	// Schema 8 stored Claude Code's traces as if they showed every load.
+	r.LoadsMissing = r.LoadsMissing || r.ID == r.TraceID && r.Attributes["runtime"] == "claude-code"
 	count := strings.Count(row.Commands, string(fieldEnd))
 	r.Calls = slices.Grow(r.Calls, count)[:count]
 	commands, targets, results := fieldReader(row.Commands), fieldReader(row.Targets), fieldReader(row.Results)

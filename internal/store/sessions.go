@@ -23,9 +23,9 @@ type Session struct {
 
 func byTime(a, b Run) int { return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.ID, b.ID)) }
 
-// Sessions groups runs into sessions.
+// Sessions groups runs into sessions, without the lesser copies of a turn.
 func Sessions(runs []Run) []*Session {
-	runs = slices.Clone(runs)
+	runs = slices.DeleteFunc(slices.Clone(runs), isLesserCopy)
 	slices.SortFunc(runs, func(a, b Run) int {
 		if c := cmp.Compare(a.SessionID, b.SessionID); c != 0 {
 			return c
@@ -75,6 +75,7 @@ func (s *Session) Change(out, in []Run, catalog *triage.Catalog) (turns []int) {
 		from = min(from, i)
 	}
 	rest := append(slices.DeleteFunc(slices.Clone(s.Runs[from:]), func(r Run) bool { return gone[r.ID] }), in...)
+	rest = slices.DeleteFunc(rest, isLesserCopy)
 	slices.SortFunc(rest, byTime)
 	s.replace(from, rest)
 	if from > 0 {

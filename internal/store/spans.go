@@ -2,17 +2,16 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
-	"github.com/skilltriage/skilltriage/internal/source/otlp"
 )
 
 // StagedTrace is spans to keep, with the time from which their retention counts.
 type StagedTrace struct {
-	otlp.Trace
+	ID       string
+	Spans    []Span
 	Received time.Time
 }
 
@@ -27,7 +26,7 @@ type spanRow struct {
 func (s *Store) PutSpans(ctx context.Context, seq Seq, traces []StagedTrace) error {
 	rows := make([]spanRow, len(traces))
 	for i, trace := range traces {
-		spans, err := json.Marshal(trace.Spans)
+		spans, err := encodeSpans(trace.Spans)
 		if err != nil {
 			return err
 		}
@@ -37,19 +36,18 @@ func (s *Store) PutSpans(ctx context.Context, seq Seq, traces []StagedTrace) err
 }
 
 // Spans returns, by trace id, the staged spans that have not expired.
-func (s *Store) Spans(ctx context.Context, traceIDs []string) (map[string][]otlp.Span, error) {
-	staged := map[string][]otlp.Span{}
+func (s *Store) Spans(ctx context.Context, traceIDs []string) (map[string][]Span, error) {
+	staged := map[string][]Span{}
 	if len(traceIDs) == 0 {
 		return staged, nil
 	}
 	const sql = `SELECT trace_id, spans FROM spans WHERE trace_id IN {ids:Array(String)} AND received >= {cutoff:DateTime('UTC')}`
 	err := s.db.Each(ctx, sql, clickhouse.Params{"ids": traceIDs, "cutoff": s.TextCutoff()}, func(scan clickhouse.Scan) error {
 		var id, text string
-		var spans []otlp.Span
 		if err := scan(&id, &text); err != nil {
 			return err
 		}
-		err := json.Unmarshal([]byte(text), &spans)
+		spans, err := decodeSpans([]byte(text))
 		staged[id] = append(staged[id], spans...)
 		return err
 	})

@@ -19,6 +19,8 @@ func (j *judge) decide() {
 	}
 	wrong := j.examineText()
 	switch broken := v.Broken(); {
+	case j.missedBy != "" && j.Run.LoadsMissing:
+		v.Bucket, v.Cause = Unknown, cause.LoadsMissing
 	case j.missedBy != "":
 		v.Bucket, v.Cause = NeverLoaded, j.missedBy
 	case j.unwanted():
@@ -46,6 +48,10 @@ func (j *judge) decideUnloaded() {
 		v.Version = v.Current.Label
 	}
 	switch {
+	case j.Run.LoadsMissing && j.failedLoad() != nil:
+		v.Cause = cause.LoadFailed
+	case j.Run.LoadsMissing:
+		v.Cause = cause.LoadsMissing
 	case !j.loadsKnown:
 		v.Cause = cause.NoSelection
 	case j.Run.StartsMidway && !j.isSelected() && j.failedLoad() == nil:
@@ -178,7 +184,7 @@ func (j *judge) activation() Tally {
 	case v.Need != NeededByAction && v.Need != NeededByLabel,
 		slices.ContainsFunc(j.loads, func(l load) bool { return l.Via == run.ViaUser }):
 		return NotCounted
-	case !v.Loaded && v.Bucket == Unknown:
+	case (!v.Loaded || j.missedBy != "") && v.Bucket == Unknown:
 		return Undecided
 	case v.Bucket == NeverLoaded, v.neededAfterLoss.Call != nil:
 		return Miss
@@ -189,7 +195,7 @@ func (j *judge) activation() Tally {
 func (j *judge) compliance() Tally {
 	v := &j.verdict
 	switch open, _ := j.undecided(); {
-	case !v.Loaded || v.Bucket == NeverLoaded:
+	case !v.Loaded || v.Bucket == NeverLoaded || v.Cause == cause.LoadsMissing:
 	case v.textExpired:
 		return map[Bucket]Tally{Followed: Hit, Unknown: Undecided, LoadedStale: Miss, Disregarded: Miss, RanAndFailed: Miss}[v.Bucket]
 	case v.Broken() != nil && v.Broken().Remembered:

@@ -53,6 +53,9 @@ func (j *judge) findLoads() (loads []load, known bool) {
 			loads = append(loads, load{Injection: &j.turn.loads[i], place: i})
 		}
 	}
+	if loads == nil && r.LoadsMissing {
+		return nil, false
+	}
 	if loads != nil || r.Injected != nil && (len(r.PromptChecked) == 0 || slices.Contains(r.PromptChecked, j.skill.Name)) {
 		return loads, true
 	}

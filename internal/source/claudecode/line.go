@@ -31,8 +31,8 @@ type line struct {
 	// relayed marks a subagent's line that came inside a progress line.
 	relayed bool
 
-	messageID, model, stopReason string
-	content, result, attachment  value
+	messageID, requestID, model, stopReason string
+	content, result, attachment             value
 }
 
 // unnamedAgent labels the subagents of version 1.0, which have no id.
@@ -79,6 +79,8 @@ func (l *line) set(key []byte, v value) {
 		l.session = cmp.Or(l.session, v.text())
 	case "promptId":
 		l.promptID = v.text()
+	case "requestId", "request_id":
+		l.requestID = v.text()
 	case "cwd":
 		l.cwd = v.text()
 	case "version", "claude_code_version":

@@ -10,6 +10,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/skilltriage/skilltriage/internal/project"
+	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/source"
 	"github.com/skilltriage/skilltriage/internal/source/skillfile"
 )
@@ -201,6 +202,7 @@ func (s *session) assistant(l *line) {
 	switch {
 	case speaks:
 		s.adopt(l)
+		s.noteReply(l)
 		s.model = cmp.Or(l.model, s.model)
 		t.reach(phaseAfter(l, blocks))
 	case l.agent == "" && l.isAPIError():
@@ -216,6 +218,20 @@ func (s *session) assistant(l *line) {
 		case b.kind == "text" && speaks:
 			s.turn.reply(l.messageID, b.text.text())
 		}
+	}
+}
+
+// noteReply keeps the ids of the model's first reply each time that it is woken. The stream, the transcript and the
+// traces of a turn all have those, and share no other id.
+func (s *session) noteReply(l *line) {
+	origin, r := run.FromTranscript, &s.turn.record
+	if s.dialect == stream {
+		origin = run.FromStream
+	}
+	// A message that begins with a text may look finished until its next line, which has the same id.
+	if r.TurnIDs == nil || s.turn.phase != working && l.messageID != s.turn.replyID {
+		r.NoteTurnID(origin, l.messageID)
+		r.NoteTurnID(origin, l.requestID)
 	}
 }
 

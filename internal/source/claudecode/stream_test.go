@@ -67,3 +67,17 @@ func TestStreamWithoutTimesIsDatedByItsFile(t *testing.T) {
 	}
 	check(t, saved, importStream(t, source.Input{Path: path}, initLine("i1"), says("Hi."))[0].Time)
 }
+
+func TestATurnIsNamedByTheFirstReplyEachTimeTheAgentWakes(t *testing.T) {
+	reply := func(id string, line object) object {
+		line["message"].(object)["id"] = id
+		return line
+	}
+	lines := []object{
+		reply("m1", says("Looking.")).with("requestId", "r1"), reply("m1", bash("t1", "ls")), returns("t1", ""), reply("m2", says("Done.")),
+		user(notifies("b1", "completed", "done")), reply("m3", says("Seen.")),
+	}
+	named := func(r run.Record) string { return string(r.Origin) + " " + strings.Join(r.TurnIDs, " ") }
+	check(t, []string{"transcript m1 r1 m3"}, each(importLines(t, append([]object{user("go")}, lines...)...), named))
+	check(t, []string{"stream m1 r1 m3"}, each(importStream(t, source.Input{}, append([]object{initLine("i1")}, lines...)...), named))
+}

@@ -19,7 +19,7 @@ const NoRun = "a trace has no invoke_agent or execute_tool span (attribute gen_a
 // runs, and always give a higher revision, so the runs of a part of a trace are all replaced by those of the whole.
 func Assemble(trace Trace) []*run.Record {
 	t := newTree(trace.Spans)
-	if !slices.ContainsFunc(t.nodes, makesRun) {
+	if !slices.ContainsFunc(t.nodes, makesRun) || t.isClaudeNotice() {
 		return nil
 	}
 	turns := t.turns()
@@ -51,8 +51,10 @@ func (t Trace) HasEnded() bool {
 	return slices.ContainsFunc(newTree(t.Spans).nodes, func(n *node) bool { return n.Parent == 0 || n.entered && n.Kind == Agent })
 }
 
-// WrapsAgent reports whether the span is of a sort that has an agent below it, arrived or not.
-func (s *Span) WrapsAgent() bool { return s.Kind == Workflow || s.Runtime == adkRuntime }
+// MayLackRun reports whether the span is a root that is sent also where no run is, or before the agent below it.
+func (s *Span) MayLackRun() bool {
+	return s.Kind == Workflow || s.Runtime == adkRuntime || s.Runtime == claudeRuntime
+}
 
 func makesRun(n *node) bool { return n.Kind == Agent || n.Kind == Tool || n.Candidates != nil }
 
@@ -61,7 +63,12 @@ type node struct {
 	*Span
 	// agent is the nearest agent at or above the span, and top the outermost agent or workflow.
 	agent, top *node
-	depth      int
+	// call is the nearest tool above the span. Of a tool, outcome is the span that says how it ended, and inner the
+	// first call or model's span that was made within it.
+	call, outcome, inner *node
+	// began is when a tool set to work, which is its start unless its outcome tells better.
+	began int64
+	depth int
 	// rooted says that all of the span's ancestors have arrived, and entered that all in its process have.
 	rooted, entered, visited bool
 }
@@ -74,7 +81,7 @@ func newTree(spans []Span) tree {
 	var t tree
 	for i := range spans {
 		if s := &spans[i]; byID[s.ID] == nil {
-			byID[s.ID] = &node{Span: s}
+			byID[s.ID] = &node{Span: s, began: s.Start}
 			t.nodes = append(t.nodes, byID[s.ID])
 		}
 	}
@@ -92,6 +99,15 @@ func newTree(spans []Span) tree {
 		}
 	}
 	slices.SortStableFunc(t.nodes, func(a, b *node) int { return cmp.Or(cmp.Compare(a.Start, b.Start), a.depth-b.depth) })
+	for _, n := range t.nodes {
+		switch {
+		case n.call == nil:
+		case n.Kind == Outcome:
+			n.call.outcome = n
+		case n.Kind == Tool || n.Kind == Model:
+			n.call.inner = cmp.Or(n.call.inner, n)
+		}
+	}
 	return t
 }
 
@@ -101,6 +117,9 @@ func (n *node) descend(parent *node) {
 		n.rooted = n.Parent == 0
 	} else {
 		n.agent, n.top, n.depth, n.rooted = parent.agent, parent.top, parent.depth+1, parent.rooted
+		if n.call = parent.call; parent.Kind == Tool {
+			n.call = parent
+		}
 	}
 	n.entered = n.Remote || parent != nil && parent.entered
 	if n.Kind == Agent {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/source/skillfile"
@@ -16,6 +17,16 @@ import (
 
 // attributes are those of a span, an event or a resource.
 type attributes struct{ pcommon.Map }
+
+// eventAttributes returns those of the first event with the name, or none.
+func eventAttributes(events ptrace.SpanEventSlice, name string) attributes {
+	for _, event := range events.All() {
+		if event.Name() == name {
+			return attributes{event.Attributes()}
+		}
+	}
+	return attributes{pcommon.NewMap()}
+}
 
 // hidden is what OpenInference sends in place of content that it was told to hide.
 const hidden = "__REDACTED__"

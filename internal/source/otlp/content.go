@@ -44,7 +44,7 @@ func (t toolSpan) keepInput(s *Span) {
 	case t.name == "apply_patch":
 		call.SetInput(source.PatchText(cmp.Or(t.args.text("input", "patch"), t.input)))
 	case t.runsCommand() || call.Command != "":
-		call.Dir = t.args.text("workdir", "cwd", "dir_path")
+		call.Dir = cmp.Or(t.text(workingDirectoryKey), t.args.text("workdir", "cwd", "dir_path"))
 		return
 	case writes:
 		s.Writes = true

@@ -33,7 +33,7 @@ func Extract(traces ptrace.Traces) Batch {
 	e := extractor{batch: Batch{Rejected: map[string]int{}}, places: map[pcommon.TraceID]int{}}
 	for _, resource := range traces.ResourceSpans().All() {
 		attrs := attributes{resource.Resource().Attributes()}
-		e.tags = attrs.resourceTags()
+		e.tags, e.cwd = attrs.resourceTags(), attrs.text(workingDirectoryKey)
 		for _, scope := range resource.ScopeSpans().All() {
 			e.runtime = runtimeName(attrs, scope.Scope().Name())
 			for _, span := range scope.Spans().All() {
@@ -47,18 +47,20 @@ func Extract(traces ptrace.Traces) Batch {
 type extractor struct {
 	batch  Batch
 	places map[pcommon.TraceID]int
-	// runtime and tags are those of the spans being read.
-	runtime string
-	tags    *Tags
-	// Every call of a model repeats the system prompt, so the last one's listing is remembered.
+	// runtime, cwd and tags are those of the spans being read.
+	runtime, cwd string
+	tags         *Tags
+	// Every call of a model repeats the system prompt, so what the last one said is remembered.
 	instructions string
-	listed       []run.Candidate
+	prompt       systemPrompt
 }
 
 func runtimeName(resource attributes, scope string) string {
 	switch service := resource.text("service.name"); {
 	case scope == "github.copilot":
 		return "github-copilot"
+	case scope == claudeScope:
+		return claudeRuntime
 	case scope == "gcp.vertex.agent":
 		return adkRuntime
 	case service == "" || strings.HasPrefix(service, "unknown_service"):
@@ -93,9 +95,15 @@ func (e *extractor) span(raw ptrace.Span) Span {
 		Parent:  spanID(raw.ParentSpanID()),
 		Remote:  raw.Flags()&remoteParentFlag != 0 || raw.Kind() == ptrace.SpanKindServer || raw.Kind() == ptrace.SpanKindConsumer,
 		Start:   int64(raw.StartTimestamp()),
+		End:     int64(raw.EndTimestamp()),
 		Kind:    kindOf(attrs),
 		Runtime: e.runtime,
 		Session: attrs.text("gen_ai.conversation.id", "session.id", "gcp.vertex.agent.session_id"),
+	}
+	if e.runtime == claudeRuntime {
+		readClaudeSpan(&s, raw)
+		s.Cwd, s.Tags = e.cwd, attrs.tags(e.tags, run.Registry{})
+		return s
 	}
 	about := attrs.skill()
 	switch s.Kind {
@@ -112,6 +120,7 @@ func (e *extractor) span(raw ptrace.Span) Span {
 		s.Mentions = append(s.Mentions, Mention{about, s.Start})
 		about.Registry = run.Registry{}
 	}
+	s.Cwd = cmp.Or(s.Cwd, e.cwd)
 	s.Tags = attrs.tags(e.tags, about.Registry)
 	s.Mentions = append(s.Mentions, invocations(raw.Events())...)
 	return s
@@ -159,9 +168,13 @@ func (e *extractor) readConversation(s *Span, attrs attributes) {
 	talk := readMessages(attrs, s.Kind)
 	s.Request, s.Response = talk.request(), talk.reply()
 	if instructions := attrs.text("gen_ai.system_instructions"); instructions != e.instructions {
-		e.instructions, e.listed = instructions, listing(partsText(instructions))
+		e.instructions, e.prompt = instructions, readSystemPrompt(partsText(instructions))
 	}
-	s.Candidates = union(declaredSkills(attrs), e.listed, listing(talk.system()))
+	s.Candidates = union(declaredSkills(attrs), e.prompt.listed, listing(talk.system()))
+	s.Cwd, s.Checkout = cmp.Or(attrs.text(workingDirectoryKey), e.prompt.cwd), e.prompt.root
+	if id := attrs.text("github.copilot.interaction_id"); id != "" {
+		s.TurnIDs = []string{id}
+	}
 }
 
 // invocations reads the events with which Copilot CLI reports a skill's text.

@@ -86,7 +86,9 @@ func (f *file) emit() error {
 		// The agent's span comes last, so a model's alone may be the start of a run that is in the next file.
 		usable = usable || slices.ContainsFunc(whole.Spans, func(s Span) bool { return s.Kind == Model }) && whole.Root() == nil
 		records := Assemble(whole)
-		if len(records) == 0 {
+		// Claude Code sends traces of its built-in commands too.
+		expected := slices.ContainsFunc(whole.Spans, func(s Span) bool { return s.Runtime == claudeRuntime })
+		if len(records) == 0 && !expected {
 			f.skip("traces with no invoke_agent or execute_tool span (attribute gen_ai.operation.name)", trace.line)
 		}
 		for _, record := range records {
@@ -94,7 +96,7 @@ func (f *file) emit() error {
 				return err
 			}
 		}
-		usable = usable || len(records) > 0
+		usable = usable || len(records) > 0 || expected
 	}
 	if !usable && f.fault != "" {
 		return errors.New("no runs, only " + f.fault)

@@ -1,6 +1,7 @@
 package otlp_test
 
 import (
+	"cmp"
 	"encoding/binary"
 	"testing"
 	"time"
@@ -30,6 +31,10 @@ type span struct {
 	failed     bool
 	// invoked are the attributes of a Copilot CLI event.
 	invoked attrs
+	// printed are the attributes of Claude Code's event with a tool's content.
+	printed attrs
+	// took replaces the half second.
+	took time.Duration
 }
 
 func operation(name string, id, parent uint64, pairs []any) span {
@@ -69,10 +74,15 @@ func export(resource attrs, spans ...span) ptrace.Traces {
 		raw.SetSpanID(pcommon.SpanID(binary.BigEndian.AppendUint64(nil, s.id)))
 		raw.SetParentSpanID(pcommon.SpanID(binary.BigEndian.AppendUint64(nil, s.parent)))
 		raw.SetStartTimestamp(pcommon.NewTimestampFromTime(start))
-		raw.SetEndTimestamp(pcommon.NewTimestampFromTime(start.Add(time.Second / 2)))
+		raw.SetEndTimestamp(pcommon.NewTimestampFromTime(start.Add(cmp.Or(s.took, time.Second/2))))
 		must(raw.Attributes().FromRaw(s.attrs))
 		if s.failed {
 			raw.Status().SetCode(ptrace.StatusCodeError)
+		}
+		if s.printed != nil {
+			event := raw.Events().AppendEmpty()
+			event.SetName("tool.output")
+			must(event.Attributes().FromRaw(s.printed))
 		}
 		if s.invoked != nil {
 			event := raw.Events().AppendEmpty()

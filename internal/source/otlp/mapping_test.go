@@ -176,3 +176,51 @@ func TestEndings(t *testing.T) {
 		}
 	}
 }
+
+func TestOverlaps(t *testing.T) {
+	lasting := func(s span, took time.Duration) span {
+		s.took = took
+		return s
+	}
+	r := onlyRun(t, agent(1, 0, "main"),
+		lasting(tool(2, 1, "bash"), 2500*time.Millisecond), tool(3, 1, "bash"),
+		// A millisecond is the rounding of a clock.
+		lasting(tool(4, 1, "bash"), 1001*time.Millisecond),
+		lasting(tool(5, 1, "ask"), time.Minute), agent(6, 5, "helper"), tool(7, 6, "bash"))
+	var got []int
+	for _, call := range r.Calls {
+		got = append(got, call.Overlaps)
+	}
+	if want := []int{2, 0, 0, 0, 0}; !cmp.Equal(want, got) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestWorkdir(t *testing.T) {
+	const cwd = "process.working_directory"
+	prompt := func(lines string) []any {
+		return []any{"gen_ai.system_instructions", []any{attrs{"type": "text", "content": lines}}}
+	}
+	command := tool(3, 1, "bash", arguments, "ls")
+	for name, c := range map[string]struct {
+		resource     attrs
+		spans        []span
+		workdir, dir string
+	}{
+		"nothing said":    {nil, []span{agent(1, 0, "main"), command}, "", ""},
+		"on the resource": {attrs{cwd: "/a"}, []span{agent(1, 0, "main"), command}, "/a", ""},
+		"on the spans":    {attrs{cwd: "/"}, []span{agent(1, 0, "main", cwd, "/a"), tool(3, 1, "bash", arguments, "ls", cwd, "/b")}, "/a", "/b"},
+		"a subagent's":    {nil, []span{agent(1, 0, "main"), agent(2, 1, "helper", cwd, "/b"), command}, "", ""},
+		"Copilot in a subfolder": {nil, []span{
+			agent(1, 0, "", prompt("* Current working directory: /a b/web\n* Git repository root: /a b\n")...), command,
+		}, "/a b", "/a b/web"},
+		"Copilot in no repository": {nil, []span{
+			agent(1, 0, "", prompt("* Current working directory: C:\\a\r\n* Git repository root: Not a git repository\n")...), command,
+		}, `C:\a`, ""},
+	} {
+		r := otlp.Assemble(otlp.Extract(export(c.resource, c.spans...)).Traces[0])[0]
+		if r.Workdir != c.workdir || r.Calls[0].Dir != c.dir {
+			t.Errorf("%s: got %q and %q, want %q and %q", name, r.Workdir, r.Calls[0].Dir, c.workdir, c.dir)
+		}
+	}
+}

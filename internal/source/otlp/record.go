@@ -19,10 +19,30 @@ func (t turn) record() *run.Record {
 	main := t.mainAgent()
 	r := &run.Record{CarriesLoads: true}
 	t.tag(r)
+	t.identify(r, main)
 	t.converse(r, main)
+	t.joinOutcomes()
 	t.act(r, main)
+	t.locate(r, main)
 	r.Ended = t.ending(r)
+	if slices.ContainsFunc(t, isClaudeCode) {
+		t.finishClaudeRun(r)
+	}
 	return r
+}
+
+// maxTurnIDs is enough for the model's first reply, by which a log names the turn, behind some that are not the agent's.
+const maxTurnIDs = 12
+
+// identify notes the ids by which the server tells that the runtime's own log has the same turn.
+func (t turn) identify(r *run.Record, main *node) {
+	for _, n := range t {
+		for _, id := range n.TurnIDs {
+			if len(r.TurnIDs) < maxTurnIDs && n.agentName(main) == "" {
+				r.NoteTurnID(run.FromTraces, id)
+			}
+		}
+	}
 }
 
 // ending tells a run whose agent failed, and one whose agent's span, which is sent last, has yet to come.
@@ -57,6 +77,9 @@ func (t turn) mainAgent() *node {
 // agentName names the agent in which n took place, and is empty for the main one.
 func (n *node) agentName(main *node) string {
 	a := n.agent
+	if n.Subagent != "" {
+		return n.Subagent
+	}
 	if a == nil || a == main || (a.AgentName == main.AgentName && a.depth <= main.depth) {
 		return ""
 	}
@@ -106,6 +129,7 @@ func (t turn) converse(r *run.Record, main *node) {
 func (t turn) act(r *run.Record, main *node) {
 	var (
 		lists  [][]run.Candidate
+		tools  []*node
 		starts []int64
 		known  bool
 	)
@@ -124,22 +148,32 @@ func (t turn) act(r *run.Record, main *node) {
 	}
 	offered, delegated := union(lists...), t.delegated(main)
 	for _, n := range t {
-		if n.Call == nil {
+		if n.Kind != Tool {
 			continue
 		}
 		call := *n.Call
 		call.I, call.Agent = len(r.Calls)+1, n.agentName(main)
-		call.CallsMissing = n.Delegates && !delegated && call.Status != run.Denied && (call.Exit == nil || *call.Exit == 0)
-		r.Calls, starts = append(r.Calls, call), append(starts, n.Start)
+		if n.End >= n.Start {
+			call.MS = new(int(time.Duration(n.End - n.Start).Milliseconds()))
+		}
+		// Claude Code puts each subagent's spans below the call that started it.
+		seen := n.inner != nil || delegated && !isClaudeCode(n)
+		call.CallsMissing = n.Delegates && !seen && call.Status != run.Denied && (call.Exit == nil || *call.Exit == 0)
+		r.Calls, tools, starts = append(r.Calls, call), append(tools, n), append(starts, n.Start)
 		if call.Skill != "" {
 			selected = append(selected, call.Skill)
 		}
 		if n.Load != nil && !worksOn(n, written, offered) {
 			load := *n.Load
 			load.At, load.Agent = new(call.I), call.Agent
+			if n.inner != nil && n.inner.Subagent != "" {
+				// The skill was run as a subagent, which alone got its text.
+				load.Agent = n.inner.Subagent
+			}
 			loads.add(load, n.Start)
 		}
 	}
+	countOverlaps(r.Calls, tools)
 	for _, n := range t {
 		for _, m := range n.Mentions {
 			loads.mention(m, n.agentName(main), starts, selected)
@@ -151,6 +185,24 @@ func (t turn) act(r *run.Record, main *node) {
 	if known || len(selected) > 0 {
 		r.Selection = &run.Selection{Candidates: offered, Selected: distinct(selected)}
 		r.Injected = loads.all
+	}
+}
+
+// clockSlack is how far a span may seem to reach into the next one, since SDKs round their clocks.
+const clockSlack = 10 * time.Millisecond
+
+// countOverlaps gives each call the number of the next ones that began before it ended. The calls of a subagent are its
+// starter's own work, so that one has none.
+func countOverlaps(calls []run.Call, tools []*node) {
+	// The calls are in order, so none counts as having begun before the one ahead of it.
+	began := make([]int64, len(tools))
+	for i, n := range tools {
+		began[i] = max(n.began, began[max(0, i-1)])
+	}
+	for i, n := range tools {
+		if n.inner == nil && !n.Delegates {
+			calls[i].Overlaps, _ = slices.BinarySearch(began[i+1:], n.End-int64(clockSlack))
+		}
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"path"
 	"regexp"
 	"strings"
-	"time"
 
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
@@ -37,13 +36,10 @@ type toolSpan struct {
 // readTool fills in the call and, if it loaded one, the skill. about is what the span's attributes say of a skill.
 func readTool(s *Span, raw ptrace.Span, about run.Injection) {
 	t := newToolSpan(raw)
-	s.Call = &run.Call{Name: t.name, Command: t.command(), Path: t.path, Status: t.ending()}
+	s.Call = &run.Call{Name: t.name, Command: t.command(), Path: t.path, Status: statusOf(t.errorType)}
 	s.Call.OutputCut = t.outputCut()
 	s.Call.SetOutput(t.printed())
 	t.keepInput(s)
-	if raw.EndTimestamp() >= raw.StartTimestamp() {
-		s.Call.MS = new(int(uint64(raw.EndTimestamp()-raw.StartTimestamp()) / uint64(time.Millisecond)))
-	}
 	if t.name == "list_skills" {
 		s.Candidates = listing(t.printed())
 	}
@@ -167,8 +163,9 @@ func (t toolSpan) exit(call *run.Call) *int {
 	return nil
 }
 
-func (t toolSpan) ending() run.Status {
-	switch kind := strings.ToLower(t.errorType); {
+// statusOf returns the status that the type of a call's error stands for, if any.
+func statusOf(errorType string) run.Status {
+	switch kind := strings.ToLower(errorType); {
 	case strings.Contains(kind, "timeout"):
 		return run.Timeout
 	case strings.Contains(kind, "denied"), strings.Contains(kind, "rejected"):

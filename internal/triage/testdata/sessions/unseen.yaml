@@ -26,6 +26,15 @@
 - name: a session whose start is missing
   rules: *guard
   turns: [{calls: [act], record: {starts_midway: true}, want: unknown start_missing}]
+- name: a record that leaves some loads out
+  rules: *guard
+  turns: [{calls: [act], record: {skills_injected: [], skill_selection: {selected: []}, loads_missing: true}, want: unknown loads_missing}]
+- name: does not show that a load came late
+  rules: *guard
+  turns: [{calls: [act, {name: Skill}], record: {skills_injected: [{name: deploy-release, at: 2}], loads_missing: true}, want: unknown loads_missing}]
+- name: but is judged by the loads that it has
+  rules: *guard
+  turns: [{calls: [act], record: {loads_missing: true}, want: loaded_disregarded skipped}]
 - name: an open turn
   rules: &owed "require: {command: check}"
   turns: [{calls: [{command: build, status: running}], record: {response: null}, want: unknown turn_open}]
