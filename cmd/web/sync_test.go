@@ -155,3 +155,23 @@ func TestSyncRules(t *testing.T) {
 	wantSync(t, s, b+" --force", "b 1 0 sent", noError)
 	ruleInUse("file")
 }
+
+func TestTwoProjectsKeepTheirOwnSkillOfOneName(t *testing.T) {
+	s, shop, blog := apptest.New(t), newSkillRepo(t), newSkillRepo(t)
+	shop.commit(1, "deploy-release/SKILL.md", deployAfter, "deploy-release/triage.yaml", deployRules)
+	blog.commit(2, "deploy-release/SKILL.md", deployBefore)
+	wantSync(t, s, shop.dir+" --project shop", "deploy-release 1 1 sent", noError)
+	wantSync(t, s, blog.dir+" --project blog", "deploy-release 1 1 none", noError)
+
+	const deploy = `{"run_id": %q, "ts": "2024-06-13T14:41:07Z", "attributes": {"project": %[1]q}, "skills_injected": [%s],` +
+		`"tool_calls": [{"name": "bash", "command": "./deploy.sh prod", "exit": 0}]}` + "\n"
+	load := func(text string) string {
+		return fmt.Sprintf(`{"name": "deploy-release", "body_sha256": %q}`, skill.CanonicalSum(text))
+	}
+	s.PostRuns(fmt.Sprintf(deploy, "shop", load(deployAfter)) + fmt.Sprintf(deploy, "blog", load(deployBefore)) + fmt.Sprintf(deploy, "wiki", ""))
+	for id, want := range map[string]string{"shop": `"bucket":"loaded_disregarded"`, "blog": `"bucket":"unchecked"`, "wiki": `"verdicts":[]`} {
+		if got := s.Get("/api/v1/runs/" + id); !strings.Contains(got, want) || strings.Contains(got, `"stale":true`) {
+			t.Errorf("%s lacks %s, or is stale: %s", id, want, got)
+		}
+	}
+}
