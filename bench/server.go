@@ -28,7 +28,7 @@ type server struct {
 
 func startServer(ctx context.Context, binary, dir, registry string) (*server, error) {
 	p, err := startProcess(ctx, "/healthz", func(port string) *exec.Cmd {
-		cmd := exec.Command(binary, "serve", "--listen", "127.0.0.1:"+port, "--data", dir, "--skillhub", registry, "--log-level", "warn")
+		cmd := exec.Command(binary, "serve", "--listen", "127.0.0.1:"+port, "--grpc-listen=", "--data", dir, "--skillhub", registry, "--log-level", "warn")
 		// A SKILLTRIAGE_CLICKHOUSE in the environment would send the generated runs to a real database.
 		cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "SKILLTRIAGE_") })
 		cmd.Stderr = os.Stderr

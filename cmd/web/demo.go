@@ -37,6 +37,8 @@ func (cmd *demoCmd) Run(ctx context.Context, std streams) error {
 		return err
 	}
 	config.Listen, config.Access.Token, config.Throwaway = cmd.Listen, cmd.Token, true
+	// Real spans must not end up in data that is thrown away.
+	config.GRPCListen = ""
 	config.Registry.URLs = []string{team.RegistryURL()}
 	if config.Data, err = os.MkdirTemp("", "skilltriage-demo-"); err != nil {
 		return err

@@ -41,7 +41,7 @@ type process struct {
 
 func startProcess(t *testing.T, data string) *process {
 	t.Helper()
-	cmd := exec.Command(os.Args[0], "serve", "--listen=127.0.0.1:0", "--log-level=error", "--data", data)
+	cmd := exec.Command(os.Args[0], "serve", "--listen=127.0.0.1:0", "--grpc-listen=", "--log-level=error", "--data", data)
 	cmd.Env, cmd.Stderr = append(os.Environ(), actAsMain+"=1"), t.Output()
 	out, err := cmd.StdoutPipe()
 	if err != nil {

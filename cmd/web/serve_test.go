@@ -156,7 +156,7 @@ func TestStartUpLogSaysWhenTheServerSamples(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	config.Sample, config.Data, config.Listen = 0.1, t.TempDir(), "127.0.0.1:0"
+	config.Sample, config.Data, config.Listen, config.GRPCListen = 0.1, t.TempDir(), "127.0.0.1:0", ""
 	var log strings.Builder
 	server, err := app.Start(t.Context(), config, slog.New(slog.NewTextHandler(&log, nil)), t.Output())
 	if err != nil {

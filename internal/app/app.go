@@ -25,7 +25,10 @@ const drainTimeout = time.Minute
 // App is a running server.
 type App struct {
 	// URL is where it listens, with no trailing slash.
-	URL    string
+	URL string
+	// GRPCAddress is the further address for OTLP over gRPC, if it has one.
+	GRPCAddress string
+
 	DB     *clickhouse.DB
 	Store  *store.Store
 	Query  *query.Service
@@ -47,7 +50,7 @@ func Start(ctx context.Context, config Config, log *slog.Logger, progress io.Wri
 	if err != nil {
 		return nil, err
 	}
-	a := &App{URL: "http://" + listener.Addr().String(), log: log, failed: make(chan error, 1)}
+	a := &App{URL: "http://" + listener.Addr().String(), log: log, failed: make(chan error, 2)}
 	if err = a.open(ctx, config, progress); err == nil {
 		err = a.serve(ctx, config, listener)
 	}
@@ -114,6 +117,13 @@ func (a *App) serve(ctx context.Context, config Config, listener net.Listener) e
 		return err
 	}
 	a.background(ctx, "save sign-outs and refused senders", server.SaveAccessState)
+	grpcListener, err := a.listenGRPC(config.GRPCListen)
+	if err != nil {
+		return err
+	}
+	if grpcListener != nil {
+		go func() { a.failed <- server.ServeGRPC(grpcListener) }()
+	}
 	go func() { a.failed <- server.Serve(listener) }()
 	a.closers = append(a.closers, func() error {
 		ctx, cancel := context.WithTimeout(context.Background(), drainTimeout)

@@ -14,6 +14,7 @@ import (
 // Config is the flags of `skilltriage serve`.
 type Config struct {
 	Listen     string `default:"127.0.0.1:8080" help:"Address to listen on. Any but loopback needs sign-in."`
+	GRPCListen string `name:"grpc-listen" default:"127.0.0.1:4317" help:"A further address for OTLP over gRPC, which --listen takes too. Empty for none."`
 	Data       string `default:"data" help:"Folder of the embedded ClickHouse." placeholder:"DIR"`
 	ClickHouse string `name:"clickhouse" help:"Use this ClickHouse server, and not the embedded one." placeholder:"DSN"`
 	Cluster    string `help:"Shard the data over this cluster of the ClickHouse server." placeholder:"NAME"`
@@ -33,18 +34,30 @@ type Config struct {
 }
 
 func (c Config) check() error {
-	host, _, err := net.SplitHostPort(c.Listen)
+	err := c.checkAddress("--listen", c.Listen)
+	if err == nil && c.GRPCListen != "" {
+		err = c.checkAddress("--grpc-listen", c.GRPCListen)
+	}
 	switch {
 	case err != nil:
-		return fmt.Errorf("--listen: %w", err)
-	case !web.IsLoopback(host) && !c.Access.AsksToSignIn():
-		return fmt.Errorf("refusing to listen on %s without sign-in: give --token, or listen on 127.0.0.1", c.Listen)
+		return err
 	case !(c.Sample > 0 && c.Sample <= 1):
 		return errors.New("--sample must be above 0 and at most 1")
 	case c.Cluster != "" && c.ClickHouse == "":
 		return errors.New("--cluster needs --clickhouse")
 	}
 	return c.Access.Check()
+}
+
+func (c Config) checkAddress(flag, address string) error {
+	host, _, err := net.SplitHostPort(address)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%s: %w", flag, err)
+	case !web.IsLoopback(host) && !c.Access.AsksToSignIn():
+		return fmt.Errorf("refusing to listen on %s without sign-in: give --token, or listen on 127.0.0.1", address)
+	}
+	return nil
 }
 
 // Period is a length of time that may be written in days, such as 30d.

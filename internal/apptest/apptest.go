@@ -34,7 +34,7 @@ func New(t testing.TB, options ...func(*app.Config)) *Server {
 		t.Fatal(err)
 	}
 	s := &Server{t: t}
-	config.Listen, config.ClickHouse = "127.0.0.1:0", chtest.DSN(t)
+	config.Listen, config.GRPCListen, config.ClickHouse = "127.0.0.1:0", "", chtest.DSN(t)
 	config.Now = func() time.Time { return time.Now().Add(time.Duration(s.skew.Load())) }
 	for _, option := range options {
 		option(&config)

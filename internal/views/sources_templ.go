@@ -974,7 +974,7 @@ func sourceRecipes(p Page, recipes []Recipe) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = sourceRecipe("Copilot CLI, Google ADK and other OpenTelemetry senders", "Traces over OTLP/HTTP. Without content they lack requests, commands and skills' texts.",
+			templ_7745c5c3_Err = sourceRecipe("Copilot CLI, Google ADK and other OpenTelemetry senders", "Traces over OTLP, by HTTP or gRPC. Without content they lack requests, commands and skills' texts.",
 				"export OTEL_EXPORTER_OTLP_ENDPOINT="+shellQuote(p.Origin)+"\nexport OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=true").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -73,6 +73,19 @@ func (a Access) roleOf(token string) role {
 	return roleNone
 }
 
+// roleOfBearer returns the role that the value of an Authorization header has.
+func (a Access) roleOfBearer(credential string) role {
+	scheme, token, spaced := strings.Cut(credential, " ")
+	if !spaced {
+		// OTEL_EXPORTER_OTLP_HEADERS has the space escaped, and Claude Code sends it as it stands.
+		scheme, token, _ = strings.Cut(credential, "%20")
+	}
+	if !strings.EqualFold(scheme, "Bearer") {
+		return roleNone
+	}
+	return a.roleOf(strings.TrimSpace(token))
+}
+
 // visitor is who sent a request.
 type visitor struct {
 	role role
@@ -92,8 +105,7 @@ func (s *Server) identify(c *fiber.Ctx) (visitor, error) {
 	if !s.access.AsksToSignIn() {
 		return visitor{role: roleAdmin}, nil
 	}
-	scheme, token, _ := strings.Cut(c.Get(fiber.HeaderAuthorization), " ")
-	if r := s.access.roleOf(strings.TrimSpace(token)); r != roleNone && strings.EqualFold(scheme, "Bearer") {
+	if r := s.access.roleOfBearer(c.Get(fiber.HeaderAuthorization)); r != roleNone {
 		return visitor{role: r, name: string(r)}, nil
 	}
 	if s.access.trusts(remoteAddr(c)) && s.access.UserHeader != "" && c.Get(s.access.UserHeader) != "" {
@@ -104,8 +116,8 @@ func (s *Server) identify(c *fiber.Ctx) (visitor, error) {
 }
 
 // tokenFault says why a request that nobody is known for was refused.
-func tokenFault(c *fiber.Ctx) store.RefusalReason {
-	credential := strings.TrimSpace(c.Get(fiber.HeaderAuthorization))
+func tokenFault(credential string) store.RefusalReason {
+	credential = strings.TrimSpace(credential)
 	if credential == "" || strings.EqualFold(credential, "Bearer") {
 		return store.NoToken
 	}
@@ -129,7 +141,7 @@ func (s *Server) authorize(c *fiber.Ctx) error {
 	case who.role == roleNone && isPage(c) && isRead(c) && !isProgram(c):
 		return redirectToSignIn(c, c.OriginalURL())
 	case who.role == roleNone:
-		s.noteRefusal(c, tokenFault(c))
+		s.noteRefusal(c, tokenFault(c.Get(fiber.HeaderAuthorization)))
 		c.Set(fiber.HeaderWWWAuthenticate, "Bearer")
 		return fiber.NewError(http.StatusUnauthorized, "This server needs a valid token: sign in, or send Authorization: Bearer TOKEN.")
 	case who.role == roleReader && !changesNothing(c):

@@ -50,11 +50,16 @@ func changesNothing(c *fiber.Ctx) bool {
 
 // checkHost keeps another site from reaching a server without sign-in by pointing a name of its own at loopback.
 func (s *Server) checkHost(c *fiber.Ctx) error {
-	if host := (&url.URL{Host: string(c.Request().Host())}).Hostname(); !s.access.AsksToSignIn() && !IsLoopback(host) {
-		return fiber.NewError(http.StatusForbidden, "Without sign-in this server answers only as localhost. Start it with --token to use another name.")
+	if !s.access.AsksToSignIn() && !isLoopbackHost(string(c.Request().Host())) {
+		return fiber.NewError(http.StatusForbidden, onlyAsLocalhost)
 	}
 	return c.Next()
 }
+
+const onlyAsLocalhost = "Without sign-in this server answers only as localhost. Start it with --token to use another name."
+
+// isLoopbackHost is IsLoopback for the host that a request names, which may have a port.
+func isLoopbackHost(host string) bool { return IsLoopback((&url.URL{Host: host}).Hostname()) }
 
 // IsLoopback reports whether a host name or address can only mean this machine.
 func IsLoopback(host string) bool {

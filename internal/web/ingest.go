@@ -90,7 +90,7 @@ func (s *Server) postRuns(c *fiber.Ctx) error {
 	for _, place := range result.Failed {
 		rejections = append(rejections, rejectionOf(records[place].Attributes["runtime"], ingest.FailedReason))
 	}
-	s.reject(c, rejections)
+	s.reject(c.UserContext(), rejections)
 	reply.note(result)
 	if reply.Accepted == 0 {
 		c.Status(http.StatusBadRequest)

@@ -1,7 +1,7 @@
 package web
 
 import (
-	"encoding/binary"
+	"context"
 	"fmt"
 	"mime"
 	"net/http"
@@ -9,6 +9,9 @@ import (
 	"strings"
 
 	"github.com/gofiber/fiber/v2"
+	"go.opentelemetry.io/collector/pdata/ptrace/ptraceotlp"
+	statuspb "google.golang.org/genproto/googleapis/rpc/status"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/skilltriage/skilltriage/internal/ingest"
 	"github.com/skilltriage/skilltriage/internal/source/otlp"
@@ -26,7 +29,7 @@ func (s *Server) mountOTLP(pages fiber.Router, _ apiRouter) {
 	pages.Post("/v1/traces", checkOTLPType, s.postTraces)
 	// One setting points all three signals here, and a sender that is refused fills its log with errors.
 	for _, path := range []string{"/v1/metrics", "/v1/logs"} {
-		pages.Post(path, checkOTLPType, func(c *fiber.Ctx) error { return sendOTLPSuccess(c, 0, "") })
+		pages.Post(path, checkOTLPType, func(c *fiber.Ctx) error { return sendOTLPSuccess(c, nil) })
 	}
 }
 
@@ -47,31 +50,41 @@ func (s *Server) postTraces(c *fiber.Ctx) error {
 	if mediaType(c) == protobufType {
 		decode = otlp.DecodeProtobuf
 	}
-	if err := s.decoders.Acquire(c.UserContext(), 1); err != nil {
+	partial, err := s.takeTraces(c.UserContext(), rawBody(c), decode)
+	if err != nil {
 		return err
+	}
+	return sendOTLPSuccess(c, partial)
+}
+
+// takeTraces stores the spans of an export request. It returns a partial success, or nil if there is nothing to remark.
+func (s *Server) takeTraces(ctx context.Context, body []byte, decode func([]byte) (otlp.Batch, error)) (*ptraceotlp.ExportResponse, error) {
+	err := s.decoders.Acquire(ctx, 1)
+	if err != nil {
+		return nil, err
 	}
 	batch, err := func() (otlp.Batch, error) {
 		defer s.decoders.Release(1)
-		return decode(rawBody(c))
+		return decode(body)
 	}()
 	if err != nil {
-		s.reject(c, []ingest.Rejection{{Runtime: otlp.UnnamedRuntime, Reason: err.Error()}})
-		return badRequest("%v", err)
+		s.reject(ctx, []ingest.Rejection{{Runtime: otlp.UnnamedRuntime, Reason: err.Error()}})
+		return nil, badRequest("%v", err)
 	}
-	result, err := s.writer.Traces.Add(c.UserContext(), batch.Traces)
+	result, err := s.writer.Traces.Add(ctx, batch.Traces)
 	if err != nil {
-		return fmt.Errorf("store spans: %w", err)
+		return nil, fmt.Errorf("store spans: %w", err)
 	}
 	for runtime, n := range batch.Rejected {
 		result.RejectedSpans += n
 		result.Rejections = append(result.Rejections, ingest.Rejection{Runtime: runtime, Reason: otlp.BadSpan})
 	}
-	s.reject(c, result.Rejections)
-	return sendOTLPSuccess(c, result.RejectedSpans, otlpRemarks(result))
+	s.reject(ctx, result.Rejections)
+	return partialSuccess(result), nil
 }
 
-// otlpRemarks puts the reasons for rejections ahead of the warnings.
-func otlpRemarks(result ingest.TraceResult) string {
+// partialSuccess puts the reasons for rejections ahead of the warnings. With neither it returns nil.
+func partialSuccess(result ingest.TraceResult) *ptraceotlp.ExportResponse {
 	var remarks []string
 	add := func(remark string) {
 		if len(remarks) < maxOTLPRemarks && !slices.Contains(remarks, remark) {
@@ -84,58 +97,72 @@ func otlpRemarks(result ingest.TraceResult) string {
 	for _, warning := range result.Warnings {
 		add(warning)
 	}
-	return strings.Join(remarks, "; ")
+	if remarks == nil {
+		return nil
+	}
+	reply := ptraceotlp.NewExportResponse()
+	reply.PartialSuccess().SetRejectedSpans(int64(result.RejectedSpans))
+	reply.PartialSuccess().SetErrorMessage(protobufText(strings.Join(remarks, "; ")))
+	return &reply
 }
 
+// protobufText makes a message that may quote a sender fit for a protobuf string, which must be UTF-8.
+func protobufText(message string) string { return strings.ToValidUTF8(message, "\ufffd") }
+
 // reject does not fail the request, whose answer tells the sender the same.
-func (s *Server) reject(c *fiber.Ctx, rejections []ingest.Rejection) {
-	if err := s.writer.Reject(c.UserContext(), rejections); err != nil {
+func (s *Server) reject(ctx context.Context, rejections []ingest.Rejection) {
+	err := s.writer.Reject(ctx, rejections)
+	if err != nil {
 		s.log.Warn("could not record rejections", "error", err)
 	}
 }
 
-// sendOTLPSuccess answers in the request's encoding. With no message, partial_success is left unset.
-func sendOTLPSuccess(c *fiber.Ctx, rejected int, message string) error {
-	if mediaType(c) == protobufType {
-		const partialSuccess, rejectedSpans, errorMessage = 1, 1, 2
-		var body []byte
-		if message != "" {
-			count := binary.AppendUvarint([]byte{rejectedSpans << 3}, uint64(rejected))
-			body = appendProtobufField(nil, partialSuccess, string(appendProtobufField(count, errorMessage, message)))
-		}
-		c.Set(fiber.HeaderContentType, protobufType)
-		return c.Send(body)
+// successProtobuf encodes the reply to an export. A full success is the empty message: pdata cannot leave
+// partial_success unset, as the protocol wants it then.
+func successProtobuf(partial *ptraceotlp.ExportResponse) ([]byte, error) {
+	if partial == nil {
+		return nil, nil
 	}
-	var reply struct {
-		PartialSuccess struct {
-			Rejected int    `json:"rejectedSpans,string"`
-			Message  string `json:"errorMessage"`
-		} `json:"partialSuccess,omitzero"`
+	return partial.MarshalProto()
+}
+
+// sendOTLPSuccess answers in the request's encoding.
+func sendOTLPSuccess(c *fiber.Ctx, partial *ptraceotlp.ExportResponse) error {
+	switch {
+	case mediaType(c) == protobufType:
+		body, err := successProtobuf(partial)
+		return sendProtobuf(c, body, err)
+	case partial == nil:
+		return c.JSON(struct{}{})
 	}
-	reply.PartialSuccess.Rejected, reply.PartialSuccess.Message = rejected, message
-	return c.JSON(reply)
+	return c.JSON(partial)
 }
 
 // sendOTLPError answers a failed request under /v1 with a google.rpc.Status.
 func sendOTLPError(c *fiber.Ctx, status int, message string) error {
-	// Senders drop their data after a 500, and try again after a 503.
-	if status == http.StatusInternalServerError {
+	if mayRetry(status) {
+		// This is the one status after which every SDK sends again. Python's drops its spans at a 429, and others at a 500.
 		status = http.StatusServiceUnavailable
 		c.Set(fiber.HeaderRetryAfter, retryAfterSeconds)
 	}
-	if c.Status(status); mediaType(c) == protobufType {
-		const messageField = 2
-		c.Set(fiber.HeaderContentType, protobufType)
-		return c.Send(appendProtobufField(nil, messageField, message))
+	c.Status(status)
+	reply := &statuspb.Status{Message: protobufText(message)}
+	if mediaType(c) != protobufType {
+		return c.JSON(reply)
 	}
-	return c.JSON(struct {
-		Message string `json:"message"`
-	}{message})
+	body, err := proto.Marshal(reply)
+	return sendProtobuf(c, body, err)
 }
 
-// appendProtobufField writes a string or a message. The generated types for these replies would link in gRPC.
-func appendProtobufField(dst []byte, number byte, value string) []byte {
-	const lengthDelimited = 2
-	dst = binary.AppendUvarint(append(dst, number<<3|lengthDelimited), uint64(len(value)))
-	return append(dst, value...)
+// mayRetry reports whether a request that was answered with the status may succeed if it is sent again.
+func mayRetry(status int) bool {
+	return status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
+}
+
+func sendProtobuf(c *fiber.Ctx, body []byte, encodingErr error) error {
+	if encodingErr != nil {
+		return encodingErr
+	}
+	c.Set(fiber.HeaderContentType, protobufType)
+	return c.Send(body)
 }

@@ -15,6 +15,8 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracegrpc"
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/trace"
@@ -81,15 +83,30 @@ func postSpans(t *testing.T, s *apptest.Server, spans ...sentSpan) {
 	}
 }
 
-// The spans are those of the recipe in docs/otlp.md.
 func TestTheGoSDKExportsToTheServer(t *testing.T) {
-	s := apptest.New(t, withTokens)
+	for _, way := range []string{"HTTP", "gRPC to the same port", "gRPC to its own port"} {
+		t.Run(way, func(t *testing.T) {
+			s := apptest.New(t, withTokens, withGRPCPort)
+			t.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", s.URL)
+			t.Setenv("OTEL_EXPORTER_OTLP_HEADERS", "Authorization=Bearer%20"+s.Config.Access.IngestToken)
+			t.Setenv("OTEL_EXPORTER_OTLP_COMPRESSION", "gzip")
+			exporter := otlptracegrpc.NewUnstarted()
+			switch way {
+			case "HTTP":
+				exporter = otlptracehttp.NewUnstarted()
+			case "gRPC to its own port":
+				t.Setenv("OTEL_EXPORTER_OTLP_COMPRESSION", "none")
+				exporter = otlptracegrpc.NewUnstarted(otlptracegrpc.WithEndpoint(s.GRPCAddress))
+			}
+			followTheRecipe(t, s, exporter)
+		})
+	}
+}
+
+// followTheRecipe sends the spans of the recipe in docs/otlp.md.
+func followTheRecipe(t *testing.T, s *apptest.Server, exporter *otlptrace.Exporter) {
 	s.PutRules("ship", preflightRules)
-	t.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", s.URL)
-	t.Setenv("OTEL_EXPORTER_OTLP_HEADERS", "Authorization=Bearer%20"+s.Config.Access.IngestToken)
-	t.Setenv("OTEL_EXPORTER_OTLP_COMPRESSION", "gzip")
-	exporter, err := otlptracehttp.New(t.Context())
-	if err != nil {
+	if err := exporter.Start(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	provider := sdktrace.NewTracerProvider(sdktrace.WithSyncer(exporter))
@@ -163,11 +180,11 @@ func TestOTLPAnswers(t *testing.T) {
 		{"traces", asProtobuf, nil, 200, ""},
 		{"traces", asJSON + "; charset=utf-8", []byte("{}"), 200, "{}"},
 		{"traces", asJSON, otlpJSON(good, noID), 200, `{"partialSuccess":{"rejectedSpans":"1","errorMessage":"` + badSpan + `"}}`},
-		{"traces", asProtobuf, otlpProtobuf(good, noID), 200, "\x0a\x37\x08\x01\x12\x33" + badSpan},
+		{"traces", asProtobuf, otlpProtobuf(good, noID), 200, "\x0a\x37\x12\x33" + badSpan + "\x08\x01"},
 		{"traces", asJSON, otlpJSON(agentSpan(2, "skilltriage.source", "test"), loadSpan(2, 2)), 200,
 			`{"partialSuccess":{"rejectedSpans":"2","errorMessage":"source: want \"production\" or \"eval\", got \"test\""}}`},
 		{"traces", asJSON, otlpJSON(sentSpan{3, 1, nil}), 200,
-			`{"partialSuccess":{"rejectedSpans":"0","errorMessage":"a trace has no invoke_agent or execute_tool span (attribute gen_ai.operation.name)"}}`},
+			`{"partialSuccess":{"errorMessage":"a trace has no invoke_agent or execute_tool span (attribute gen_ai.operation.name)"}}`},
 		{"traces", asJSON, []byte("{}{}"), 400, `{"message":"not a single, whole JSON document"}`},
 		{"traces", asProtobuf, []byte("\x0a\x05"), 400, "\x12\x3anot a usable OTLP trace export in protobuf: unexpected EOF"},
 		{"traces", "text/plain", nil, 415, `{"message":"OTLP/HTTP has the Content-Type application/x-protobuf or application/json."}`},

@@ -8,22 +8,34 @@ import (
 	"testing"
 	"time"
 
+	"google.golang.org/grpc/codes"
+
 	"github.com/skilltriage/skilltriage/internal/apptest"
 )
 
-func TestOverloadIsAnswered429(t *testing.T) {
-	s := apptest.New(t)
-	// Two senders that have begun the largest bodies take up all the room that there is.
+// takeAllRoom begins two of the largest bodies, which leaves no room for another until the function that it returns is called.
+func takeAllRoom(t *testing.T, s *apptest.Server) (release func()) {
 	var senders []net.Conn
 	for range 2 {
 		conn, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://"))
 		if err != nil {
 			t.Fatal(err)
 		}
-		defer conn.Close()
 		fmt.Fprintf(conn, "POST /api/v1/runs HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s", 64<<20, strings.Repeat(" ", 16<<10))
 		senders = append(senders, conn)
 	}
+	release = func() {
+		for _, conn := range senders {
+			conn.Close()
+		}
+	}
+	t.Cleanup(release)
+	return release
+}
+
+func TestOverloadIsAnswered429(t *testing.T) {
+	s := apptest.New(t)
+	release := takeAllRoom(t, s)
 	postUntil := func(status int) apptest.Reply {
 		t.Helper()
 		for deadline := time.Now().Add(time.Minute); ; {
@@ -41,9 +53,15 @@ func TestOverloadIsAnswered429(t *testing.T) {
 		t.Error("the 429 has no Retry-After")
 	}
 	s.Get("/")
-	for _, conn := range senders {
-		conn.Close()
+
+	// Not every OpenTelemetry SDK sends again after a 429.
+	reply := s.Do(http.MethodPost, "/v1/traces", otlpJSON(agentSpan(1)))
+	if reply.Status != http.StatusServiceUnavailable || reply.Header.Get("Retry-After") == "" {
+		t.Errorf("OTLP over HTTP got %d %v", reply.Status, reply.Header)
 	}
+	_, err := exportGRPC(t, dialGRPC(t, s.URL), otlpExport(agentSpan(1)))
+	wantCode(t, "OTLP over gRPC", err, codes.Unavailable, "busy")
+	release()
 	postUntil(http.StatusOK)
 	for _, want := range []string{`route="/`, `status="429"`, "skilltriage_runs_accepted_total", "skilltriage_rejudging_runs 0"} {
 		if !strings.Contains(s.Get("/metrics"), want) {

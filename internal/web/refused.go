@@ -83,7 +83,10 @@ func (r *refusedSenders) save(ctx context.Context) error {
 func (s *Server) noteRefusal(c *fiber.Ctx, reason store.RefusalReason) {
 	route := s.routeOf(c)
 	if route != "" {
-		s.refused.add(store.Sender{Address: s.senderAddress(c).String(), Client: s.clientName(c), Route: route, Reason: reason})
+		s.refused.add(store.Sender{
+			Address: s.senderAddress(remoteAddr(c), c.Get(fiber.HeaderXForwardedFor)).String(),
+			Client:  s.clientName(c.Get(fiber.HeaderUserAgent), c.Get(fiber.HeaderAuthorization)), Route: route, Reason: reason,
+		})
 	}
 }
 
@@ -102,9 +105,8 @@ func (s *Server) routeOf(c *fiber.Ctx) string {
 }
 
 // senderAddress follows X-Forwarded-For back through the trusted proxies. What lies beyond them is the sender's own claim.
-func (s *Server) senderAddress(c *fiber.Ctx) netip.Addr {
-	address := remoteAddr(c)
-	for _, hop := range slices.Backward(strings.Split(c.Get(fiber.HeaderXForwardedFor), ",")) {
+func (s *Server) senderAddress(address netip.Addr, forwardedFor string) netip.Addr {
+	for _, hop := range slices.Backward(strings.Split(forwardedFor, ",")) {
 		next, err := netip.ParseAddr(strings.TrimSpace(hop))
 		if err != nil || !s.access.trusts(address) {
 			break
@@ -114,9 +116,9 @@ func (s *Server) senderAddress(c *fiber.Ctx) netip.Addr {
 	return address
 }
 
-func (s *Server) clientName(c *fiber.Ctx) string {
-	name := c.Get(fiber.HeaderUserAgent)
-	credential := strings.TrimSpace(c.Get(fiber.HeaderAuthorization))
+// clientName cuts a User-Agent to size, and takes every token out of it.
+func (s *Server) clientName(name, credential string) string {
+	credential = strings.TrimSpace(credential)
 	sent := credential[strings.LastIndex(credential, " ")+1:]
 	for _, token := range []string{sent, s.access.Token, s.access.ReadToken, s.access.IngestToken} {
 		if token != "" {

@@ -11,10 +11,17 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 	"golang.org/x/sync/semaphore"
+	"google.golang.org/grpc"
 
 	"github.com/skilltriage/skilltriage/internal/ingest"
 	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/store"
+)
+
+const (
+	// maxHeaderBytes leaves room for the large cookies of single sign-on.
+	maxHeaderBytes = 32 << 10
+	idleTimeout    = 2 * time.Minute
 )
 
 // Config is what a server is made of.
@@ -38,6 +45,7 @@ type Server struct {
 	log    *slog.Logger
 
 	fiber     *fiber.App
+	grpc      *grpc.Server
 	allRoutes []fiber.Route
 	metrics   *metrics
 	sessions  *browserSessions
@@ -46,6 +54,8 @@ type Server struct {
 	flushers *semaphore.Weighted
 	// inFlight weighs the request bodies that are in memory, and decoders counts those of OTLP that are being decoded.
 	inFlight, decoders *semaphore.Weighted
+	// receivers counts the messages of gRPC that are being read.
+	receivers *semaphore.Weighted
 }
 
 // New returns a server with all its routes.
@@ -66,6 +76,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		refused:  &refusedSenders{store: config.Store, senders: refused},
 		flushers: semaphore.NewWeighted(1),
 		inFlight: semaphore.NewWeighted(maxBytesInFlight), decoders: semaphore.NewWeighted(maxOTLPDecoders),
+		receivers: semaphore.NewWeighted(maxGRPCReceivers),
 	}
 	s.fiber = fiber.New(fiber.Config{
 		DisableStartupMessage: true,
@@ -76,14 +87,14 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		// A body is read only by readBody, once its sender is known and there is room for it.
 		StreamRequestBody:            true,
 		DisablePreParseMultipartForm: true,
-		// Single sign-on brings large cookies.
-		ReadBufferSize:          32 << 10,
-		ReadTimeout:             5 * time.Minute,
-		IdleTimeout:             2 * time.Minute,
-		EnableTrustedProxyCheck: true,
-		TrustedProxies:          config.Access.trustedRanges(),
+		ReadBufferSize:               maxHeaderBytes,
+		ReadTimeout:                  5 * time.Minute,
+		IdleTimeout:                  idleTimeout,
+		EnableTrustedProxyCheck:      true,
+		TrustedProxies:               config.Access.trustedRanges(),
 	})
 	s.routes()
+	s.grpc = s.newGRPCServer()
 	return s, nil
 }
 
@@ -108,10 +119,16 @@ func (s *Server) SaveAccessState(ctx context.Context) {
 	}
 }
 
-// Serve answers requests until Shutdown.
+// Serve answers requests, OTLP over gRPC among them, until Shutdown.
 func (s *Server) Serve(listener net.Listener) error {
-	return s.fiber.Listener(lingeringListener{listener})
+	handover := newHandoverListener(listener.Addr())
+	// This ends only at Shutdown, since the listener cannot fail.
+	go func() { _ = s.grpc.Serve(handover) }()
+	return s.fiber.Listener(lingeringListener{listener, handover})
 }
 
 // Shutdown stops listening, and waits for the requests under way until ctx ends.
-func (s *Server) Shutdown(ctx context.Context) error { return s.fiber.ShutdownWithContext(ctx) }
+func (s *Server) Shutdown(ctx context.Context) error {
+	defer s.stopGRPC(ctx)
+	return s.fiber.ShutdownWithContext(ctx)
+}

@@ -11,6 +11,8 @@ import (
 
 const runtimeName = "claude-code"
 
+const fromTranscripts = "Import whole transcripts. Traces have no skill's text, and cannot show that a skill was not loaded."
+
 // Runtime describes Claude Code.
 func Runtime() source.Runtime {
 	return source.Runtime{
@@ -27,7 +29,11 @@ func Runtime() source.Runtime {
 		Recipe:     "Transcripts, with their subagents and long outputs. Claude Code deletes them after 30 days.",
 		Unrecorded: "a skill's frontmatter",
 		Advice: map[run.Field]string{
-			run.FieldCandidates: "Update Claude Code: older versions do not write the list of skills into the transcript.",
+			run.FieldCandidates: "Import the transcripts, since traces have no list of skills. If you did, update Claude Code: older versions do not write it.",
+			run.FieldSelection:  fromTranscripts,
+			run.FieldInjected:   fromTranscripts,
+			run.FieldIdentity:   fromTranscripts,
+			run.FieldCalls:      "Import the transcripts or, for traces, set `OTEL_LOG_TOOL_DETAILS=1` and `OTEL_LOG_TOOL_CONTENT=1`.",
 			run.FieldExits:      "Import the transcript again once its commands have ended, or keep `skilltriage import --watch` running.",
 		},
 	}
