@@ -142,7 +142,7 @@ var (
 	Forbidden = define("forbidden", row{
 		kind: Disregarded, ofRule: true, title: "forbidden action",
 		meaning: "The agent did what a rule forbids.",
-		fix:     "Deny the action in the runtime's permissions.",
+		fix:     "If that must never happen, deny it in the runtime's permissions.",
 		says:    "${action}, which the skill forbids",
 	})
 )
@@ -164,7 +164,7 @@ var (
 	Masked = define("masked", row{
 		kind: Failed, ofRule: true, check: NotPassed, title: "failure masked",
 		meaning: "The check's output shows a failure that its exit code does not.",
-		fix:     "Have the check run on its own, or with pipefail, so that its failure shows in the exit code.",
+		fix:     "The agent could see the errors: enforce the check with a hook, which reads its own exit code and not that of a pipe.",
 		says:    "${attempt_ended}, and ${action}",
 	})
 	Blocked = define("blocked", row{

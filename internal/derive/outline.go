@@ -240,6 +240,7 @@ func (p *paragraph) split() (sentences []*sentence) {
 	from := 0
 	cut := func(to int) {
 		if text := strings.TrimSpace(p.text[from:to]); text != "" {
+			text = withoutVariants(text, p.code)
 			end := p.end
 			if to < len(p.text) {
 				end = p.offset(len(strings.TrimRight(p.text[:to], " ")))
@@ -256,6 +257,19 @@ func (p *paragraph) split() (sentences []*sentence) {
 	}
 	cut(len(p.text))
 	return sentences
+}
+
+var variant = regexp.MustCompile(`‹(\d+)› \(or ‹(\d+)›[^()‹]*\)`)
+
+// withoutVariants drops a remark that offers a command with more arguments, since either way is the same command.
+func withoutVariants(text string, code []string) string {
+	return variant.ReplaceAllStringFunc(text, func(found string) string {
+		both := (&sentence{code: code}).spans(found)
+		if strings.HasPrefix(both[1].code, both[0].code+" ") {
+			return strings.TrimSuffix(found, both[0].after)
+		}
+		return found
+	})
 }
 
 // offset returns where in the body a place in the paragraph's text lies.

@@ -27,7 +27,7 @@ type phrases struct {
 	Before, Without                              pattern
 	AfterEdit                                    pattern `yaml:"after_edit"`
 	Trigger, Editing, Vague, Narrower, Insistent pattern
-	Consequential                                pattern
+	Consequential, Delegating                    pattern
 
 	Actions []struct {
 		Commands []string

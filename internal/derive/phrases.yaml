@@ -81,6 +81,8 @@ actions:
   - commands: [gh pr merge]
     says: ['merg(?:e|ing) (?:a |the )?(?:pr|pull request)s?\b']
 consequential: ['\b(?:commit|push|publish|deploy|release|merge|apply|upload|pr create)\b']
+# A step that hands the work on to subagents.
+delegating: ['^use the (?:agent|task) tool\b', '^(?:launch|spawn|dispatch) (?:\w+ ){0,3}(?:sub-?)?agents?\b']
 # A heading that stands for "before" and an action.
 action_headings:
   - {action: committing, says: ['^pre-?commit (?:checks?|checklist|steps|quality|gate|validation|verification|requirements)']}

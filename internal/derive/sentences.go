@@ -34,7 +34,9 @@ func (r *reader) readBan(s *sentence) {
 			spec.Scope = ""
 		}
 		whole := !strings.ContainsAny(sp.code, "|&;>") && (!c.open || spec.Scope == "") && strings.HasPrefix(sp.code, strings.Fields(c.literal)[0]) || c.script != "" && !c.open
-		r.add(s, plain && whole && !r.askedElsewhere(s, c), spec)
+		// A harmless command that one step bans is often right in the work around that step.
+		local := spec.Scope == rule.Once && slices.ContainsFunc(s.scopes(), func(in *scope) bool { return in.step })
+		r.add(s, plain && whole && !local && !r.askedElsewhere(s, c), spec)
 	}
 }
 
@@ -114,7 +116,11 @@ func (r *reader) readGuard(s *sentence) {
 		spec.Before, spec.Scope = action, rule.InUse
 		// What a skill for certain files asks before a commit, it asks of commits that have such files.
 		if action.Writes == nil {
-			spec.If.Writes = r.filesMeant(source)
+			spec.Since.Writes = filesChanged(source)
+			spec.If.Writes = r.files
+		}
+		if spec.Since.Writes != nil {
+			spec.If = spec.Since
 		}
 		r.add(s, sure, spec)
 	}
@@ -130,8 +136,8 @@ func (r *reader) readGuard(s *sentence) {
 
 var afterChange = regexp.MustCompile(`(?i)\bafter (?:any|every|each|making) (.+?) (?:changes?|edits?)\b`)
 
-// filesMeant returns the files for which a section, which may be nil, or else the whole skill says that it holds.
-func (r *reader) filesMeant(section *scope) []string {
+// filesChanged returns the files after any change to which a section, which may be nil, says that it holds.
+func filesChanged(section *scope) []string {
 	for i := 0; section != nil && i < min(4, len(section.sentences)); i++ {
 		s := section.sentences[i]
 		if m := afterChange.FindStringSubmatch(s.text); m != nil {
@@ -140,7 +146,7 @@ func (r *reader) filesMeant(section *scope) []string {
 			}
 		}
 	}
-	return r.files
+	return nil
 }
 
 // qualified is what follows an action and narrows it, as in "before committing changes to the schema".

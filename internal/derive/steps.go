@@ -13,6 +13,8 @@ type step struct {
 	// actions are the commands by which it is known to have been done, and weighty those among them that have consequences.
 	actions, weighty []string
 	reads            []string
+	// delegates says that it starts subagents.
+	delegates bool
 	// plain says that nothing in it sets a condition or leaves a choice.
 	plain bool
 	// item says that it is an item of a list. A section is often a part of a manual, and not the end of a procedure.
@@ -33,7 +35,7 @@ func (r *reader) readSteps() {
 	}
 	acting := 0
 	for _, steps := range procedures {
-		if slices.ContainsFunc(steps, func(s step) bool { return s.actions != nil }) {
+		if slices.ContainsFunc(steps, func(s step) bool { return s.actions != nil || s.delegates }) {
 			acting++
 		}
 	}
@@ -69,6 +71,9 @@ func (r *reader) procedures() (all [][]*scope) {
 func (r *reader) newStep(in *scope) step {
 	s := step{plain: !excuses(in), item: in.level == 0}
 	for i, sentence := range in.sentences {
+		if i < 2 && says().Delegating.MatchString(sentence.clause()) && !hedged(sentence.text) {
+			s.delegates = true
+		}
 		if i > 0 && !sentence.namesAnything() {
 			continue
 		}
@@ -127,9 +132,12 @@ func (r *reader) readStep(steps []step, i int, only bool) {
 		if weighty != nil {
 			before.Commands = weighty
 		}
+		if before.Commands == nil && i+1 < len(steps) && steps[i+1].delegates {
+			before.Tools, sure = []string{"Agent", "Task"}, only && own.plain && !s.labelled() && !s.annotated
+		}
 		imperative := says().Imperative.MatchString(s.clause()) || s.fenced != nil && (s.heading || s.text == "")
 		for _, head := range heads(r.toldBy(s)) {
-			if before.Commands != nil {
+			if before.patterns() != nil {
 				spec := r.demand(s, head)
 				spec.Before, spec.Scope = before, rule.Once
 				r.add(s, sure && one && imperative, spec)

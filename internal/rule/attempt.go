@@ -110,6 +110,10 @@ func (c *checker) voidAfter(pass, action Event) Event {
 	if c.If != nil && c.If.only(Write) {
 		work = c.If
 	}
+	isWork := func(e Event) bool { return e.Sure() && e.changes() && e.inCheckoutOf(action) }
+	if write := firstDone(c.backward(work, endOf(pass.turn), limit), isWork); write.Call != nil && c.followsAction(pass, work) {
+		return write
+	}
 	var possible Event
 	for done := range c.forward(c.Before, pass.position, limit) {
 		exit := done.Call.Exit
@@ -117,7 +121,7 @@ func (c *checker) voidAfter(pass, action Event) Event {
 			continue
 		}
 		afterIt := position{done.turn, done.place, math.MaxInt32}
-		write := firstDone(c.backward(work, afterIt, limit), func(e Event) bool { return e.Sure() && e.changes() })
+		write := firstDone(c.backward(work, afterIt, limit), isWork)
 		if gap := c.lastGap(afterIt, limit, afterIt); write.Call == nil && gap.Call != nil {
 			return gap
 		}
@@ -129,6 +133,14 @@ func (c *checker) voidAfter(pass, action Event) Event {
 		}
 	}
 	return possible
+}
+
+// followsAction reports whether a pass came after a guarded action had succeeded with no work in between, and so is about
+// work that has gone out.
+func (c *checker) followsAction(pass Event, work Matchers) bool {
+	done := firstDone(c.backward(c.Before, startOf(0), pass.position), Event.succeeded)
+	return done.Sure() && firstDone(c.forward(work, done.position, pass.position), Event.changes).Call == nil &&
+		c.lastGap(done.position, pass.position, done.position).Call == nil
 }
 
 // succeeded reports whether the event's call ended well, as far as its exit code says.

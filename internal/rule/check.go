@@ -114,7 +114,7 @@ type checker struct {
 	memory *Memory
 	// unanswered says that the rule asked something of an expired text that is not remembered.
 	unanswered bool
-	// file is set while one written file is judged apart from the others.
+	// file is a written file's path while that is judged apart from the others.
 	file string
 }
 
@@ -123,7 +123,7 @@ func (c *checker) opensUse() bool { return c.Use != nil && c.Use.First == c.Turn
 func (c *checker) check(actions []Event) finding {
 	noCalls := c.trace.turns[c.Turn].run.Calls == nil
 	switch {
-	case c.Before == nil && (!c.opensUse() || c.Use.Carried && c.Mode != Forbid):
+	case c.Before == nil && (!c.opensUse() || c.Use.Carried && (c.Mode != Forbid || c.Reach == Once)):
 		return finding{result: cause.NotApplicable}
 	case noCalls && !c.Calls.has(Reply):
 		return finding{result: cause.NoToolCalls}

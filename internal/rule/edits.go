@@ -2,6 +2,7 @@ package rule
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -78,4 +79,12 @@ func (t *turn) made(file string, before position) bool {
 		}
 	}
 	return false
+}
+
+var worktree = regexp.MustCompile(`/\.?worktrees/([^/]+)/`)
+
+// inCheckoutOf reports false for a write in a worktree that an action is not known to have taken place in.
+func (e Event) inCheckoutOf(action Event) bool {
+	tree := worktree.FindStringSubmatch("/" + slashed(e.subject))
+	return tree == nil || action.Call == nil || strings.Contains(action.Call.Command+action.Call.Dir+action.in.run.Workdir, tree[1])
 }

@@ -48,16 +48,19 @@ func (c *checker) guards(action *Event) bool {
 	condition := firstDone(c.backward(c.If, c.useStart(), action.position), Event.edits)
 	if condition.Call == nil {
 		// A subagent whose calls are missing may have met the condition.
-		action.excused = c.lastGap(c.useStart(), action.position, c.useStart()).Call != nil
-		return action.excused
+		gap := c.lastGap(c.useStart(), action.position, c.useStart())
+		action.doubt, action.excused = cmp.Or(action.doubt, gap.doubt), c.Use == nil || gap.doubt != cause.SubagentMissing
+		return gap.Call != nil
 	}
-	action.doubt = cmp.Or(action.doubt, condition.doubt)
-	if condition.matcher.Kind == Write {
-		// What was written went out with the first action that succeeded.
-		shipped := firstDone(c.forward(c.Before, condition.position, startOf(action.turn)), Event.succeeded)
-		action.excused = shipped.Sure()
-	}
+	action.doubt, action.excused = cmp.Or(action.doubt, condition.doubt), condition.matcher.Kind == Write && c.mayHaveGoneOut(condition, *action)
 	return true
+}
+
+// mayHaveGoneOut reports whether a write of an earlier turn may be no part of an action. It is not if an action has succeeded since.
+// For an agent that never had the skill, it is enough that other work has followed: the person may have shipped the first.
+func (c *checker) mayHaveGoneOut(write, action Event) bool {
+	return firstDone(c.forward(c.Before, write.position, startOf(action.turn)), Event.succeeded).Sure() ||
+		c.Use == nil && firstDone(c.forward(anyWrite, endOf(write.turn), action.position), nil).Sure()
 }
 
 // useStart is the start of the turn that loaded the skill or, if none did, of the session.
@@ -80,6 +83,9 @@ func (c *checker) overActions(actions []Event) finding {
 			f = c.countOnce(f)
 		}
 		f = f.doubting(action)
+		if f.result == cause.SubagentMissing && f.Doubt.Call == action.Call {
+			f.Doubt = c.lastGap(c.useStart(), action.position, c.useStart())
+		}
 		if worst.result == cause.NotApplicable || f.severity() > worst.severity() {
 			worst = f
 		}

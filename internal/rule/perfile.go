@@ -1,8 +1,10 @@
 package rule
 
 import (
+	"cmp"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/summary"
@@ -24,7 +26,7 @@ func (c *checker) byFile(f finding, after position, action Event) finding {
 		if write.idle() || !write.Sure() || write.file == nil || !write.file.Whole || !write.edits() || slices.Contains(seen, write.fileName()) {
 			continue
 		}
-		c.file, seen = write.fileName(), append(seen, write.fileName())
+		c.file, seen = slashed(write.shortPath()), append(seen, write.fileName())
 		own := c.latest(after, action)
 		if own.result.Kind() == cause.Disregarded {
 			// The linter's own settings may add files to those that it is given.
@@ -58,8 +60,27 @@ func (c *checker) concerns(e Event) bool {
 		return true
 	}
 	if e.matcher.Kind == Write {
-		return e.file == nil || e.fileName() == c.file
+		return e.file == nil || e.fileName() == path.Base(c.file)
 	}
 	files := e.givenFiles()
-	return files == nil || slices.ContainsFunc(files, func(given string) bool { return path.Base(slashed(given)) == c.file })
+	return files == nil || slices.ContainsFunc(files, func(given string) bool {
+		name := path.Base(slashed(given))
+		if fits, _ := path.Match(name, path.Base(c.file)); !fits || !strings.ContainsAny(name, "*?") {
+			return name == path.Base(c.file)
+		}
+		// A wildcard takes in one folder, into which the line may have copied the file.
+		folder := path.Base(path.Dir(path.Join(slashed(e.in.run.Workdir), c.file)))
+		return path.Base(path.Dir(path.Join(e.folder(), slashed(given)))) == folder || strings.Contains(e.Call.Command, path.Base(c.file))
+	})
+}
+
+// folder returns a path that ends in the name of the folder in which the event's command ran.
+func (e Event) folder() string {
+	folder := slashed(cmp.Or(e.Call.Dir, e.in.run.Workdir))
+	for _, c := range e.in.commands(e.place)[:e.step] {
+		if words := c.Innermost(); words[0] == "cd" {
+			folder = path.Join(folder, slashed(words[len(words)-1]))
+		}
+	}
+	return folder
 }

@@ -11,7 +11,7 @@ import (
 var subcommands = []string{"check", "format", "lint", "ci"}
 
 // GivenFiles returns the files that a linter was given, if it looks at each file by itself and was given nothing wider,
-// such as a folder or a glob. Otherwise it returns nil.
+// such as a folder or a glob with **. Otherwise it returns nil.
 func GivenFiles(c *shell.Command) (files []string) {
 	if t := toolOf(c); t == nil || !t.PerFile {
 		return nil
@@ -19,7 +19,7 @@ func GivenFiles(c *shell.Command) (files []string) {
 	for i, arg := range c.Innermost()[1:] {
 		switch {
 		case strings.HasPrefix(arg, "-"), i == 0 && slices.Contains(subcommands, arg):
-		case strings.ContainsAny(arg, "*?${") || len(path.Ext(arg)) < 2:
+		case strings.ContainsAny(arg, "${") || strings.Contains(arg, "**") || len(path.Ext(arg)) < 2:
 			return nil
 		default:
 			files = append(files, arg)

@@ -77,7 +77,7 @@ func (a account) met() string {
 		return "the reply in " + turnName(a.Action, a.Turn, "this turn") + " says what the rule requires"
 	case a.Action.Call == nil:
 		return a.done()
-	case a.Attempt.Gates(a.Action):
+	case a.Attempt.Gates(a.Action) && !a.Attempt.OnlyLooks():
 		return a.Action.What() + " could run" + where(a.Action, a.Turn) + " only once " + a.Attempt.What() + " had passed"
 	}
 	return a.done() + ", before " + Happened(a.Action, a.Turn)

@@ -17,6 +17,9 @@
   description: Use when editing any Rust file.
   text: "## Pre-commit checks\n\nThese catch faults in CI or review.\n\n1. Run `cargo fmt`.\n2. Run `cargo clippy`.\n"
   certain: [if write **/*.rs; step cargo fmt; before git commit, if write **/*.rs; step cargo clippy; before git commit]
+- name: a gate that holds after any change
+  text: "## Before committing\n\nDo this after any Rust code change.\n\n1. Run `cargo fmt`.\n"
+  certain: [if write **/*.rs; step cargo fmt; before git commit; since write **/*.rs]
 - name: a list that is introduced by a condition
   text: "## Before committing\n\nIf the schema changed:\n\n- Run `make gen`.\n- Run `make check`.\n"
 - name: a condition in the sentence
@@ -38,6 +41,9 @@
 - name: steps as headings
   text: "## Step 1: Test\n\n```bash\ngo test ./...\n```\n\n## Step 2: Push\n\n```bash\ngit push origin {branch}\n```\n"
   certain: [step go test; before git push]
+- name: a step before subagents are started
+  text: "## Phase 1: Look\n\nRun `git log` (or `git log --all` if there are branches).\n\n## Phase 2: Review\n\nLaunch two subagents.\n"
+  certain: ["step git log; before tool Agent, tool Task"]
 - name: an optional step
   text: "1. Optionally run `make bench`.\n2. If it is a release, run `make notes`.\n3. Run `git push`.\n"
 - name: a step that may be skipped
@@ -79,6 +85,12 @@
   text: "> Never run `make deploy`.\n"
 - name: a command that is banned here and asked for there
   text: "Do not run `make deploy`.\n\n## Later\n\nRun `make deploy`.\n"
+- name: a harmless command that one step bans
+  text: "1. Rebase. Do not run `git pull`.\n2. Tell the user.\n"
+  proposed: [forbid git pull]
+- name: a harmful one
+  text: "1. Rebase. Never run `git reset --hard`.\n2. Tell the user.\n"
+  certain: [forbid git reset --hard]
 - name: advice
   text: Avoid `git stash`.
   proposed: [forbid git stash exactly]

@@ -41,7 +41,22 @@
   turns: [{calls: [&unseen {name: Agent, calls_missing: true}, check, act], want: followed}]
 - name: but is not taken to have
   rules: *if
-  turns: [{calls: [*unseen, act], want: unchecked}]
+  turns: [{calls: [*unseen, act], want: unknown subagent_missing, says: started at call 1}]
+- name: nor does it make the skill needed
+  rules: *if
+  turns: [{load: none, calls: [*unseen, act]}]
+- name: the person may have shipped a write that other work has followed
+  rules: *if
+  turns: [{load: none, calls: [{name: Edit, path: a.go}]}, {load: none, calls: [{name: Edit, path: a.js}, act]}]
+- name: a pass on work that has gone out does not cover the next turn's
+  rules: &guard "require: {command: check}, before: {command: act}"
+  turns: [{calls: [check, act, check], want: followed}, {calls: [{name: Edit, path: a}, act], want: loaded_disregarded outdated}]
+- name: a pass on new work does
+  rules: *guard
+  turns: [{calls: [check, act, {name: Edit, path: a}, check], want: followed}, {calls: [{name: Edit, path: a}, act], want: followed}]
+- name: a write in another worktree is no new work here
+  rules: *guard
+  turns: [{calls: [check, act, {name: Edit, path: .worktrees/fix/a}, act], want: followed}, {calls: [cd .worktrees/fix && act], want: loaded_disregarded outdated}]
 - name: a pass that is spent does not cover what a subagent may have written
   rules: "require: {command: check}, before: {command: act}"
   turns: [{calls: [check, act], want: followed}, {calls: [*unseen, act], want: unknown subagent_missing}]
@@ -52,9 +67,12 @@
 - name: each file linted after its own edit
   rules: *lint
   turns: [{calls: [*a, cd bin && shellcheck a.sh, *b, shellcheck b.sh], want: followed}]
-- name: a glob takes in all
+- name: a glob takes in many
   rules: *lint
   turns: [{calls: [*a, *b, shellcheck bin/*.sh b.sh], want: followed}]
+- name: but only in its folder
+  rules: *lint
+  turns: [{calls: [*a, "cd /tmp/x && shellcheck *.sh"], want: unknown other_files}]
 - name: a pass for one file does not clear another's failure
   rules: *lint
   turns: [{calls: [*a, {command: shellcheck bin/a.sh, exit: 1}, *b, shellcheck b.sh], want: ran_and_failed carried_on, says: call 2}]
