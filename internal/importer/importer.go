@@ -70,6 +70,7 @@ type pass struct {
 	first int
 	// read holds the absolute paths of the files that have been read.
 	read     map[string]bool
+	installs installs
 	progress *progress
 	buffer   []byte
 	// failure is the sink's error, which ends the pass. A file's error does not.
@@ -222,6 +223,7 @@ func (p *pass) deliver(r *run.Record, format, origin string) {
 		maps.Copy(attributes, r.Attributes)
 		attributes["project"], r.Attributes = p.Project, attributes
 	}
+	p.installs.join(r, p.summary.warnings.add)
 	warnings, err := r.Normalize()
 	if err == nil {
 		if p.buffer = append(r.AppendJSON(p.buffer[:0]), '\n'); len(p.buffer) > run.MaxRecordBytes {

@@ -156,6 +156,9 @@ func (b *batch) add(a *arrival, now time.Time) {
 		a.outdatedBy = old.Revision
 		return
 	}
+	if isStored && !a.replaces {
+		keepInstalls(old.Record, r)
+	}
 	for _, body := range a.bodies {
 		// Sending a run again must not bring back text that has expired.
 		if body.Personal && isStored && old.TextExpired {

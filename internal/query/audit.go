@@ -42,7 +42,12 @@ type AuditedVersion struct {
 	Record     skillhub.Record `json:"version"`
 	Runs       int64           `json:"runs"`
 	Mismatches int64           `json:"mismatches"`
+
+	installedAs string
 }
+
+// Skill is the name under which the version's runs know the skill.
+func (v *AuditedVersion) Skill() string { return cmp.Or(v.installedAs, v.Listing.Skill()) }
 
 // UnlistedVersion is what some runs recorded, and why it leads to no version.
 type UnlistedVersion struct {
@@ -87,10 +92,27 @@ func (s *Service) Audit(ctx context.Context, f Filter) (Audit, error) {
 		Versions: tally.versions(cache, f), Unlisted: tally.unlistedVersions(), Controls: []DeclaredControl{},
 		Configured: append([]string{}, cache.Configured...), Listings: cache.Listings,
 	}
+	nameAsInstalled(a.Versions, checks)
 	if !f.Audit.Any() {
 		a.Controls = tally.controls(a.Versions)
 	}
 	return a, nil
+}
+
+// nameAsInstalled gives each version the name that its skill has in a runtime, if runs use one. Of several, it takes the last in order.
+func nameAsInstalled(versions []AuditedVersion, checks map[string]skillhub.Check) {
+	type listing struct {
+		registry string
+		skillhub.Coordinate
+	}
+	names := map[listing]string{}
+	for _, check := range checks {
+		key := listing{check.Registry, skillhub.CoordinateOf(check.Pin)}
+		names[key] = max(names[key], check.Pin.InstalledAs)
+	}
+	for i := range versions {
+		versions[i].installedAs = names[listing{versions[i].Registry, versions[i].Coordinate}]
+	}
 }
 
 // add counts runs that have the same pins, once under each of the terms however many of their skills meet them.

@@ -161,6 +161,8 @@ type Registry struct {
 	ComplianceDigest string `json:"complianceSnapshotDigest,omitzero"`
 	PackageDigest    string `json:"packageDigest,omitzero"`
 	TraceID          string `json:"runtimeTraceId,omitzero"`
+	// InstalledAs is the skill's name in the runtime, if it is to keep that and not be named by its namespace and slug.
+	InstalledAs string `json:"installedAs,omitzero"`
 }
 
 // Status is how a call ended when it did not run to an exit.

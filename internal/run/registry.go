@@ -16,7 +16,7 @@ type registryField struct {
 	value          *string
 }
 
-func (g *Registry) fields() [9]registryField {
+func (g *Registry) fields() [10]registryField {
 	return [...]registryField{
 		{"registryUrl", "x-astron-registry-url", &g.URL},
 		{"namespace", "x-astron-namespace", &g.Namespace},
@@ -27,6 +27,7 @@ func (g *Registry) fields() [9]registryField {
 		{"complianceSnapshotDigest", "x-astron-compliance-snapshot-digest", &g.ComplianceDigest},
 		{"packageDigest", "x-astron-package-digest", &g.PackageDigest},
 		{"runtimeTraceId", "x-astron-runtime-trace-id", &g.TraceID},
+		{"installedAs", "x-astron-installed-as", &g.InstalledAs},
 	}
 }
 
@@ -64,6 +65,9 @@ func splitCoordinate(s string) (namespace, slug string, ok bool) {
 
 // skillName returns the name of the skill that g describes, given the name that came with it, if any.
 func (g *Registry) skillName(given string) string {
+	if g.InstalledAs != "" {
+		return g.InstalledAs
+	}
 	if g.Namespace == "" || g.Namespace == globalNamespace {
 		return cmp.Or(given, g.Slug)
 	}
@@ -76,7 +80,11 @@ func (g *Registry) skillName(given string) string {
 
 // spellings returns the ways in which a record may write the name of g's skill.
 func (g *Registry) spellings() []string {
-	if g.Slug == "" {
+	switch {
+	case g.InstalledAs != "":
+		// In that runtime the slug may be the name of another skill.
+		return []string{g.InstalledAs}
+	case g.Slug == "":
 		return nil
 	}
 	namespace := cmp.Or(g.Namespace, globalNamespace)

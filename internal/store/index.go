@@ -39,6 +39,8 @@ type indexRow struct {
 type Pin struct {
 	Skill string `json:"skill"`
 	run.Registry
+	// Project is the run's, and is set only beside InstalledAs.
+	Project string `json:"project,omitzero"`
 }
 
 func newIndexRow(r Run, seq Seq) (indexRow, error) {
@@ -63,7 +65,10 @@ func newIndexRow(r Run, seq Seq) (indexRow, error) {
 	for i := range r.Injected {
 		in := &r.Injected[i]
 		row.HasIdentity = row.HasIdentity && (in.BodySHA256 != "" || in.Version != "" || in.VersionID != "")
-		pin := Pin{in.Name, in.Registry}
+		pin := Pin{Skill: in.Name, Registry: in.Registry}
+		if in.InstalledAs != "" {
+			pin.Project = r.Project()
+		}
 		if pin.TraceID = ""; pin.Registry == (run.Registry{}) {
 			continue
 		}

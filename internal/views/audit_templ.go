@@ -151,7 +151,7 @@ func noRegistry() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<p>Then have runs record <code>registryUrl</code>, <code>namespace</code>, <code>skillSlug</code>, <code>skillVersionId</code> and <code>complianceSnapshotDigest</code>.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<p>Imported runs are joined to it where SkillHub's CLI installed the skill. A runtime of your own records <code>registryUrl</code>, <code>namespace</code>, <code>skillSlug</code>, <code>skillVersionId</code> and <code>complianceSnapshotDigest</code>.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

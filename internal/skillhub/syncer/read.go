@@ -8,12 +8,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/skill"
 	"github.com/skilltriage/skilltriage/internal/skillhub"
 )
 
 // read brings our copy of one skill up to date, and notes there what went wrong, if anything.
-func (s *Syncer) read(ctx context.Context, client *skillhub.Client, at skillhub.Coordinate) error {
+func (s *Syncer) read(ctx context.Context, client *skillhub.Client, at skillhub.Coordinate, histories []history) error {
 	listing, err := s.stored(ctx, client.URL(), at)
 	if err != nil {
 		return err
@@ -29,7 +28,7 @@ func (s *Syncer) read(ctx context.Context, client *skillhub.Client, at skillhub.
 		problem = cmp.Or(problem, err)
 	}
 	// The judge hears first. After a crash in between, the same versions are fetched and published again.
-	if versions := s.unpublished(listing, bodies); len(versions) > 0 {
+	if versions := s.unpublished(listing, histories, bodies); len(versions) > 0 {
 		if err := s.Writer.AddVersions(ctx, versions...); err != nil {
 			return fmt.Errorf("publish its versions: %w", err)
 		}
@@ -78,28 +77,6 @@ func fetch(ctx context.Context, client *skillhub.Client, l skillhub.Listing, lis
 		}
 	}
 	return bodies, problem
-}
-
-// unpublished returns the versions that the judge lacks, or has without their text or with another time of withdrawal.
-func (s *Syncer) unpublished(l skillhub.Listing, bodies map[int64]string) []skill.Version {
-	withdrawals := map[string]time.Time{}
-	for _, v := range s.Store.Catalog().Skill(l.Skill()).History.Versions() {
-		if v.Registry == l.Registry {
-			withdrawals[v.RegistryID] = v.WithdrawnAt
-		}
-	}
-	var versions []skill.Version
-	for _, r := range l.Records {
-		v := skill.Version{Skill: l.Skill(), Label: r.Label, PublishedAt: r.PublishedAt}
-		if body := bodies[r.ID]; body != "" {
-			v = skill.NewVersion(v.Skill, v.Label, v.PublishedAt, body)
-		} else if at, known := withdrawals[r.IDText()]; known && at.UnixMilli() == r.WithdrawnAt.UnixMilli() {
-			continue
-		}
-		v.Origin, v.Registry, v.RegistryID, v.WithdrawnAt = skill.FromRegistry, l.Registry, r.IDText(), r.WithdrawnAt
-		versions = append(versions, v)
-	}
-	return versions
 }
 
 // changed returns the records that are not as they were before.

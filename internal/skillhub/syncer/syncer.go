@@ -43,6 +43,8 @@ type job struct {
 	due     time.Time
 	retry   time.Duration
 	running bool
+	// histories are those that runs have named the skill in.
+	histories []history
 	// again asks for another reading after the running one, which may have begun before the version was published.
 	again bool
 }
@@ -99,8 +101,9 @@ func (s *Syncer) Run(ctx context.Context) {
 			}
 		}
 		for _, j := range sc.start(time.Now()) {
+			histories := slices.Clone(j.histories)
 			readings.Go(func() {
-				outcomes <- outcome{j, safe.Call(func() error { return s.read(ctx, j.client, j.skill) })}
+				outcomes <- outcome{j, safe.Call(func() error { return s.read(ctx, j.client, j.skill, histories) })}
 			})
 		}
 	}
@@ -122,7 +125,11 @@ func (sc *schedule) discover(ctx context.Context) error {
 	}
 	for text, pin := range pins {
 		if _, seen := sc.seen[text]; !seen {
-			sc.request(jobKey{skillhub.RegistryOf(pin.Registry, sc.urls), skillhub.CoordinateOf(pin.Registry)})
+			key := jobKey{skillhub.RegistryOf(pin.Registry, sc.urls), skillhub.CoordinateOf(pin.Registry)}
+			sc.request(key)
+			if j := sc.jobs[key]; j != nil && !slices.Contains(j.histories, historyOf(pin)) {
+				j.histories = append(j.histories, historyOf(pin))
+			}
 		}
 	}
 	sc.seen = pins
