@@ -195,7 +195,7 @@ func (o *outliner) prose(block ast.Node) *paragraph {
 			code(node, string(node.Destination))
 			return ast.WalkSkipChildren, nil
 		case *ast.Text:
-			value := strings.ReplaceAll(string(node.Segment.Value(o.source)), "‹", "   ")
+			value := plainSpaces.Replace(string(node.Segment.Value(o.source)))
 			if node.SoftLineBreak() || node.HardLineBreak() {
 				value += " "
 			}
@@ -211,6 +211,9 @@ func (o *outliner) prose(block ast.Node) *paragraph {
 	p.quoteEnd = p.end
 	return p
 }
+
+// plainSpaces also keeps the text from having the mark that stands for code.
+var plainSpaces = strings.NewReplacer("\n", " ", "\u00a0", " ", "‹", "   ")
 
 func firstText(node ast.Node) (*ast.Text, bool) {
 	for ; node != nil; node = node.FirstChild() {
@@ -228,7 +231,7 @@ func (o *outliner) plain(span *ast.CodeSpan) string {
 			value = append(value, text.Segment.Value(o.source)...)
 		}
 	}
-	return strings.TrimSpace(strings.ReplaceAll(string(value), "\n", " "))
+	return strings.TrimSpace(plainSpaces.Replace(string(value)))
 }
 
 var (

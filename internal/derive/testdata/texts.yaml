@@ -72,6 +72,9 @@
 - name: a ban
   text: Never run `git push --force`.
   certain: [forbid git push --force]
+- name: with spaces that do not break
+  text: "Never\u00a0run `git\u00a0push --force`."
+  certain: [forbid git push --force]
 - name: a ban that goes on to the right command
   text: Do not use `git add -A`; use `git add <file>`.
   certain: [forbid git add -A exactly]
