@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/source"
@@ -21,6 +22,20 @@ type file struct {
 	named    bool
 	size     int64
 	modified time.Time
+	// since is set if the runs that were in the file by then have been delivered.
+	since time.Time
+}
+
+// newFile counts a database's write-ahead log as a part of it, since that is where its changes go first.
+func newFile(path string, named bool, info fs.FileInfo) file {
+	f := file{path: path, named: named, size: info.Size(), modified: info.ModTime()}
+	if filepath.Ext(path) != ".db" {
+		return f
+	}
+	if log, err := os.Stat(path + "-wal"); err == nil {
+		f.size, f.modified = f.size+log.Size(), slices.MaxFunc([]time.Time{f.modified, log.ModTime()}, time.Time.Compare)
+	}
+	return f
 }
 
 func (f file) name() string {
@@ -46,7 +61,7 @@ func (im *Importer) findFiles(ctx context.Context, paths []string, summary *Summ
 		case info.IsDir():
 			files = append(files, filesUnder(ctx, path, summary)...)
 		default:
-			files = append(files, file{path, named, info.Size(), info.ModTime()})
+			files = append(files, newFile(path, named, info))
 		}
 	}
 	return files
@@ -65,7 +80,7 @@ func filesUnder(ctx context.Context, root string, summary *Summary) (files []fil
 			return fs.SkipDir
 		case !entry.IsDir() && !holdsNoRuns(path, known):
 			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-				files = append(files, file{path, false, info.Size(), info.ModTime()})
+				files = append(files, newFile(path, false, info))
 			}
 		}
 		return ctx.Err()
@@ -76,6 +91,6 @@ func filesUnder(ctx context.Context, root string, summary *Summary) (files []fil
 // holdsNoRuns knows the files and folders that may look like runs and are not the user's, or that lie among a runtime's logs.
 func holdsNoRuns(path string, known []source.Runtime) bool {
 	name, slashed := filepath.Base(path), filepath.ToSlash(path)
-	return name == ".git" || name == "node_modules" ||
+	return name == ".git" || name == "node_modules" || strings.HasSuffix(name, ".db-wal") || strings.HasSuffix(name, ".db-shm") ||
 		slices.ContainsFunc(known, func(r source.Runtime) bool { return r.Ignores != nil && r.Ignores(slashed) })
 }

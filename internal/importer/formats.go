@@ -15,7 +15,7 @@ import (
 	"github.com/skilltriage/skilltriage/internal/source/runtimes"
 )
 
-// formatOf returns the first format that claims a file, or an unknownFormat.
+// formatOf returns the first format that claims a file, or an source.UnknownFormat.
 func (p *pass) formatOf(f file, head []byte) (source.Format, error) {
 	formats := []source.Format{p.traces}
 	for _, r := range runtimes.All() {
@@ -80,18 +80,13 @@ func (p *pass) readRecords(ctx context.Context, f file, in io.Reader, out *sourc
 	return ctx.Err()
 }
 
-// unknownFormat says why a file is in no format that holds runs.
-type unknownFormat string
-
-func (e unknownFormat) Error() string { return string(e) }
-
 var (
 	claudeResult = regexp.MustCompile(`"type"\s*:\s*"result"`)
 	prettyClaude = regexp.MustCompile(`"(?:parentUuid|parent_tool_use_id)"\s*:`)
 )
 
-func explain(head []byte) unknownFormat {
-	formats := unknownFormat("import reads OTLP JSON, run records and the logs of " + english.OxfordWordSeries(titles(), "and"))
+func explain(head []byte) source.UnknownFormat {
+	formats := source.UnknownFormat("import reads OTLP JSON, run records and the logs of " + english.OxfordWordSeries(titles(), "and"))
 	text := bytes.TrimSpace(head)
 	switch {
 	case len(bytes.Trim(text, "[] \t\r\n")) == 0:

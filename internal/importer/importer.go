@@ -135,7 +135,7 @@ func (p *pass) readFile(f file) error {
 	if err != nil {
 		return cmp.Or(damage, err)
 	}
-	in := source.Input{Reader: text, Request: p.Request}
+	in := source.Input{Reader: text, Request: p.Request, Since: f.since}
 	if damage != nil {
 		in.Reader = io.MultiReader(io.LimitReader(text, int64(len(head))), failingReader{damage})
 	}

@@ -93,7 +93,7 @@ func (s *Summary) skip(reason, where string, count int) {
 
 // fileFailed notes why a file gave no runs, or not all. That a folder has other files too is no failure.
 func (s *Summary) fileFailed(f file, err error) {
-	if _, unknown := errors.AsType[unknownFormat](err); unknown && !f.named {
+	if _, unknown := errors.AsType[source.UnknownFormat](err); unknown && !f.named {
 		s.skip("files in no known format", f.name(), 1)
 		return
 	}

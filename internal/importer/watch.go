@@ -61,6 +61,9 @@ type watcher struct {
 	failures int
 }
 
+// writeDelay is more than passes between the time that a runtime puts on a change and its writing it.
+const writeDelay = time.Minute
+
 func (w *watcher) look(ctx context.Context) error {
 	summary := &Summary{}
 	files := w.findFiles(ctx, w.paths, summary)
@@ -70,6 +73,11 @@ func (w *watcher) look(ctx context.Context) error {
 		before, known := w.known[f.path]
 		return known && before.size == f.size && before.modified.Equal(f.modified)
 	})
+	for i, f := range changed {
+		if before, known := w.known[f.path]; known && !f.modified.Before(before.modified) {
+			changed[i].since = before.modified.Add(-writeDelay)
+		}
+	}
 	if w.known != nil && len(changed) == 0 {
 		return nil
 	}

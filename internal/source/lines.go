@@ -90,3 +90,9 @@ func (l *lineReader) next() (line []byte, tooLong bool, err error) {
 	}
 	return l.long, tooLong, err
 }
+
+// FirstLines returns enough of a file's head to tell its format by, even if the first line is damaged.
+func FirstLines(head []byte) []byte {
+	lines := bytes.SplitAfterN(bytes.TrimSpace(head), []byte("\n"), 4)
+	return bytes.Join(lines[:min(len(lines), 3)], nil)
+}

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"path/filepath"
 
 	"github.com/skilltriage/skilltriage/internal/run"
@@ -42,10 +43,15 @@ type Home struct {
 	Getenv func(name string) string
 }
 
+// Variable returns the value of an environment variable.
+func (h Home) Variable(name string) string {
+	if h.Getenv == nil {
+		return ""
+	}
+	return h.Getenv(name)
+}
+
 // Folder returns the folder that a variable names or, if it is not set, the usual one below the home folder.
 func (h Home) Folder(variable string, usual ...string) string {
-	if h.Getenv != nil && h.Getenv(variable) != "" {
-		return h.Getenv(variable)
-	}
-	return filepath.Join(h.Dir, filepath.Join(usual...))
+	return cmp.Or(h.Variable(variable), filepath.Join(h.Dir, filepath.Join(usual...)))
 }

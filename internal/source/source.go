@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"time"
 
 	"github.com/skilltriage/skilltriage/internal/run"
 )
@@ -27,6 +28,11 @@ type Format struct {
 	Parent func(path string, head []byte) string
 }
 
+// UnknownFormat says why a file is in no format that holds runs.
+type UnknownFormat string
+
+func (e UnknownFormat) Error() string { return string(e) }
+
 // ErrOrphan is what a format's Read returns for a file that makes no runs without its parent.
 var ErrOrphan = errors.New("this is a subagent's transcript, whose calls belong to a run of its session; " +
 	"import the folder that holds the session's own file")
@@ -38,6 +44,8 @@ type Input struct {
 	Path string
 	// Request is what the user says was asked, for a format that leaves that out.
 	Request string
+	// Since is zero, or says that the runs which have not changed since then may be left out.
+	Since time.Time
 }
 
 // Output takes what a format makes of one file.

@@ -3,6 +3,8 @@ package claudecode
 import (
 	"cmp"
 	"time"
+
+	"github.com/skilltriage/skilltriage/internal/run"
 )
 
 // line is the envelope of a line in a transcript or a stream. Its values point into the reader's buffer.
@@ -86,7 +88,7 @@ func (l *line) set(key []byte, v value) {
 	case "version", "claude_code_version":
 		l.version = v.text()
 	case "timestamp":
-		l.time, _ = time.Parse(time.RFC3339, v.text())
+		l.time, _ = run.ParseTime(cmp.Or(v.text(), string(v)))
 	case "parent_tool_use_id":
 		l.agent = v.text()
 	case "isMeta", "isSynthetic":

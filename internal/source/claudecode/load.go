@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltriage/skilltriage/internal/source"
+
 	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/skill"
 	"github.com/skilltriage/skilltriage/internal/source/skillfile"
@@ -82,7 +84,7 @@ func (s *session) launch(c *call, text string, r result) {
 // takeBody reports whether an injected line is about a skill, and then takes its text.
 func (s *session) takeBody(ln *line, texts []string) bool {
 	text := strings.Join(texts, "\n")
-	if name := skillName(element(text, "command-name")); len(texts) > 1 && element(texts[0], "skill-format") == "true" {
+	if name := skillName(source.Element(text, "command-name")); len(texts) > 1 && source.Element(texts[0], "skill-format") == "true" {
 		s.turn.fill(s.turn.preload(name, ln.agent), strings.Join(texts[1:], "\n"))
 		return true
 	}

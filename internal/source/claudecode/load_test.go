@@ -2,6 +2,7 @@ package claudecode
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/skilltriage/skilltriage/internal/run"
@@ -55,7 +56,9 @@ func loadCases() []loadCase {
 		{"read with cat", []object{ask, bash("t1", "cat .claude/skills/deploy/SKILL.md"), returns("t1", "B")}, []string{`[] {deploy read at 1 "B"}`}},
 		{"read with PowerShell", []object{ask, uses("t1", "PowerShell", object{"command": `Get-Content -Raw .claude\skills\deploy\SKILL.md`}), returns("t1", "B")},
 			[]string{`[] {deploy read at 1 "B"}`}},
-		{"read with head", []object{ask, bash("t1", "head -2 "+deployFile), returns("t1", "A")}, []string{`[] {deploy read at 1 partial ""}`}},
+		{"read with head", []object{ask, bash("t1", "head -30 "+deployFile), returns("t1", strings.Repeat("A\n", 30))}, []string{`[] {deploy read at 1 partial ""}`}},
+		{"a peek with head", []object{ask, bash("t1", "head -12 "+deployFile), returns("t1", strings.Repeat("A\n", 12))}, []string{`[]`}},
+		{"a peek with Read", []object{ask, reads("t1"), showsFile("t1", "B", 1, 9)}, []string{`[]`}},
 		{"read in two windows",
 			[]object{ask, reads("t1"), showsFile("t1", "A\n", 2, 3), reads("t2"),
 				returnsWith("t2", object{"file": object{"content": "C", "startLine": 3, "numLines": 1, "totalLines": 3}})},
@@ -88,7 +91,7 @@ func loadCases() []loadCase {
 			[]string{`[deploy] {deploy user "B"}`, `[] {deploy carried "B"}`}},
 		{"read whole", []object{ask, reads("t1"), showsFile("t1", "---\nname: x\n---\nB", 4, 4), ask},
 			[]string{`[] {deploy read at 1 "---\nname: x\n---\nB"}`, `[] {deploy carried "---\nname: x\n---\nB"}`}},
-		{"read in part", []object{ask, reads("t1"), showsFile("t1", "B", 1, 9)}, []string{`[] {deploy read at 1 partial ""}`}},
+		{"read in part", []object{ask, reads("t1"), showsFile("t1", strings.Repeat("B\n", 29)+"B", 30, 90)}, []string{`[] {deploy read at 1 partial ""}`}},
 		{"read, with only the numbered text",
 			[]object{ask, reads("t1"), returns("t1", "     1→A\n2\t\tB\n\n<system-reminder>x</system-reminder>")}, []string{`[] {deploy read at 1 "A\n\tB\n"}`}},
 		{"read in vain", []object{ask, reads("t1"), fails("t1", "1\tno"), reads("t2"), returnsWith("t2", object{"type": "file_unchanged", "file": object{}})}, []string{`[]`}},

@@ -1,17 +1,14 @@
 package claudecode
 
 import (
-	"bufio"
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/source"
 )
 
 var (
@@ -20,9 +17,6 @@ var (
 		`(?:[^\n]*?saved to[^\n]*[/\\]([\w-]+\.\w+))?`)
 	cutMark = regexp.MustCompile(`(?m)^(?:\.\.\. \[(?:\d+ (?:characters|lines) truncated|output truncated)|\[Truncated\. Full output: |\[OUTPUT TRUNCATED)`)
 )
-
-// unseenEnd ends an output of which only the start is known, so that its last lines are not taken for the command's.
-const unseenEnd = "\n…\n"
 
 // keepsOutput is false where the output is the user's files, or just an acknowledgement.
 func (c *call) keepsOutput() bool {
@@ -52,49 +46,14 @@ func (s *session) keepOutput(c *call, text, start string, line int) {
 			start = text
 		}
 		c.OutputCut, c.FailuresKept = true, false
-		c.SetOutput(strings.TrimSuffix(start, "\n") + unseenEnd)
+		c.SetOutput(strings.TrimSuffix(start, "\n") + source.UnseenEnd)
 	}
 	c.turn.outputSize += len(c.Output)
 }
 
-const (
-	// maxSideFile is how much of the end of a side file is read, and sidePiece how much of that at a time.
-	maxSideFile = 64 << 20
-	sidePiece   = 512 << 10
-)
-
-// readSideFile takes a call's output from the session's own folder, and reports whether it could. The folder that the
-// transcript names is not looked at: it may be anywhere, and anything that a command printed can name one.
+// readSideFile takes a call's output from the session's own folder, and reports whether it could.
 func (s *session) readSideFile(c *run.Call, name string) bool {
-	for _, folder := range s.folders() {
-		path := filepath.Join(folder, "tool-results", name)
-		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
-			return readOutput(c, path, max(0, info.Size()-maxSideFile)) == nil
-		}
-	}
-	return false
-}
-
-func readOutput(c *run.Call, path string, from int64) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	c.OutputCut = from > 0
-	text := bufio.NewReaderSize(io.NewSectionReader(file, from, maxSideFile), 64<<10)
-	for {
-		// A piece ends with a line, since what is kept of it is redacted, and half a secret would not be recognised.
-		piece := bytes.NewBufferString(c.Output)
-		_, err := io.CopyN(piece, text, sidePiece)
-		rest, _ := text.ReadSlice('\n')
-		piece.Write(rest)
-		c.SetOutput(piece.String())
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-	}
+	return slices.ContainsFunc(s.folders(), func(folder string) bool {
+		return source.ReadSideFile(c, filepath.Join(folder, "tool-results", name))
+	})
 }

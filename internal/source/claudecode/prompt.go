@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltriage/skilltriage/internal/source"
+
 	"github.com/skilltriage/skilltriage/internal/run"
 )
 
@@ -69,7 +71,7 @@ func (t *turn) notice(text string) {
 	case t.isRun():
 	case strings.HasPrefix(text, "<command-name>"):
 		_, args := splitArguments(text)
-		t.cause = strings.TrimSpace(element(text, "command-name") + " " + args)
+		t.cause = strings.TrimSpace(source.Element(text, "command-name") + " " + args)
 	case !isNotice(text):
 		t.cause = text
 	}
@@ -79,7 +81,11 @@ func (t *turn) notice(text string) {
 // what was under way when the transcript begins.
 func (s *session) adopt(l *line) {
 	t := s.turn
-	if t.isRun() || s.dialect == stream || l.agent != "" {
+	if t.isRun() || s.dialect == stream || l.agent != "" || t.copied {
+		return
+	}
+	if s.midway && s.isInEarlierFile(l) {
+		t.copied = true
 		return
 	}
 	t.record.ID, t.record.Request, t.record.SessionID = s.runID(l), t.cause, s.id
@@ -161,7 +167,7 @@ func parseCommand(text string) (names []string, args string) {
 	}
 	head, args := splitArguments(text)
 	for _, part := range strings.SplitAfter(head, "</command-name>") {
-		if name := skillName(element(part, "command-name")); name != "" {
+		if name := skillName(source.Element(part, "command-name")); name != "" {
 			names = append(names, name)
 		}
 	}
@@ -175,16 +181,6 @@ func splitArguments(text string) (head, args string) {
 		args = args[:end]
 	}
 	return head, args
-}
-
-// element returns what stands between the first <tag> in text and the next </tag>.
-func element(text, tag string) string {
-	_, rest, _ := strings.Cut(text, "<"+tag+">")
-	inner, _, closed := strings.Cut(rest, "</"+tag+">")
-	if !closed {
-		return ""
-	}
-	return inner
 }
 
 func hasAnyPrefix(text string, prefixes ...string) bool {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/skilltriage/skilltriage/internal/project"
@@ -59,6 +60,15 @@ func (s *shown) file() string {
 	return content.String()
 }
 
+// lastNumber returns the number of the last line that the model saw.
+func (s *shown) lastNumber() (last int) {
+	for row := range strings.Lines(s.text) {
+		number, _ := strconv.Atoi(strings.Trim(numberedLine.FindString(row), " →\t"))
+		last = max(last, number)
+	}
+	return last
+}
+
 // isWhole reports whether a Read call returned all of its file.
 func (s *shown) isWhole(windowed bool) bool {
 	if s.measured {
@@ -88,6 +98,8 @@ func (s *session) loadFromRead(c *call) {
 		ending := "\n"
 		if whole {
 			read.From, read.To, ending = 1, skillfile.EndOfFile, ""
+		} else if !shown.measured {
+			read.To = shown.lastNumber()
 		}
 		s.reading(c, read.File, shown.file()).Extend(read, shown.file()+ending, whole)
 	}
@@ -105,7 +117,7 @@ func (s *session) readByShell(c *call, read skillfile.Read, text string, alone b
 	}
 	reading := s.reading(c, read.File, text)
 	if c.Status != "" || savedOutput.MatchString(text) || cutMark.MatchString(text) {
-		return
+		read.From = 0
 	}
 	if read.To != skillfile.EndOfFile {
 		text += strings.Repeat("\n", trimmedLines)

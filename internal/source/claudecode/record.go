@@ -106,9 +106,9 @@ func (s *session) settleLoads(t *turn) {
 	t.loads = nil
 }
 
-// isFollowed reports whether a file that was read is a skill in use, and not source that is worked on or surveyed.
+// isFollowed reports whether a file that was read is a skill in use, and not source that is worked on, surveyed or peeked at.
 func (s *session) isFollowed(l *load, surveyed bool) bool {
-	return !s.work.Has(l.file) && (l.reading == nil || !surveyed && s.isInstalled(l))
+	return !s.work.Has(l.file) && (l.reading == nil || !surveyed && !l.reading.IsPeek() && s.isInstalled(l))
 }
 
 // identify gives a load its final name, text and version. This waits for the end of the turn,
@@ -181,7 +181,7 @@ func (s *session) emit(t *turn) {
 		if c.endedIn != nil {
 			c.Overlaps = c.overlaps(s.callsAfter(t.calls[i+1:]))
 		}
-		if c.CallsMissing = s.callsMissing(c); c.CallsMissing {
+		if c.CallsMissing = s.callsMissing(c); c.CallsMissing && !t.copied {
 			s.out.Skip("subagents whose calls are not on record", t.line)
 		}
 		r.Calls[i] = c.finished()
@@ -189,6 +189,7 @@ func (s *session) emit(t *turn) {
 	}
 	t.calls, t.open, t.last = nil, nil, nil
 	switch {
+	case t.copied:
 	case !t.isRun():
 		for range r.Calls {
 			s.out.Skip("tool calls that follow no prompt", max(t.line, 1))

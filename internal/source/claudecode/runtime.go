@@ -3,6 +3,7 @@ package claudecode
 import (
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/skilltriage/skilltriage/internal/run"
@@ -13,6 +14,8 @@ const runtimeName = "claude-code"
 
 const fromTranscripts = "Import whole transcripts. Traces have no skill's text, and cannot show that a skill was not loaded."
 
+var bookkeeping = regexp.MustCompile(`/agent-[^/]+\.meta\.json$|/projects/[^/]+/(?:memory|sessions-index\.json)$`)
+
 // Runtime describes Claude Code.
 func Runtime() source.Runtime {
 	return source.Runtime{
@@ -22,9 +25,10 @@ func Runtime() source.Runtime {
 		Logs: func(home source.Home) []string {
 			return []string{filepath.Join(home.Folder("CLAUDE_CONFIG_DIR", ".claude"), "projects")}
 		},
-		// These hold long outputs, and a log of the compactions.
+		// These hold long outputs, a log of the compactions, notes on subagents and the agent's memory.
 		Ignores: func(file string) bool {
-			return path.Base(file) == "tool-results" || strings.HasSuffix(file, "/subagents/model-calls")
+			return path.Base(file) == "tool-results" || strings.HasSuffix(file, "/subagents/model-calls") ||
+				bookkeeping.MatchString(file)
 		},
 		Recipe:     "Transcripts, with their subagents and long outputs. Claude Code deletes them after 30 days.",
 		Unrecorded: "a skill's frontmatter",

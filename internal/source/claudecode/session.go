@@ -21,9 +21,10 @@ type conversation struct {
 	// cwd is the main agent's working directory, and away says that it is not in the checkout.
 	cwd  string
 	away bool
-	// begun says that a line has had an id. With midway, there were earlier ones, and no run has said so yet.
+	// begun says that a line has had an id, at beganAt. With midway, there were earlier ones, and no run has said so yet.
 	// With gap, the skills that those loaded may still be in the context.
 	begun, midway, gap bool
+	beganAt            time.Time
 
 	listing listing
 	carried source.Loads
@@ -143,7 +144,7 @@ func (s *session) begin(l *line) {
 	if s.begun || l.ownUUID == "" || l.agent != "" || isBookkeeping(l.kind) {
 		return
 	}
-	s.begun = true
+	s.begun, s.beganAt = true, l.time
 	compacted := l.summary || l.subtype == "compact_boundary"
 	s.midway, s.gap = compacted || l.parent != "", !compacted && l.parent != ""
 }

@@ -150,7 +150,7 @@ func (s *session) instruct(ln *line, text string) {
 
 // launchFork takes the notice that a typed skill went to a subagent of its own.
 func (s *session) launchFork(content string) {
-	launch, t := value(element(content, "forked-skill-launch")), s.turn
+	launch, t := value(source.Element(content, "forked-skill-launch")), s.turn
 	name, agent := skillName(launch.field("skillName").text()), launch.field("agentId").text()
 	if name == "" || agent == "" {
 		return

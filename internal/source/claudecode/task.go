@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/skilltriage/skilltriage/internal/source"
+
 	"github.com/skilltriage/skilltriage/internal/run"
 )
 
@@ -36,10 +38,10 @@ func readPoll(id, task value) notice {
 func (s *session) notified(l *line, text string) {
 	for _, part := range strings.Split(text, "<task-notification>")[1:] {
 		s.finishTask(l, notice{
-			task: element(part, "task-id"), call: element(part, "tool-use-id"),
-			status: element(part, "status"), summary: element(part, "summary"),
-			output: element(part, "result"), printed: strings.Contains(part, "<result>"),
-			agentCalls: value(element(element(part, "usage"), "tool_uses")).number(),
+			task: source.Element(part, "task-id"), call: source.Element(part, "tool-use-id"),
+			status: source.Element(part, "status"), summary: source.Element(part, "summary"),
+			output: source.Element(part, "result"), printed: strings.Contains(part, "<result>"),
+			agentCalls: value(source.Element(source.Element(part, "usage"), "tool_uses")).number(),
 		})
 	}
 }

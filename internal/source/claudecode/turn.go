@@ -58,6 +58,8 @@ type turn struct {
 	// answered says that a model has spoken, and closed that a stream has ended the run.
 	answered, closed bool
 	phase            phase
+	// copied marks the end of a turn whose run is made from an earlier file, which has all of it.
+	copied bool
 	// settled says that the turn's calls have their numbers.
 	settled bool
 	// progress counts the lines that added to the run.
@@ -188,7 +190,7 @@ func (s *session) makeRoom() {
 	s.settle()
 	s.beginTurn(id, &line{number: t.line, time: start})
 	next := s.turn
-	next.phase = t.phase
+	next.phase, next.copied = t.phase, t.copied
 	next.part, next.firstID, next.answered, next.record.Request = t.part+1, t.firstID, true, request
 }
 

@@ -1,6 +1,7 @@
 package codex_test
 
 import (
+	"strings"
 	"testing"
 )
 
@@ -89,6 +90,7 @@ func TestAnEventsOutputIsNoBodyIfTheModelSawLess(t *testing.T) {
 func TestLoadsByReading(t *testing.T) {
 	const top, rest = "---\nname: deploy\n---\n", "Run make check.\nThen ship.\n"
 	ran := func(command, text string) []line { return []line{exec(command, command), exited(command, 0, text)} }
+	first30 := top + strings.Repeat("Step.\n", 27)
 	const whole, unseen, part = "deploy read at 1 exact", "deploy read at 1 unseen", "deploy read at 1 partial unseen"
 	for _, c := range []struct {
 		lines []line
@@ -100,19 +102,21 @@ func TestLoadsByReading(t *testing.T) {
 		{ran("cat ~/plugins/notes/SKILL.md", "notes"), "tools:Release Notes read at 1"},
 		{[]line{call("1", "exec_command", object{"cmd": "cat SKILL.md", "workdir": "/app/.codex/skills/deploy"}), exited("1", 0, deployText)}, whole},
 		{ran("sed -n '1,220p' "+deployFile, deployText), whole},
-		{ran("sed -n '1,5p' "+deployFile, deployText), part},
-		{ran("head -n 3 "+deployFile, top), part},
-		{ran("sed -n '4,9p' "+deployFile, rest), part},
+		{ran("sed -n '1,30p' "+deployFile, first30), part},
+		{ran("head -n 30 "+deployFile, first30), part},
+		{ran("sed -n '4,40p' "+deployFile, rest), part},
+		{ran("head -n 20 "+deployFile, deployText), whole},
+		{append(ran("head -n 3 "+deployFile, top), ran("tail -n 1 "+deployFile, "Then ship.\n")...), part},
 		{append(ran("sed -n '1,3p' "+deployFile, top), ran("sed -n '4,9p' "+deployFile, rest)...), whole},
 		{append(ran("cat "+deployFile, deployText), ran("head -3 "+deployFile, top)...), whole},
 		{ran("sed -n 1,3p "+deployFile+" && sed -n '4,$p' "+deployFile, deployText), whole},
-		{ran("nl -ba "+deployFile+" | sed -n '1,2p'", "     1\t---\n     2\tname: deploy\n"), part},
+		{ran("nl -ba "+deployFile+" | sed -n '1,30p'", "     1\t---\n     2\tname: deploy\n"+strings.Repeat("     3\tx\n", 28)), part},
 		{ran("nl -ba "+deployFile, "     1\t---\n     2\tname: deploy\n     3\t---\n     4\tRun make check.\n     5\tThen ship.\n"), whole},
 		{ran("pwd && cat "+deployFile, "/app\n"+deployText), unseen},
 		{ran("cat "+deployFile, top+"…12 tokens truncated…"), part},
 		{ran(`Get-Content -Raw -Encoding UTF8 '.codex\skills\deploy\SKILL.md'`, deployText), whole},
 		{ran(`[Console]::OutputEncoding = [Text.UTF8Encoding]::new(); gc -LiteralPath "$HOME\.codex\skills\deploy\SKILL.md"`, deployText), whole},
-		{ran(`Get-Content .codex\skills\deploy\SKILL.md -TotalCount 3`, top), part},
+		{ran(`Get-Content .codex\skills\deploy\SKILL.md -TotalCount 30`, first30), part},
 		{ran(`Get-Content .codex\skills\deploy\SKILL.md | Select-Object -First 200`, deployText), whole},
 		{ran(`$p = @(1); Get-Content .codex\skills\deploy\SKILL.md; if ($p) { ls }`, deployText), unseen},
 		{ran(`bash -lc "cat `+deployFile+`"`, deployText), whole},
@@ -120,6 +124,9 @@ func TestLoadsByReading(t *testing.T) {
 		{[]line{script("1", `text((await tools.exec_command({cmd:"cat `+deployFile+`"})).output)`), printed("1", "completed", deployText)}, whole},
 		{ran("cat .agents/skills/folder/SKILL.md", "---\nname: unlisted\n---\n"), "unlisted read at 1"},
 
+		{ran("head -n 3 "+deployFile, top), ""},
+		{ran("head -20 "+deployFile, top+strings.Repeat("Step.\n", 17)), ""},
+		{ran("head -30 "+deployFile, "---\nname: deploy\n"+strings.Repeat("key: value\n", 20)+"---\n"+strings.Repeat("Step.\n", 7)), ""},
 		{ran("python3 .codex/skills/deploy/scripts/go.py", ""), ""},
 		{append(ran("cat "+deployFile, deployText), ran("git diff -- .codex/skills/deploy/SKILL.md", "")...), ""},
 		{append(ran("cat "+deployFile, deployText), patched("p", "*** Update File: .codex/skills/deploy/SKILL.md\n+x")), ""},

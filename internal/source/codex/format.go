@@ -25,7 +25,7 @@ func Format() source.Format {
 func ExecFormat() source.Format {
 	return source.Format{
 		Name:   "codex exec --json output",
-		Detect: func(head []byte) bool { return execEvent.Match(firstLines(head)) },
+		Detect: func(head []byte) bool { return execEvent.Match(source.FirstLines(head)) },
 		Read: func(context.Context, source.Input, *source.Output) error {
 			return errors.New("this is the output of `codex exec --json`, which has no request, skills or times; " +
 				"import the session's rollout instead: ~/.codex/sessions/YYYY/MM/DD/rollout-*-THREAD_ID.jsonl")
@@ -34,14 +34,8 @@ func ExecFormat() source.Format {
 }
 
 func isRollout(head []byte) bool {
-	head = firstLines(head)
+	head = source.FirstLines(head)
 	return bytes.Contains(head, []byte(`"payload"`)) && rolloutType.Match(head)
-}
-
-// firstLines returns enough lines to tell a format by, even if the first is damaged.
-func firstLines(head []byte) []byte {
-	lines := bytes.SplitAfterN(bytes.TrimSpace(head), []byte("\n"), 4)
-	return bytes.Join(lines[:min(len(lines), 3)], nil)
 }
 
 func read(ctx context.Context, in source.Input, out *source.Output) error {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/go-faster/jx"
 
+	"github.com/skilltriage/skilltriage/internal/run"
+
 	"github.com/skilltriage/skilltriage/internal/source"
 )
 
@@ -29,10 +31,10 @@ func parseEnvelope(line []byte) (envelope, error) {
 		switch name := string(key); {
 		case name == "type":
 			e.kind, err = d.Str()
-		case name == "timestamp" && d.Next() == jx.String:
-			var stamp string
-			stamp, err = d.Str()
-			e.time, _ = time.Parse(time.RFC3339Nano, stamp)
+		case name == "timestamp":
+			var stamp jx.Raw
+			stamp, err = d.Raw()
+			e.time, _ = run.ParseTime(strings.Trim(string(stamp), `" `))
 		case name == "ordinal" && d.Next() == jx.Number:
 			e.ordinal, err = d.Int64()
 		case name == "payload":

@@ -45,10 +45,7 @@ func (w *skillWatch) survey(steps []*step) {
 		if s.isCommand() {
 			w.work.AddShell(s.call.Command, dir, dialect)
 		}
-		for header := range strings.Lines(source.PatchHeaders(s.call.Command)) {
-			_, file, _ := strings.Cut(strings.TrimSpace(header), ": ")
-			w.work.Add(dir, file)
-		}
+		w.work.AddPatch(dir, s.call.Command)
 		reads, _ := w.readsOf(s)
 		for _, r := range reads {
 			read[r.File] = true
@@ -94,6 +91,10 @@ func (w *skillWatch) compact() {
 // close turns the readings into loads.
 func (w *skillWatch) close() {
 	for _, r := range w.readings {
+		if r.IsPeek() {
+			continue
+		}
+		w.choose(r.skill.name)
 		load := loadOf(r.skill)
 		load.Via, load.At, load.Partial, load.Body = run.ViaRead, new(r.at), !r.Whole(), r.Body()
 		w.add(load)
@@ -156,7 +157,6 @@ func (w *skillWatch) read(s *step, read skillfile.Read, alone bool) {
 }
 
 func (w *skillWatch) reading(skill listedSkill, s *step) *reading {
-	w.choose(skill.name)
 	if i := slices.IndexFunc(w.readings, func(r *reading) bool { return r.skill.name == skill.name }); i >= 0 {
 		return w.readings[i]
 	}

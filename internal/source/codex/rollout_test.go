@@ -195,3 +195,12 @@ func FuzzCalls(f *testing.F) {
 			script("3", code), printed("3", "completed", text), script("4", code), printed("4", "failed", text, "Script error:\n"+text)))
 	})
 }
+
+func TestTimesInOtherSpellings(t *testing.T) {
+	text := strings.ReplaceAll(strings.ReplaceAll(rollout(meta(), ask("go")), "01T09:", "01 09:"), `Z"`, `"`)
+	var got time.Time
+	out := &source.Output{Emit: func(r *run.Record, _ int) error { got = r.Time; return nil }}
+	if err := codex.Format().Read(t.Context(), source.Input{Reader: strings.NewReader(text)}, out); err != nil || !got.Equal(began.Add(time.Second)) {
+		t.Error(got, err)
+	}
+}

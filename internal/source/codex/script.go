@@ -26,7 +26,7 @@ type script struct {
 	// calls are those found in the source, in its order. The step of a poll is the one of the process that it polls.
 	calls   []awaited
 	printed []string
-	// over says that the script has ended, and truncated that the model saw only a part of what it printed.
+	// over says that the script has ended, and truncated that only a part of what it printed was seen or kept.
 	over, truncated bool
 }
 
@@ -69,12 +69,13 @@ func (r *rollout) scriptOutput(a awaited, output parts) {
 	if output[0] = output[0][len(header[0]):]; output[0] == "" {
 		output = output[1:]
 	}
+	sc.truncated = sc.truncated || len(sc.printed)+len(output) > maxPrinted
 	sc.printed = append(sc.printed, output[:min(len(output), maxPrinted-len(sc.printed))]...)
 	if cell := header[2]; cell != "" {
 		a.turn.awaited[cellKey(cell)] = awaited{turn: a.turn, script: sc}
 		return
 	}
-	sc.over, sc.truncated = true, slices.ContainsFunc(sc.printed, isTruncated)
+	sc.over, sc.truncated = true, sc.truncated || slices.ContainsFunc(sc.printed, isTruncated)
 	if header[1] == "failed" {
 		r.failScript(sc)
 	}

@@ -10,6 +10,10 @@ import (
 	"github.com/skilltriage/skilltriage/internal/source/claudecode"
 	"github.com/skilltriage/skilltriage/internal/source/codex"
 	"github.com/skilltriage/skilltriage/internal/source/copilot"
+	"github.com/skilltriage/skilltriage/internal/source/cursor"
+	"github.com/skilltriage/skilltriage/internal/source/gemini"
+	"github.com/skilltriage/skilltriage/internal/source/opencode"
+	"github.com/skilltriage/skilltriage/internal/source/pi"
 )
 
 // All returns the runtimes, in the order in which they are shown and their formats are tried.
@@ -18,6 +22,10 @@ func All() []source.Runtime {
 		claudecode.Runtime(),
 		codex.Runtime(),
 		copilot.Runtime(),
+		gemini.Runtime(),
+		opencode.Runtime(),
+		pi.Runtime(),
+		cursor.Runtime(),
 		adk.Runtime(),
 	}
 }

@@ -22,9 +22,19 @@ type Read struct {
 }
 
 var (
-	lineNumber = regexp.MustCompile(`(?m)^(?: *\d+\t| {7}$)`)
-	nameField  = regexp.MustCompile(`\A\x{feff}?---\r?\n(?:[^\n]*\n)*?name: *["']?([^"'\r\n]+)`)
+	lineNumber  = regexp.MustCompile(`(?m)^(?: *\d+\t| {7}$)`)
+	frontmatter = regexp.MustCompile(`(?s)\A\x{feff}?---\r?\n.*?\n---\r?\n`)
+	nameField   = regexp.MustCompile(`\A\x{feff}?---\r?\n(?:[^\n]*\n)*?name: *["']?([^"'\r\n]+)`)
 )
+
+// peekLines is how far past the frontmatter a peek goes: as far as `head -20` does, if that has only a name and a description.
+const peekLines = 16
+
+// IsPeek reports whether the read asks for little more than the frontmatter. Its output, if known, shows how long that is.
+func (r Read) IsPeek(output string) bool {
+	lines := max(4, strings.Count(frontmatter.FindString(output), "\n"))
+	return r.To > 0 && r.To <= lines+peekLines
+}
 
 // Text returns a command's output without the line numbers that the read asked for.
 func (r Read) Text(output string) string {

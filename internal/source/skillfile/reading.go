@@ -11,11 +11,14 @@ type Reading struct {
 	covered int
 	lines   []string
 	whole   bool
+	// pastPeek says that more was asked for than the frontmatter and the first few lines.
+	pastPeek bool
 }
 
 // Extend adds a range of lines that begins within or right after those read so far. If exact, text is those lines and
 // nothing else. The file is whole once a range comes back shorter than it was asked for.
 func (r *Reading) Extend(read Read, text string, exact bool) {
+	r.pastPeek = r.pastPeek || !read.IsPeek(text)
 	if read.From == 0 || read.From > r.covered+1 || read.To < read.From {
 		return
 	}
@@ -33,6 +36,9 @@ func (r *Reading) Extend(read Read, text string, exact bool) {
 	}
 	r.covered, r.whole = read.To, ends
 }
+
+// IsPeek reports whether the agent saw little more than the frontmatter, as it does to learn what a skill is for.
+func (r *Reading) IsPeek() bool { return !r.whole && !r.pastPeek }
 
 // Whole reports whether all of the file has been read.
 func (r *Reading) Whole() bool { return r.whole }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/skilltriage/skilltriage/internal/shell"
+	"github.com/skilltriage/skilltriage/internal/source"
 )
 
 // Sweep is the number of skills' files from which on an agent that reads them all in one run is surveying them.
@@ -27,6 +28,14 @@ func (w Work) Has(file string) bool { return w[key(file)] }
 func (w Work) Add(dir, file string) {
 	if Is(file) {
 		w[key(Resolve(dir, file))] = true
+	}
+}
+
+// AddPatch notes the files that the headers of a patch name.
+func (w Work) AddPatch(dir, patch string) {
+	for header := range strings.Lines(source.PatchHeaders(patch)) {
+		_, file, _ := strings.Cut(strings.TrimSpace(header), ": ")
+		w.Add(dir, file)
 	}
 }
 
