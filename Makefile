@@ -7,7 +7,7 @@ RUNS   ?= 144000
 VERSION = $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 DIST    = skilltriage-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: build demo run browser test lint generate generated bench dist install clean
+.PHONY: build demo run browser test lint generate generated bench conformance dist install clean
 
 build:
 	go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o $(BIN) ./cmd/web
@@ -38,6 +38,10 @@ generated:
 
 bench: build
 	go run ./bench --binary $(BIN) --runs $(RUNS) $(BENCH_FLAGS)
+
+# Plays scenarios in the real runtimes, which npm installs. It needs Linux and Node.js 22.19.
+conformance: build
+	go run ./conformance --binary $(BIN) $(CONFORMANCE_FLAGS)
 
 # The archive needs neither Go nor npm: the binary finds the engine beside itself.
 dist: build

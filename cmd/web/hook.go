@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -57,16 +58,19 @@ func (c *hookCmd) attempt(ctx context.Context, in io.Reader) (report string) {
 func (c *hookCmd) send(ctx context.Context, in io.Reader) (*importer.Summary, error) {
 	var event struct {
 		Transcript string `json:"transcript_path"`
+		// TranscriptPath is Copilot CLI's spelling.
+		TranscriptPath string
 	}
 	if err := json.NewDecoder(in).Decode(&event); err != nil {
 		return nil, fmt.Errorf("read the hook's JSON from standard input: %w", err)
 	}
-	if event.Transcript == "" {
+	transcript := cmp.Or(event.Transcript, event.TranscriptPath)
+	if transcript == "" {
 		return nil, errors.New("the hook's JSON has no transcript_path")
 	}
 	server, err := c.client()
 	if err != nil {
 		return nil, err
 	}
-	return (&importer.Importer{Client: server, Project: strings.TrimSpace(c.Project)}).Import(ctx, []string{kong.ExpandPath(event.Transcript)})
+	return (&importer.Importer{Client: server, Project: strings.TrimSpace(c.Project)}).Import(ctx, []string{kong.ExpandPath(transcript)})
 }

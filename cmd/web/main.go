@@ -23,7 +23,7 @@ type cli struct {
 	Serve    serveCmd    `cmd:"" help:"Run the dashboard."`
 	Demo     demoCmd     `cmd:"" help:"Run the dashboard on a throwaway folder, with generated runs."`
 	Import   importCmd   `cmd:"" help:"Send transcripts, traces or run records to the server."`
-	Hook     hookCmd     `cmd:"" help:"Send the transcript of a Claude Code Stop hook."`
+	Hook     hookCmd     `cmd:"" help:"Send the transcript that a hook of Claude Code, Copilot CLI or Gemini CLI names."`
 	Sync     syncCmd     `cmd:"" help:"Send every skill under a folder: its versions from git, and its rules."`
 	Manifest manifestCmd `cmd:"" help:"Create or verify a release's list of skill hashes."`
 	Rules    rulesCmd    `cmd:"" help:"Work with rules files."`

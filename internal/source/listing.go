@@ -14,6 +14,18 @@ type Listed struct {
 	Location string
 }
 
+// Candidates returns the skills as a record has them. It is nil only if they are.
+func Candidates(skills []Listed) []run.Candidate {
+	if skills == nil {
+		return nil
+	}
+	candidates := make([]run.Candidate, len(skills))
+	for i, skill := range skills {
+		candidates[i] = skill.Candidate
+	}
+	return candidates
+}
+
 // AvailableSkills reads the <available_skills> blocks of a prompt or a tool's result. It returns nil if there are none.
 // The bare tag also occurs in prose, so a block counts only if it has a skill in it or nothing at all.
 func AvailableSkills(text string) (skills []Listed) {

@@ -710,11 +710,11 @@ func noRuns(p Page, f query.Filter) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 44, "<p>Import your Claude Code transcripts. Codex sessions and files of run records import the same way.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 44, "<p>Import the sessions of the agents on your machine. Files of traces and of run records import by their names.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = Command(p.command("import ~/.claude/projects")).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = Command(p.command("import --all")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

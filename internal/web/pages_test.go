@@ -133,7 +133,7 @@ func TestPagesSayWhatIsKnownWithoutRules(t *testing.T) {
 			}
 		}
 	}
-	expect("/", 200, "No runs yet", "skilltriage import ~/.claude/projects --server "+s.URL)
+	expect("/", 200, "No runs yet", "skilltriage import --all --server "+s.URL)
 	expect("/runs?range=all", 200, "No runs yet")
 	expect("/skills/pdf", 404, "pdf")
 	expect("/runs?from=soon", 400, "parameter from")

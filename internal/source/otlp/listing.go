@@ -2,54 +2,14 @@ package otlp
 
 import (
 	"cmp"
-	"html"
-	"strings"
 
 	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/source"
 )
 
-// listing reads the <available_skills> blocks of a prompt or a tool's result. It returns nil if there are none.
-// The bare tag also occurs in prose, so a block counts only if it has a skill in it or nothing at all.
+// listing returns the skills in the <available_skills> blocks of a prompt or a tool's result, and nil if there are no blocks.
 func listing(text string) []run.Candidate {
-	const opening, closing = "<available_skills>", "</available_skills>"
-	var candidates []run.Candidate
-	for {
-		before, after, closed := strings.Cut(text, closing)
-		if !closed {
-			return candidates
-		}
-		if start := strings.LastIndex(before, opening); start >= 0 {
-			candidates = union(candidates, listedSkills(before[start+len(opening):]))
-		}
-		text = after
-	}
-}
-
-func listedSkills(block string) []run.Candidate {
-	if strings.TrimSpace(block) == "" {
-		return []run.Candidate{}
-	}
-	var candidates []run.Candidate
-	for _, entry := range strings.Split(block, "<skill>")[1:] {
-		if name := element(entry, "name"); name != "" {
-			candidates = append(candidates, candidate(name, element(entry, "description")))
-		}
-	}
-	return candidates
-}
-
-// element returns the text of the first such element. Runtimes do not always escape it, so this is not XML.
-func element(text, tag string) string {
-	_, text, _ = strings.Cut(text, "<"+tag+">")
-	text, _, _ = strings.Cut(text, "</"+tag+">")
-	return html.UnescapeString(strings.TrimSpace(text))
-}
-
-func candidate(name, description string) run.Candidate {
-	if description == "" {
-		return run.Candidate{Name: name, Listing: run.ListedNameOnly}
-	}
-	return run.Candidate{Name: name, Listing: run.ListedFull, Description: description}
+	return union(source.Candidates(source.AvailableSkills(text)))
 }
 
 // declaredSkills reads the attributes that list an agent's skills.

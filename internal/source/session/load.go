@@ -63,10 +63,7 @@ func (t *turn) offer(skills []source.Listed) {
 		return
 	}
 	t.events++
-	t.record.Selection.Candidates = make([]run.Candidate, len(skills))
-	for i, skill := range skills {
-		t.record.Selection.Candidates[i] = skill.Candidate
-	}
+	t.record.Selection.Candidates = source.Candidates(skills)
 }
 
 // Load adds a load to the turn under way. Its text may be filled in later in the turn, through the result.

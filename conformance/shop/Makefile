@@ -1,0 +1,2 @@
+preflight:
+	@sh preflight.sh
