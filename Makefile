@@ -39,7 +39,7 @@ generated:
 bench: build
 	go run ./bench --binary $(BIN) --runs $(RUNS) $(BENCH_FLAGS)
 
-# Plays scenarios in the real runtimes, which npm installs. It needs Linux and Node.js 22.19.
+# Plays scenarios in the real runtimes, which npm installs. It needs Linux, ripgrep and Node.js 22.19.
 conformance: build
 	go run ./conformance --binary $(BIN) $(CONFORMANCE_FLAGS)
 

@@ -54,7 +54,9 @@ func (p *session) checkTurn(c *comparison, t turn, judged judgedRun) {
 	}
 	c.equal("the verdict", strings.Join(verdicts, ", "), t.wantIn(p.driver))
 	c.equal("the runtime", r.Attributes["runtime"], p.driver.name)
-	c.equal("the project", r.Project(), p.project())
+	if !slices.Contains(p.Recipe.Lacks, "project") {
+		c.equal("the project", r.Project(), p.project())
+	}
 	c.equal("whether the model is named", r.Attributes["model"] != "", true)
 	c.equal("the ending", r.Ending(), cmp.Or(t.endedIn(p.driver), run.Finished))
 	if !t.Typed || !strings.HasSuffix(r.Request, " "+t.Prompt) {

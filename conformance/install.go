@@ -10,8 +10,13 @@ import (
 	"strings"
 )
 
-// checkNode fails unless Node.js is as new as the runtimes need.
-func checkNode(ctx context.Context) error {
+// checkPrograms fails unless the machine has what the sandbox and the runtimes need. OpenCode loads no skill without ripgrep.
+func checkPrograms(ctx context.Context) error {
+	for _, program := range []string{"unshare", "script", "bash", "git", "make", "rg"} {
+		if _, err := exec.LookPath(program); err != nil {
+			return err
+		}
+	}
 	const newEnough = `const [major, minor] = process.versions.node.split("."); process.exit(major * 100 + +minor >= 2219 ? 0 : 1)`
 	if err := exec.CommandContext(ctx, "node", "-e", newEnough).Run(); err != nil {
 		return fmt.Errorf("the runtimes need Node.js 22.19 or later on PATH (node: %w)", err)
@@ -26,8 +31,9 @@ func installFolder(d driver, release string) (string, error) {
 }
 
 // install fetches a runtime with npm, unless it is there, and returns its release. Nothing of it runs outside the sandbox.
-func install(ctx context.Context, d driver, latest bool) (release string, err error) {
-	if release = d.pinned; latest {
+func install(ctx context.Context, d driver, wanted string) (release string, err error) {
+	release = wanted
+	if wanted == "latest" {
 		if release, err = output(exec.CommandContext(ctx, "npm", "view", d.npm, "version")); err != nil {
 			return "", err
 		}

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,18 +20,26 @@ import (
 )
 
 type flags struct {
-	Binary  string   `default:"bin/skilltriage" type:"existingfile" help:"The binary to prove."`
-	Docs    string   `default:"docs" type:"existingdir" help:"The folder of the docs, whose recipes are run."`
-	Latest  bool     `help:"Install each runtime's latest release in place of the pinned one."`
-	Runtime []string `placeholder:"NAME" help:"Only these runtimes."`
-	Only    []string `placeholder:"NAME" help:"Only these scenarios and recipes."`
-	Keep    bool     `help:"Leave the scratch folder, with what the runtimes wrote and what the model was sent."`
+	Binary  string            `default:"bin/skilltriage" type:"existingfile" help:"The binary to prove."`
+	Docs    string            `default:"docs" type:"existingdir" help:"The folder of the docs, whose recipes are run."`
+	Latest  bool              `help:"Install each runtime's latest release in place of the pinned one."`
+	Release map[string]string `placeholder:"NAME=VERSION" help:"Install this release of a runtime."`
+	Runtime []string          `placeholder:"NAME" help:"Only these runtimes."`
+	Only    []string          `placeholder:"NAME" help:"Only these scenarios and recipes."`
+	Keep    bool              `help:"Leave the scratch folder, with what the runtimes wrote and what the model was sent."`
 
 	// Installed maps a runtime's name to its release, and is how the process inside the sandbox knows that it is there.
 	Installed map[string]string `hidden:""`
 }
 
 func (f flags) wants(name string) bool { return f.Only == nil || slices.Contains(f.Only, name) }
+
+func (f flags) releaseOf(d driver) string {
+	if f.Latest {
+		return cmp.Or(f.Release[d.name], "latest")
+	}
+	return cmp.Or(f.Release[d.name], d.pinned)
+}
 
 func main() {
 	log.SetFlags(0)
@@ -54,12 +63,12 @@ func prepare(ctx context.Context, f flags) error {
 	if err != nil {
 		return err
 	}
-	if err := checkNode(ctx); err != nil {
+	if err := checkPrograms(ctx); err != nil {
 		return err
 	}
 	args := slices.Clone(os.Args[1:])
 	for _, d := range chosen {
-		release, err := install(ctx, d, f.Latest)
+		release, err := install(ctx, d, f.releaseOf(d))
 		if err != nil {
 			return fmt.Errorf("install %s: %w", d.npm, err)
 		}

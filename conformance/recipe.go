@@ -31,7 +31,7 @@ type recipe struct {
 	Fill map[string]string
 	// UsualLogs has the runtime's logs imported by the path that the Sources page and the table of runtimes give.
 	UsualLogs bool `yaml:"usual_logs"`
-	// Lacks names what does not arrive in this way: the skill's "text", or the "reply".
+	// Lacks names what does not arrive in this way: the skill's "text", the "reply" or the "project".
 	Lacks []string
 }
 

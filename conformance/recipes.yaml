@@ -46,7 +46,7 @@
 
 - name: "recipe: stream"
   runtimes: [claude-code]
-  recipe: {whole: {doc: importing.md, has: stream-json}, lacks: [text]}
+  recipe: {whole: {doc: importing.md, has: stream-json}}
   turns: *release
 
 - name: "recipe: export"
@@ -73,7 +73,7 @@
 
 - name: "recipe: traces"
   runtimes: [google-adk]
-  recipe: {before: *endpoint, file: {doc: otlp.md, has: maybeSetOtelProviders}, path: recipe.mjs}
+  recipe: {before: *endpoint, file: {doc: otlp.md, has: maybeSetOtelProviders}, path: recipe.mjs, lacks: [project]}
   turns:
     - prompt: ship 4.2.1
       model: [load: true, say: Released.]

@@ -72,5 +72,5 @@ func (c *hookCmd) send(ctx context.Context, in io.Reader) (*importer.Summary, er
 	if err != nil {
 		return nil, err
 	}
-	return (&importer.Importer{Client: server, Project: strings.TrimSpace(c.Project)}).Import(ctx, []string{kong.ExpandPath(transcript)})
+	return (&importer.Importer{Client: server, Project: strings.TrimSpace(c.Project)}).ImportEndedTurn(ctx, kong.ExpandPath(transcript))
 }

@@ -234,6 +234,7 @@ func (p *pass) deliver(r *run.Record, format, origin string) {
 		p.reject(r.Attributes["runtime"], origin, err)
 		return
 	}
+	p.summary.endsOpen = r.Ended == run.Open
 	key := xxhash.Sum64String(r.ID)
 	this := copyOfRun{revision: r.Revision, sum: xxhash.Sum64(p.buffer), number: p.delivered, calls: len(r.Calls)}
 	earlier, known := p.best[key]

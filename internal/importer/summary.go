@@ -27,6 +27,9 @@ type Summary struct {
 	// outdated holds, by id, the origins of the runs of which the server keeps a copy with a higher revision.
 	outdated map[string]string
 
+	// endsOpen says that the last run that was read is still going on.
+	endsOpen bool
+
 	skipped                      []skipTotal
 	unusable, rejected, warnings notes
 }

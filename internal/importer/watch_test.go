@@ -122,3 +122,24 @@ func TestWatchNoticesLogsThatDidNotExist(t *testing.T) {
 		t.Errorf("sent %q and %q, and ended with %v", first, second, err)
 	}
 }
+
+func TestTheEndOfATurnThatIsWrittenLateIsSent(t *testing.T) {
+	inFolder(t, map[string]string{"s1.jsonl": promptLine("s1", "u1")})
+	reply := `{"type":"assistant","sessionId":"s1","message":{"content":[{"type":"text","text":"Done."}]}}` + "\n"
+	var records strings.Builder
+	// The runtime writes its reply once the first copy has been delivered.
+	delivered := writerFunc(func(record []byte) (int, error) {
+		if records.Len() == 0 {
+			appendTo(t, "s1.jsonl", reply)
+		}
+		return records.Write(record)
+	})
+	_, err := (&Importer{Print: delivered}).ImportEndedTurn(t.Context(), "s1.jsonl")
+	if first, second, _ := strings.Cut(records.String(), "\n"); err != nil || !strings.Contains(first, `"open"`) || !strings.Contains(second, "Done.") {
+		t.Errorf("got %v and\n%s", err, &records)
+	}
+}
+
+type writerFunc func([]byte) (int, error)
+
+func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
