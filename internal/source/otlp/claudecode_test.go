@@ -24,8 +24,8 @@ func replied(id uint64, pairs ...any) span {
 	return claudeSpan("llm_request", id, 1, append([]any{"stop_reason", "end_turn", "query_source_safe", "sdk"}, pairs...)...)
 }
 
-func called(id, parent uint64, name string, printed attrs, pairs ...any) span {
-	s := claudeSpan("tool", id, parent, append(pairs, "tool_name", name)...)
+func called(id uint64, name string, printed attrs, pairs ...any) span {
+	s := claudeSpan("tool", id, 1, append(pairs, "tool_name", name)...)
 	s.printed = printed
 	return s
 }
@@ -56,9 +56,9 @@ func TestATurnOfClaudeCode(t *testing.T) {
 	got := claudeRuns(prompted("ship it"),
 		replied(2, "query_source_safe", "generate_session_title", "model", "small", "request_id", "req_0"),
 		replied(3, "stop_reason", "tool_use", "model", "m", "gen_ai.response.id", "msg_1", "request_id", "req_1"),
-		called(4, 1, "Skill", nil, "skill_name", "deploy"), ended(4, true),
-		called(6, 1, "Bash", nil, "full_command", "make check"), ended(6, false, "error", "Shell command failed"),
-		called(8, 1, "Bash", attrs{"output": "deployed"}, "full_command", "./deploy.sh"), ended(8, true), replied(10))
+		called(4, "Skill", nil, "skill_name", "deploy"), ended(4, true),
+		called(6, "Bash", nil, "full_command", "make check"), ended(6, false, "error", "Shell command failed"),
+		called(8, "Bash", attrs{"output": "deployed"}, "full_command", "./deploy.sh"), ended(8, true), replied(10))
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
@@ -82,7 +82,7 @@ func TestASuccessOfClaudeCodeIsNotAlwaysExit0(t *testing.T) {
 	} {
 		outcome := ended(2, true)
 		outcome.took = c.took
-		call := claudeRuns(prompted("go"), called(2, 1, "Bash", c.printed, "full_command", c.command), outcome, replied(4))[0].Calls[0]
+		call := claudeRuns(prompted("go"), called(2, "Bash", c.printed, "full_command", c.command), outcome, replied(4))[0].Calls[0]
 		if known := call.Exit != nil; known != c.known {
 			t.Errorf("%q printed %v in %v: exit known is %v", c.command, c.printed, c.took, known)
 		}
@@ -90,24 +90,24 @@ func TestASuccessOfClaudeCodeIsNotAlwaysExit0(t *testing.T) {
 }
 
 func TestCallsOfClaudeCode(t *testing.T) {
-	command := called(2, 1, "Bash", attrs{"output": "ok"}, "full_command", "make")
+	command := called(2, "Bash", attrs{"output": "ok"}, "full_command", "make")
 	for name, c := range map[string]struct {
 		spans []span
 		want  run.Call
 	}{
 		"no outcome yet": {[]span{command}, run.Call{Name: "Bash", Command: "make", Output: "ok"}},
-		"refused": {[]span{called(2, 1, "Bash", nil, "full_command", "make"), claudeSpan("tool.blocked_on_user", 3, 2, "decision", "reject")},
+		"refused": {[]span{called(2, "Bash", nil, "full_command", "make"), claudeSpan("tool.blocked_on_user", 3, 2, "decision", "reject")},
 			run.Call{Name: "Bash", Command: "make", Status: run.Denied, OutputCut: true}},
-		"a read that failed": {[]span{called(2, 1, "Read", nil, "file_path", "/a"), ended(2, false, "error", "No such file."), replied(4)},
+		"a read that failed": {[]span{called(2, "Read", nil, "file_path", "/a"), ended(2, false, "error", "No such file."), replied(4)},
 			run.Call{Name: "Read", Path: "/a", Exit: new(1), Output: "No such file.", InputCut: true, OutputCut: true}},
-		"interrupted": {[]span{called(2, 1, "Bash", nil, "full_command", "make"), ended(2, false)}, run.Call{Name: "Bash", Command: "make", OutputCut: true}},
-		"an edit": {[]span{called(2, 1, "Edit", attrs{"diff": `[{"lines":[" a","-b","+c","+d"]}]`}, "file_path", "/a"), ended(2, true)},
+		"interrupted": {[]span{called(2, "Bash", nil, "full_command", "make"), ended(2, false)}, run.Call{Name: "Bash", Command: "make", OutputCut: true}},
+		"an edit": {[]span{called(2, "Edit", attrs{"diff": `[{"lines":[" a","-b","+c","+d"]}]`}, "file_path", "/a"), ended(2, true)},
 			run.Call{Name: "Edit", Path: "/a", Exit: new(0), Input: "c\nd", OutputCut: true}},
-		"a write": {[]span{called(2, 1, "Write", attrs{"content": "new"}, "file_path", "/a"), ended(2, true)},
+		"a write": {[]span{called(2, "Write", attrs{"content": "new"}, "file_path", "/a"), ended(2, true)},
 			run.Call{Name: "Write", Path: "/a", Exit: new(0), Input: "new", OutputCut: true}},
-		"an edit with no content": {[]span{called(2, 1, "Edit", nil, "file_path", "/a"), ended(2, true)},
+		"an edit with no content": {[]span{called(2, "Edit", nil, "file_path", "/a"), ended(2, true)},
 			run.Call{Name: "Edit", Path: "/a", Exit: new(0), InputCut: true, OutputCut: true}},
-		"a subagent with no spans": {[]span{called(2, 1, "Agent", nil, "subagent_type", "Plan"), ended(2, true)},
+		"a subagent with no spans": {[]span{called(2, "Agent", nil, "subagent_type", "Plan"), ended(2, true)},
 			run.Call{Name: "Agent", Input: "Plan", Exit: new(0), CallsMissing: true, InputCut: true, OutputCut: true}},
 	} {
 		c.want.I, c.want.MS = 1, new(500)
@@ -115,7 +115,7 @@ func TestCallsOfClaudeCode(t *testing.T) {
 			t.Errorf("%s:\n%s", name, diff)
 		}
 	}
-	long := called(2, 1, "Bash", attrs{"output": strings.Repeat("line\n", 6000)}, "full_command", "make")
+	long := called(2, "Bash", attrs{"output": strings.Repeat("line\n", 6000)}, "full_command", "make")
 	if call := claudeRuns(long, ended(2, true))[0].Calls[0]; !call.LacksEnd() || call.FailuresKept {
 		t.Errorf("the start of a long output passes for the whole: %+v", call)
 	}
@@ -123,13 +123,13 @@ func TestCallsOfClaudeCode(t *testing.T) {
 
 func TestLoadsOfClaudeCode(t *testing.T) {
 	atTerminal := replied(9, "query_source_safe", "repl_main_thread")
-	load := called(2, 1, "Skill", nil, "skill_name", "deploy")
+	load := called(2, "Skill", nil, "skill_name", "deploy")
 	for name, c := range map[string]struct {
 		spans []span
 		want  []run.Injection
 	}{
 		"none":               {[]span{prompted("go"), replied(9)}, nil},
-		"details off":        {[]span{prompted("<REDACTED>"), called(2, 1, "Skill", nil), ended(2, true), replied(9)}, nil},
+		"details off":        {[]span{prompted("<REDACTED>"), called(2, "Skill", nil), ended(2, true), replied(9)}, nil},
 		"failed":             {[]span{prompted("go"), load, ended(2, false), replied(9)}, nil},
 		"typed":              {[]span{prompted("/deploy 4.2"), atTerminal}, []run.Injection{{Name: "deploy", Via: run.ViaUser, Arguments: "4.2"}}},
 		"typed to claude -p": {[]span{prompted("/deploy 4.2"), replied(9)}, nil},
@@ -148,7 +148,7 @@ func TestLoadsOfClaudeCode(t *testing.T) {
 func TestEndingsOfClaudeCode(t *testing.T) {
 	subagent := func(stop string) []span {
 		return []span{
-			prompted("go"), called(2, 1, "Agent", nil), ended(2, true), replied(4),
+			prompted("go"), called(2, "Agent", nil), ended(2, true), replied(4),
 			claudeSpan("llm_request", 5, 3, "agent_id", "a1", "query_source_safe", "agent.custom", "stop_reason", stop),
 		}
 	}
@@ -159,7 +159,7 @@ func TestEndingsOfClaudeCode(t *testing.T) {
 		"replied":              {[]span{prompted("go"), replied(2)}, ""},
 		"interrupted":          {[]span{prompted("go"), replied(2, "stop_reason", "tool_use")}, run.Stopped},
 		"an API error":         {[]span{prompted("go"), replied(2, "success", false)}, run.Stopped},
-		"under way":            {[]span{replied(2, "stop_reason", "tool_use"), called(3, 1, "Bash", nil)}, run.Open},
+		"under way":            {[]span{replied(2, "stop_reason", "tool_use"), called(3, "Bash", nil)}, run.Open},
 		"a subagent at work":   {subagent("tool_use"), run.Open},
 		"a subagent that ends": {subagent("end_turn"), ""},
 	} {
