@@ -122,14 +122,17 @@ func filesIn(phrase string) (globs []string, narrowed bool) {
 	return unique(globs), narrowed
 }
 
-var here = regexp.MustCompile(`(?i)^(?:this|our) (?:repo|repository|project|codebase)\b`)
+var (
+	here   = regexp.MustCompile(`(?i)^(?:this|our) (?:repo|repository|project|codebase)\b`)
+	remark = regexp.MustCompile(`^[-–—(]`)
+)
 
 // narrows reports whether the words that follow a list of files say more about which are meant.
 func narrows(previous, rest string) bool {
 	if slices.Contains([]string{"in", "under", "inside", "within", "of"}, previous) {
 		return !here.MatchString(rest)
 	}
-	return says().Narrower.MatchString(rest) || !strings.HasSuffix(previous, ",") && previous != "or" && previous != "and" && !strings.ContainsAny(rest[:1], "-(\xe2")
+	return says().Narrower.MatchString(rest) || !strings.HasSuffix(previous, ",") && previous != "or" && previous != "and" && !remark.MatchString(rest)
 }
 
 func unique(list []string) (once []string) {

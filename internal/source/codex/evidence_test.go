@@ -155,3 +155,8 @@ func TestJoinedLines(t *testing.T) {
 	check(t, want, got)
 	check(t, nil, skipped)
 }
+
+func TestACallSentAlongWithAReadComesBeforeItsText(t *testing.T) {
+	got := turnOf(t, exec("1", "cat "+deployFile), exec("2", "git fetch"), exited("1", 0, deployText), exited("2", 0, ""), exec("3", "ls"), exited("3", 0, ""))
+	check(t, new(2), got.Injected[0].At)
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/shell"
@@ -28,7 +29,9 @@ type skillWatch struct {
 type reading struct {
 	skillfile.Reading
 	skill listedSkill
-	at    int
+	// at is the last call that the model made before the text arrived: the read, or one that it sent along with that.
+	at      int
+	arrived time.Time
 }
 
 // survey looks ahead over the run's calls for the signs that its reads are not there to be followed.
@@ -114,6 +117,11 @@ func (w *skillWatch) readsOf(s *step) (reads []skillfile.Read, alone bool) {
 
 // inspect looks at the call that was just added to the record.
 func (w *skillWatch) inspect(s *step) {
+	for _, r := range w.readings {
+		if s.start.Before(r.arrived) {
+			r.at = s.call.I
+		}
+	}
 	if !s.mayReadSkill() || !s.answered && !s.reported || w.sweeps {
 		return
 	}
@@ -160,6 +168,6 @@ func (w *skillWatch) reading(skill listedSkill, s *step) *reading {
 	if i := slices.IndexFunc(w.readings, func(r *reading) bool { return r.skill.name == skill.name }); i >= 0 {
 		return w.readings[i]
 	}
-	w.readings = append(w.readings, &reading{skill: skill, at: s.call.I})
+	w.readings = append(w.readings, &reading{skill: skill, at: s.call.I, arrived: s.answeredAt})
 	return w.readings[len(w.readings)-1]
 }

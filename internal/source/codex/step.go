@@ -29,6 +29,8 @@ type step struct {
 	unreached bool
 	// answered says that a result was matched to the call, and reported that an event was, which outranks it.
 	answered, reported bool
+	// answeredAt is when the model got the first result.
+	answeredAt time.Time
 	// printedAll says that the event had the command's output, which some versions leave out of it.
 	printedAll bool
 	// seen has the output as the model got it, and seenAll says that this went up to the exit with nothing left out.
@@ -75,6 +77,8 @@ func (s *step) answer(res result, now time.Time) {
 	}
 	if s.answered {
 		res.ms = new(int(now.Sub(s.start).Milliseconds()))
+	} else {
+		s.answeredAt = now
 	}
 	s.answered = true
 	if !s.reported {
