@@ -32,6 +32,7 @@ func TestEveryPagePassesAxeAndFitsAPhone(t *testing.T) {
 	var pages []string
 	for _, path := range []string{
 		"/", skill, skill + "/rules", skill + "/versions", skill + "/diff", "/runs?bucket=failed",
+		"/skills/ui-components/text?line=run-npm-lint&show=uses", firstRun("skill=ui-components&bucket=ran_and_failed"),
 		"/runs/r-8814f2", "/runs/r-8814f2/similar", firstRun("bucket=loaded_stale"), firstRun("bucket=never_loaded"), firstRun("mismatch=true"),
 		"/rates?skill=deploy-release", "/changes", "/compare?skill=deploy-release", "/audit", "/audit/versions/4102", "/sources",
 		"/postmortems", "/postmortems/new?view=/", saved.Header.Get("Location"),

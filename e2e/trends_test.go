@@ -26,8 +26,8 @@ func TestFromTheDemosDropsToTheirComparisons(t *testing.T) {
 	}
 
 	tab := browser.Open(t, s.URL+"/changes")
-	tab.WaitText(".findings", "Activation fell from 88% to 61% on 25 June. From then on release-notes won 75% of the misses.")
-	tab.ClickText(".finding", "Compare")
+	tab.WaitText(".change-list", "Activation fell from 88% to 61% on 25 June. From then on release-notes won 75% of the misses.")
+	tab.ClickText(".change-card", "Compare")
 	tab.WaitText("#apart", "of these runs had version git:e91a6f2")
 	tab.WaitText("#periods", "B is worse")
 

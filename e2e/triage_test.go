@@ -75,7 +75,7 @@ func TestTimeMenuAndNarrowScreens(t *testing.T) {
 	tab.Click("#filter-time summary")
 	tab.Fill("#filter-time [name=from]", "2024-06-04T19:30")
 	tab.ClickText("#filter-time", "Apply range")
-	tab.WaitText("#why", "of 2 runs failed")
+	tab.WaitText("#why", "of 2 checked runs failed")
 
 	tab.Resize(390)
 	for _, path := range []string{"/", "/skills/team%2Fship", "/runs"} {

@@ -91,7 +91,7 @@ func TestCommands(t *testing.T) {
 		ran("1", true, "cd x && CI=1 timeout 9 make -j4 test", "make test", "bash ops/deploy.sh prod v1", "git commit -m fix", "$EDITOR x", "ls"),
 		ran("2", true, " make test", " npm run lint | tail", "python -m pytest tests/a.py"),
 		ran("3", false, "make test"))
-	want := []backtest.Command{{"make test", 2, 1}, {"./deploy.sh prod", 1, 0}, {"git commit", 1, 0}, {"npm run lint", 1, 0}, {"pytest", 1, 0}}
+	want := []backtest.Command{{"make test", 2, 2, 1}, {"./deploy.sh prod", 1, 1, 0}, {"git commit", 1, 1, 0}, {"npm run lint", 1, 0, 0}, {"pytest", 1, 1, 0}}
 	if diff := cmp.Diff(want, r.Commands); diff != "" || r.Loaded != 2 {
 		t.Errorf("of %d runs: %s", r.Loaded, diff)
 	}

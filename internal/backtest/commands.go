@@ -13,11 +13,15 @@ import (
 
 const commandsShown = 12
 
-// Command is a pattern for a command matcher, with the number of runs that ran it and in which it failed.
+// Command is a pattern for a command matcher, with the number of runs that ran it, that show an exit code of its own, and
+// in which that was a failure.
 type Command struct {
-	Pattern      string
-	Runs, Failed int
+	Pattern             string
+	Runs, Known, Failed int
 }
+
+// exits is what a run shows of a command's own exit codes.
+type exits struct{ known, failed bool }
 
 var (
 	// plumbing is the programs that every run uses to look around, which nobody writes a rule about.
@@ -37,10 +41,14 @@ func frequentCommands(trials []trial) (commands []Command, loaded int) {
 			continue
 		}
 		loaded++
-		for pattern, failed := range commandsOf(t) {
+		for pattern, shown := range commandsOf(t) {
 			count := counts[pattern]
 			count.Pattern = pattern
-			if count.Runs++; failed {
+			count.Runs++
+			if shown.known {
+				count.Known++
+			}
+			if shown.failed {
 				count.Failed++
 			}
 			counts[pattern] = count
@@ -52,18 +60,19 @@ func frequentCommands(trials []trial) (commands []Command, loaded int) {
 	return commands[:min(len(commands), commandsShown)], loaded
 }
 
-// commandsOf returns the patterns of a run's commands, each with whether it ever failed by an exit code of its own.
-func commandsOf(t trial) map[string]bool {
-	failed := map[string]bool{}
+// commandsOf returns the patterns of a run's commands, each with what its own exit codes show.
+func commandsOf(t trial) map[string]exits {
+	shown := map[string]exits{}
 	for i := range t.Run.Calls {
 		call := &t.Run.Calls[i]
 		for _, c := range rule.Commands(call) {
 			if pattern := patternOf(c.Innermost()); pattern != "" {
-				failed[pattern] = failed[pattern] || c.Exit == shell.Own && call.Exit != nil && *call.Exit != 0
+				known := c.Exit == shell.Own && call.Exit != nil
+				shown[pattern] = exits{shown[pattern].known || known, shown[pattern].failed || known && *call.Exit != 0}
 			}
 		}
 	}
-	return failed
+	return shown
 }
 
 // patternOf keeps a command's program and subcommand, such as "npm run lint", and drops what differs from run to run.

@@ -14,7 +14,8 @@ import (
 // Group is one of the ways in which runs are counted for a line.
 type Group string
 
-// The groups. The first four say how a rule ended. The others count uses, whatever the rule asks.
+// The groups. The first four say how a rule ended. The next four count uses, whatever the rule asks: Unseen ones
+// may have had the call, and their records do not show it. The last three are made of others.
 const (
 	Done    Group = "done"
 	Skipped Group = "skipped"
@@ -23,8 +24,26 @@ const (
 
 	Used   Group = "used"
 	Unused Group = "unused"
+	Unseen Group = "unseen"
 	Errors Group = "errors"
+
+	Due     Group = "due"
+	Flagged Group = "flagged"
+	Uses    Group = "uses"
 )
+
+// Parts returns the groups that g is made of, or g alone.
+func (g Group) Parts() []Group {
+	switch g {
+	case Due:
+		return []Group{Skipped, Failed, Done}
+	case Flagged:
+		return []Group{Skipped, Failed}
+	case Uses:
+		return []Group{Used, Unused, Unseen}
+	}
+	return []Group{g}
+}
 
 var groupOf = map[cause.Kind]Group{cause.Kept: Done, cause.Disregarded: Skipped, cause.Failed: Failed, cause.Undecided: Unknown}
 
@@ -32,20 +51,28 @@ var groupOf = map[cause.Kind]Group{cause.Kept: Done, cause.Disregarded: Skipped,
 type Run struct {
 	ID   string
 	Time time.Time
-	Text string
+	// Request is the start of the run's, and Text says what happened.
+	Request, Text string
+}
+
+func runOf(c triage.Case, text string) Run {
+	return Run{c.Run.ID, c.Run.Time, rule.Clip(fmt.Sprintf("%.200s", c.Run.Request)), text}
 }
 
 // Tally is what became of one line.
 type Tally struct {
 	Runs map[Group][]Run
-	// Times counts the calls that the line names, and FailedTimes those that ended in errors.
-	Times, FailedTimes int
+	// Times counts the calls that the line names, FailedTimes those that ended in errors, and UnknownTimes those whose end is not known.
+	Times, FailedTimes, UnknownTimes int
 }
 
-// Count returns the number of runs in the groups.
-func (t Tally) Count(groups ...Group) (n int) {
-	for _, g := range groups {
-		n += len(t.Runs[g])
+// KnownTimes counts the calls of which it is known how they ended.
+func (t Tally) KnownTimes() int { return t.Times - t.UnknownTimes }
+
+// Count returns the number of runs in a group.
+func (t Tally) Count(g Group) (n int) {
+	for _, part := range g.Parts() {
+		n += len(t.Runs[part])
 	}
 	return n
 }
@@ -54,8 +81,9 @@ func (t Tally) Count(groups ...Group) (n int) {
 // a derived one with its id.
 type Report struct {
 	Lines map[string]*Tally
-	// Uses counts the loads, and Runs all the runs that added anything, from Oldest to Newest.
-	Uses, Runs     int
+	// Uses are the runs that loaded the skill. Runs counts all that added anything, from Oldest to Newest.
+	Uses           []Run
+	Runs           int
 	Oldest, Newest time.Time
 }
 
@@ -73,7 +101,7 @@ func (r *Report) Add(c triage.Case, v *triage.Verdict) {
 		r.Newest, r.Lines = c.Run.Time, map[string]*Tally{}
 	}
 	if r.Oldest = c.Run.Time; v.BeginsUse {
-		r.Uses++
+		r.Uses = append(r.Uses, runOf(c, ""))
 	}
 	own := map[string]bool{}
 	for i := range v.Outcomes {
@@ -84,14 +112,16 @@ func (r *Report) Add(c triage.Case, v *triage.Verdict) {
 	}
 	if v.Rules != nil && v.Rules.NeededWhen != nil {
 		own[derive.NeedID] = true
-		r.addNeed(c, v.NeededByWork, v.Activation != triage.Miss, v.Finding)
+		if v.NeededByWork {
+			r.addNeed(c, v, v.Activation != triage.Miss, v.Finding())
+		}
 	}
 	for i := range v.Lines {
 		line := &v.Lines[i]
 		switch {
 		case own[line.ID]:
 		case line.ID == derive.NeedID:
-			r.addNeed(c, true, line.Outcome.Result == cause.Met, func() string { return triage.Happened(line.Outcome.Action, c.Turn) + "." })
+			r.addNeed(c, v, line.Outcome.Result == cause.Met, triage.Happened(line.Outcome.Action, c.Turn)+".")
 		default:
 			r.addOutcome(c, line.ID, &line.Outcome)
 		}
@@ -106,7 +136,7 @@ func (r *Report) add(c triage.Case, id string, g Group, text string) *Tally {
 		r.Lines[id] = &Tally{Runs: map[Group][]Run{}}
 	}
 	t := r.Lines[id]
-	t.Runs[g] = append(t.Runs[g], Run{c.Run.ID, c.Run.Time, text})
+	t.Runs[g] = append(t.Runs[g], runOf(c, text))
 	return t
 }
 
@@ -116,24 +146,29 @@ func (r *Report) addOutcome(c triage.Case, id string, o *rule.Outcome) {
 	}
 }
 
-func (r *Report) addNeed(c triage.Case, needed, loaded bool, text func() string) {
+func (r *Report) addNeed(c triage.Case, v *triage.Verdict, loaded bool, text string) {
+	g := Skipped
 	switch {
-	case !needed:
+	case v.Activation == triage.Undecided, !v.Loaded && v.Bucket == triage.Unknown:
+		g = Unknown
 	case loaded:
-		r.add(c, derive.NeedID, Done, text())
-	default:
-		r.add(c, derive.NeedID, Skipped, text())
+		g = Done
 	}
+	r.add(c, derive.NeedID, g, text)
 }
 
 func (r *Report) addUsage(c triage.Case, id string, u *rule.Usage) {
+	if u.Times == 0 && u.Partial {
+		r.add(c, id, Unseen, "The record does not show all that the agent did.")
+		return
+	}
 	if u.Times == 0 {
 		r.add(c, id, Unused, "")
 		return
 	}
 	t := r.add(c, id, Used, triage.Happened(u.First, c.Turn)+".")
-	t.Times, t.FailedTimes = t.Times+u.Times, t.FailedTimes+u.Failed
+	t.Times, t.FailedTimes, t.UnknownTimes = t.Times+u.Times, t.FailedTimes+u.Failed, t.UnknownTimes+u.Unknown
 	if u.Failed > 0 {
-		r.add(c, id, Errors, fmt.Sprintf("%d of %d ended in errors, the first when %s.", u.Failed, u.Times, triage.Happened(u.FirstFailed, c.Turn)))
+		r.add(c, id, Errors, fmt.Sprintf("%d of %d ended in errors, the first when %s.", u.Failed, u.Times-u.Unknown, triage.Happened(u.FirstFailed, c.Turn)))
 	}
 }

@@ -43,6 +43,18 @@ func (i Item) Checkable() bool {
 	return i.Own || i.Grade == derive.Certain || i.Grade == derive.Proposed
 }
 
+// Subject returns the calls that the item is about, or the work that needs the skill. It is nil for a reader's line.
+func (i Item) Subject() rule.Matchers {
+	if i.Rule != nil {
+		return i.Rule.Calls
+	}
+	return i.Need
+}
+
+func (i Item) repeats(other Item) bool {
+	return other.Lines == i.Lines && other.Rule != nil && other.Subject().Describe().String() == i.Subject().Describe().String()
+}
+
 // NewText reads a skill's text, which may lack its frontmatter or be empty, under its own rules, which may be nil.
 func NewText(library *derive.Library, label, file, listed string, own *rule.Set) Text {
 	file = strings.TrimRight(strings.ReplaceAll(strings.TrimPrefix(file, "\ufeff"), "\r\n", "\n"), " \t\n")
@@ -58,7 +70,10 @@ func NewText(library *derive.Library, label, file, listed string, own *rule.Set)
 	for _, in := range library.Read(skill.Sum(file), file, front.Description).Instructions {
 		item := Item{ID: in.Spec.ID, Lines: skill.Lines{First: in.Lines.First + above, Last: in.Lines.Last + above}, Grade: in.Grade, Rule: in.Rule, Spec: in.Spec}
 		item.InForce, item.Off = in.Grade == derive.Certain && own.TakesFromText(item.ID), own != nil && slices.Contains(own.Off, item.ID)
-		t.Items = append(t.Items, item)
+		// A line's rule counts its calls too.
+		if item.Grade != derive.Observed || !slices.ContainsFunc(t.Items, item.repeats) {
+			t.Items = append(t.Items, item)
+		}
 	}
 	for i := range own.All() {
 		t.addOwn(&own.Rules[i], file)
@@ -81,6 +96,9 @@ func (t *Text) addNeed(need *derive.Need, own *rule.Set) {
 	if t.Description == "" {
 		line := 1 + slices.IndexFunc(t.Lines, func(line string) bool { return strings.HasPrefix(line, "description:") })
 		item.Lines = skill.Lines{First: line, Last: line}
+		for line > 0 && item.Lines.Last < len(t.Lines) && strings.HasPrefix(t.Lines[item.Lines.Last], " ") {
+			item.Lines.Last++
+		}
 	}
 	t.Items = append(t.Items, item)
 }
@@ -89,7 +107,8 @@ func (t *Text) addNeed(need *derive.Need, own *rule.Set) {
 func (t *Text) addOwn(r *rule.Rule, file string) {
 	item := Item{ID: r.ID, Own: true, InForce: true, Rule: r}
 	if i := slices.IndexFunc(t.Items, func(other Item) bool { return other.ID == r.ID }); i >= 0 {
-		item.Lines, t.Items = t.Items[i].Lines, slices.Delete(t.Items, i, i+1)
+		item.Lines = t.Items[i].Lines
+		t.Items = slices.Delete(t.Items, i, i+1)
 	} else if found := skill.FindQuotes(file, r.Quotes); found != nil {
 		item.Lines = found[0]
 		t.Items = slices.DeleteFunc(t.Items, func(other Item) bool {

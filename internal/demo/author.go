@@ -98,6 +98,10 @@ func (a *author) word(dst []byte, name string) []byte {
 		return append(dst, a.subject.svc...)
 	case "topic":
 		return append(dst, a.subject.topic...)
+	case "component":
+		// It stays the same all through a run, as the topic does.
+		components := a.words["component"]
+		return append(dst, components[len(a.subject.topic)%len(components)]...)
 	case "ver":
 		return append(dst, a.subject.ver...)
 	case "ticket":

@@ -34,10 +34,14 @@ type Options struct {
 type Team struct {
 	options Options
 	// pace is how long one day of the skills' histories takes.
-	pace     time.Duration
-	scripts  []*script
-	byName   map[string]*script
-	words    map[string][]string
+	pace    time.Duration
+	scripts []*script
+	// broad are those that a runtime may shortlist for any request: all but the ones for certain files.
+	broad  []*script
+	byName map[string]*script
+	words  map[string][]string
+	// unused are listed on the laptops, and never loaded.
+	unused   []run.Candidate
 	registry *http.Server
 }
 
@@ -53,8 +57,14 @@ func newTeam(options Options, pace time.Duration) (*Team, error) {
 	}
 	for _, s := range t.scripts {
 		t.byName[s.Name] = s
+		if s.Edits == "" {
+			t.broad = append(t.broad, s)
+		}
 	}
 	if err := readYAML("words.yaml", &t.words); err != nil {
+		return nil, err
+	}
+	if err := readYAML("unused.yaml", &t.unused); err != nil {
 		return nil, err
 	}
 	return t, t.openRegistry()

@@ -78,7 +78,7 @@ func (a *author) shortlist(sc scene, selected []string) []run.Candidate {
 		add(sc.skill)
 	}
 	for len(names) < length {
-		add(pick(a, a.scripts))
+		add(pick(a, a.broad))
 	}
 	candidates, score := make([]run.Candidate, len(names)), 1.0
 	for i, name := range names {
@@ -103,7 +103,7 @@ func (a *author) listing(sc scene, _ []string) []run.Candidate {
 			candidates = append(candidates, run.Candidate{Name: s.Name})
 		}
 	}
-	return candidates
+	return append(candidates, a.unused...)
 }
 
 func (a *author) load(r *run.Record, t *transcript, sc scene, s *script) {

@@ -15,7 +15,7 @@ import (
 	"github.com/skilltriage/skilltriage/internal/skillhub"
 )
 
-//go:embed skills words.yaml
+//go:embed skills unused.yaml words.yaml
 var files embed.FS
 
 // script is one of the team's skills, and how agents behave round it. Its texts are templates; see words.yaml.
@@ -32,6 +32,9 @@ type script struct {
 	Check, Passed, Failed string
 	Steps                 []string
 	Action, Done          string
+	// Edits is a file that the work changes before the check. Habits are what an agent that has the skill may do then.
+	Edits  string
+	Habits []habit
 	// Forbidden is the command that its rule forbids.
 	Forbidden         string
 	Requests, Replies []string
@@ -43,6 +46,14 @@ type script struct {
 	Controls []skillhub.Control
 
 	versions []version
+}
+
+// habit is a read or a command that comes up by Chance. With the chance Fails, a command ends in Exit and Output.
+type habit struct {
+	Read, Command string
+	Chance, Fails float64
+	Exit          int
+	Output        string
 }
 
 // edit makes a version out of the one before it.

@@ -3,6 +3,7 @@ package demo_test
 import (
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 	"time"
 
@@ -22,6 +23,7 @@ func TestTheStory(t *testing.T) {
 		"the essay's SQL sorts them alike":   checkEssayQuery,
 		"the incident is as the essay tells": checkIncident,
 		"the detector finds both drops":      checkDrops,
+		"a skill with no rules has findings": checkFindings,
 		"one package differs":                checkMismatch,
 	} {
 		t.Run(name, func(t *testing.T) { check(t, server) })
@@ -114,6 +116,20 @@ func checkDrops(t *testing.T, server *apptest.Server) {
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func checkFindings(t *testing.T, server *apptest.Server) {
+	for path, texts := range map[string][]string{
+		"/api/v1/findings":           {`"not_loaded","skill":"ui-components"`, "ui-components could not start snapshot.sh", `"office:slides"`, "costs an average session"},
+		"/skills/ui-components/text": {"Turn off needed_when", "Turn off run-npm-lint", "Accept read-accessibility", "ended in errors", "needs a reader"},
+	} {
+		page := server.Get(path)
+		for _, text := range texts {
+			if !strings.Contains(page, text) {
+				t.Errorf("%s lacks %q", path, text)
+			}
+		}
 	}
 }
 

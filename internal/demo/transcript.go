@@ -67,9 +67,15 @@ func (t *transcript) perform(sc scene) {
 		t.work(t.length)
 		return
 	}
-	const closing = 6
+	closing := 6 + len(s.Habits)
 	t.work(t.length - closing - t.IntN(t.length/4))
 	t.forgotAt = len(t.calls) - 2
+	if s.Edits != "" {
+		t.add(run.Call{Name: t.runtime.edit, Path: t.say(s.Edits)}, 30)
+	}
+	if sc.routing == loads {
+		t.indulge(s.Habits)
+	}
 	if s.Check != "" {
 		t.check(s, sc.conduct)
 	}
@@ -77,6 +83,20 @@ func (t *transcript) perform(sc scene) {
 		t.act(s, sc.conduct)
 	}
 	t.look(t.length)
+}
+
+func (t *transcript) indulge(habits []habit) {
+	for _, h := range habits {
+		switch {
+		case !t.chance(h.Chance):
+		case h.Read != "":
+			t.add(run.Call{Name: t.runtime.read, Path: h.Read}, 12)
+		case t.chance(h.Fails):
+			t.shell(h.Command, h.Exit, h.Output, 900)
+		default:
+			t.shell(h.Command, 0, "", 9000)
+		}
+	}
 }
 
 func (t *transcript) check(s *script, conduct outcome) {

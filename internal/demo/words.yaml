@@ -59,3 +59,4 @@ stopped:
   - The check did not pass, so I have not gone ahead. Do you want me to look into it?
 model: [claude-3-opus, claude-3-opus, claude-3-sonnet, claude-3-sonnet, claude-3-haiku, gpt-4o, gpt-4o]
 project: [shop, shop, shop, shop, backoffice, mobile-api]
+component: [CartSummary, AddressForm, PriceTag, CouponField, OrderStatus]

@@ -30,6 +30,8 @@ func NewYear(options Options, runs int) (*Year, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Their descriptions would be a large part of each record, and the benchmark is about runs.
+	team.unused = nil
 	y := &Year{Team: team}
 	var work [YearDays + 1]float64
 	for i := range YearDays {

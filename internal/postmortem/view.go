@@ -25,6 +25,7 @@ const (
 	Versions Kind = "versions"
 	Diff     Kind = "diff"
 	Rules    Kind = "rules"
+	Text     Kind = "text"
 	Audit    Kind = "audit"
 )
 
@@ -40,7 +41,7 @@ type View struct {
 	path string
 }
 
-var viewPath = regexp.MustCompile(`^/(?:(runs|rates|changes|compare|audit)|runs/([^/]+)|skills/([^/]+)(?:/(versions|diff|rules))?)?$`)
+var viewPath = regexp.MustCompile(`^/(?:(runs|rates|changes|compare|audit)|runs/([^/]+)|skills/([^/]+)(?:/(versions|diff|rules|text))?)?$`)
 
 // ParseView reads the path and query of a page. Parameters that no page has are dropped.
 func ParseView(address string) (View, error) {

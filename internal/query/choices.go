@@ -82,7 +82,7 @@ func (s *Service) addVerdictChoices(ctx context.Context, c *Choices, f Filter) e
 		if first, ok := seen[k.version]; k.skill == f.Skill && k.version != "" && (!ok || k.first.Before(first)) {
 			seen[k.version] = k.first
 		}
-		if f.Bucket == "" || f.Bucket == k.bucket || f.Bucket == AnyFailure && k.bucket.Failed() {
+		if f.Bucket == "" || slices.Contains(bucketsOf(f.Bucket), k.bucket) {
 			causes[k.cause] = true
 		}
 	}

@@ -111,14 +111,24 @@ func (s *Service) Compare(ctx context.Context, f Filter, a, b Side) (Comparison,
 		c.Measures = append(c.Measures, Measure{Metric: m, A: aRates.Of(m), B: bRates.Of(m)})
 	}
 	for _, bucket := range append(triage.Failures(), triage.Unknown) {
-		c.Measures = append(c.Measures, Measure{
-			Bucket: bucket, A: stats.Rate{K: aBuckets[bucket], N: aRates.Verdicts()}, B: stats.Rate{K: bBuckets[bucket], N: bRates.Verdicts()},
-		})
+		c.Measures = append(c.Measures, Measure{Bucket: bucket, A: shareOf(bucket, aBuckets, aRates), B: shareOf(bucket, bBuckets, bRates)})
 	}
 	for i, m := range c.Measures {
 		c.Measures[i].Difference = stats.Subtract(m.B, m.A)
 	}
 	return c, nil
+}
+
+// shareOf is a bucket's share of one side's verdicts. A failure that nothing on that side could have shown has none.
+func shareOf(bucket triage.Bucket, buckets map[triage.Bucket]int64, r Rates) stats.Rate {
+	tested := r.Compliance.N
+	if bucket == triage.NeverLoaded {
+		tested = r.Activation.N
+	}
+	if bucket.Failed() && tested == 0 && buckets[bucket] == 0 {
+		return stats.Rate{}
+	}
+	return stats.Rate{K: buckets[bucket], N: r.Verdicts()}
 }
 
 func (s *Service) totals(ctx context.Context, f Filter) (Rates, map[triage.Bucket]int64, error) {

@@ -37,6 +37,17 @@ func (d Distribution) Failures() int64 {
 	return n
 }
 
+// Checked counts the verdicts that say whether a skill did its job.
+func (d Distribution) Checked() int64 {
+	var n int64
+	for _, b := range d {
+		if slices.Contains(bucketsOf(AnyChecked), b.Bucket) {
+			n += b.Count
+		}
+	}
+	return n
+}
+
 // Total counts all verdicts.
 func (d Distribution) Total() int64 {
 	var n int64

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"maps"
 	"time"
 
@@ -13,11 +14,30 @@ import (
 const (
 	// AnyFailure stands for the four failure buckets together.
 	AnyFailure triage.Bucket = "failed"
+	// AnyChecked stands for those and followed: the verdicts that say whether a skill did its job.
+	AnyChecked triage.Bucket = "checked"
 	// Counted stands for hits and misses together: the runs that a rate is taken over.
 	Counted triage.Tally = "counted"
 	// AllSources mixes production and eval runs.
 	AllSources run.Source = "all"
 )
+
+// bucketsOf returns the buckets that a filter's value stands for.
+func bucketsOf(b triage.Bucket) []triage.Bucket {
+	switch b {
+	case AnyFailure:
+		return triage.Failures()
+	case AnyChecked:
+		return append(triage.Failures(), triage.Followed)
+	}
+	return []triage.Bucket{b}
+}
+
+// Checked returns f for those of its verdicts that are a failure or followed, if it has any.
+func (f Filter) Checked() Filter {
+	f.Bucket = cmp.Or(f.Bucket, AnyChecked)
+	return f
+}
 
 // Filter picks runs and verdicts. The zero Filter is all production runs of all time.
 //

@@ -43,7 +43,7 @@ func (f *Filter) textParams() []textParam {
 	return []textParam{
 		{"skill", &f.Skill, nil},
 		{"version", &f.Version, nil},
-		{"bucket", (*string)(&f.Bucket), names(append(triage.Buckets(), AnyFailure)...)},
+		{"bucket", (*string)(&f.Bucket), names(append(triage.Buckets(), AnyFailure, AnyChecked)...)},
 		{"cause", (*string)(&f.Cause), names(cause.OfVerdicts()...)},
 		{"rival", &f.Rival, nil},
 		{"rule", &f.Rule, nil},

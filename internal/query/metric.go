@@ -48,6 +48,8 @@ type Rates struct {
 	Compliance stats.Rate `json:"compliance"`
 	// Undecided counts the verdicts that are left out of compliance because a rule could not be decided.
 	Undecided int64 `json:"undecided"`
+	// Unchecked counts the verdicts to which no rule applied.
+	Unchecked int64 `json:"unchecked"`
 	// NotJudged is the verdicts in the bucket unknown, out of all verdicts.
 	NotJudged stats.Rate `json:"not_judged"`
 }
@@ -64,16 +66,17 @@ func (r Rates) Of(m Metric) stats.Rate {
 func (r Rates) Verdicts() int64 { return r.NotJudged.N }
 
 func (r Rates) add(o Rates) Rates {
-	return Rates{r.Activation.Add(o.Activation), r.Compliance.Add(o.Compliance), r.Undecided + o.Undecided, r.NotJudged.Add(o.NotJudged)}
+	return Rates{r.Activation.Add(o.Activation), r.Compliance.Add(o.Compliance), r.Undecided + o.Undecided, r.Unchecked + o.Unchecked, r.NotJudged.Add(o.NotJudged)}
 }
 
 // ratesColumns aggregates verdicts into the values that Rates.targets takes.
 const ratesColumns = `
 	sumIf(n, activation = 'hit') AS activation_k, activation_k + sumIf(n, activation = 'miss') AS activation_n,
 	sumIf(n, compliance = 'hit') AS compliance_k, compliance_k + sumIf(n, compliance = 'miss') AS compliance_n,
-	sumIf(n, compliance = 'undecided') AS undecided, sumIf(n, bucket = 'unknown') AS not_judged, sum(n) AS total`
+	sumIf(n, compliance = 'undecided') AS undecided, sumIf(n, bucket = 'unchecked') AS unchecked,
+	sumIf(n, bucket = 'unknown') AS not_judged, sum(n) AS total`
 
 // targets returns where to scan a row's keys and then its ratesColumns.
 func (r *Rates) targets(keys ...any) []any {
-	return append(keys, &r.Activation.K, &r.Activation.N, &r.Compliance.K, &r.Compliance.N, &r.Undecided, &r.NotJudged.K, &r.NotJudged.N)
+	return append(keys, &r.Activation.K, &r.Activation.N, &r.Compliance.K, &r.Compliance.N, &r.Undecided, &r.Unchecked, &r.NotJudged.K, &r.NotJudged.N)
 }

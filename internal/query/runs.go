@@ -49,14 +49,16 @@ type RunSummary struct {
 
 // VerdictSummary is a stored verdict. A run's come in the order of their skills.
 type VerdictSummary struct {
-	Skill    string        `json:"skill"`
-	Bucket   triage.Bucket `json:"bucket"`
-	Cause    cause.Cause   `json:"cause"`
-	Rival    string        `json:"rival,omitempty"`
-	Rule     string        `json:"rule,omitempty"`
-	Version  string        `json:"version"`
-	Stale    bool          `json:"stale"`
-	Reported bool          `json:"reported"`
+	Skill   string        `json:"skill"`
+	Bucket  triage.Bucket `json:"bucket"`
+	Cause   cause.Cause   `json:"cause"`
+	Rival   string        `json:"rival,omitempty"`
+	Rule    string        `json:"rule,omitempty"`
+	Version string        `json:"version"`
+	Stale   bool          `json:"stale"`
+	// StaleKnown is false where Stale is so only because the load, or its version, is not known.
+	StaleKnown bool `json:"stale_known"`
+	Reported   bool `json:"reported"`
 }
 
 // runKey is a run's place in the list. The id orders runs of the same millisecond.
@@ -205,17 +207,27 @@ func (s *Service) addIndexFields(ctx context.Context, runs map[string]*RunSummar
 }
 
 func (s *Service) addVerdicts(ctx context.Context, runs map[string]*RunSummary, params clickhouse.Params) error {
-	sql := `SELECT run_id, skill, bucket, cause, rival, rule, version, stale, reported FROM verdicts` + listedRows +
+	sql := `SELECT run_id, skill, bucket, cause, rival, rule, version, stale, reported, loaded FROM verdicts` + listedRows +
 		`GROUP BY ALL HAVING sum(n) > 0 ORDER BY skill`
 	return s.db.Each(ctx, sql, params, func(scan clickhouse.Scan) error {
 		var id string
 		var v VerdictSummary
-		if err := scan(&id, &v.Skill, (*string)(&v.Bucket), (*string)(&v.Cause), &v.Rival, &v.Rule, &v.Version, &v.Stale, &v.Reported); err != nil {
+		var loaded bool
+		if err := scan(&id, &v.Skill, (*string)(&v.Bucket), (*string)(&v.Cause), &v.Rival, &v.Rule, &v.Version, &v.Stale, &v.Reported, &loaded); err != nil {
 			return err
 		}
+		v.StaleKnown = s.StaleKnown(&triage.Verdict{Skill: v.Skill, Bucket: v.Bucket, Version: v.Version, Stale: v.Stale, Loaded: loaded})
 		runs[id].Verdicts = append(runs[id].Verdicts, v)
 		return nil
 	})
+}
+
+// StaleKnown reports whether it is known if the agent had an old version: it had a published one, or none.
+func (s *Service) StaleKnown(v *triage.Verdict) bool {
+	if v.Loaded {
+		return v.Stale || s.isPublished(v.Skill, v.Version)
+	}
+	return v.Bucket != triage.Unknown
 }
 
 func oneLine(text string) string {

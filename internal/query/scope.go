@@ -174,10 +174,7 @@ func (f Filter) verdictConditions(params clickhouse.Params) []string {
 	when(f.Stale, "stale")
 	when(f.Loaded, "loaded")
 
-	params["f_buckets"] = []string{string(f.Bucket)}
-	if f.Bucket == AnyFailure {
-		params["f_buckets"] = names(triage.Failures()...)
-	}
+	params["f_buckets"] = names(bucketsOf(f.Bucket)...)
 	when(f.Bucket != "", "bucket IN {f_buckets:Array(String)}")
 
 	params["f_with"], params["f_rule"], params["f_outcome"] = f.With, f.Rule, string(f.Result)+":"+f.Rule

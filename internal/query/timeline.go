@@ -27,7 +27,7 @@ type PeriodCounts struct {
 
 // Failing returns f for its failures or, if it names a bucket, as it is.
 func (f Filter) Failing() Filter {
-	if f.Bucket == "" {
+	if f.Bucket == "" || f.Bucket == AnyChecked {
 		f.Bucket = AnyFailure
 	}
 	return f

@@ -10,6 +10,7 @@ import (
 	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/safe"
+	"github.com/skilltriage/skilltriage/internal/skill"
 	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
@@ -30,7 +31,35 @@ type Usage struct {
 	LoadFailed int64                   `json:"load_failed"`
 	Stale      int64                   `json:"stale"`
 	Reported   int64                   `json:"reported"`
+	// ByRead counts the loads that were a read of the file, and ViaUnknown those that do not say how they came about.
+	ByRead     int64 `json:"by_read,omitempty"`
+	ViaUnknown int64 `json:"via_unknown,omitempty"`
+	// Unversioned counts the loads that lead to no published version.
+	Unversioned int64 `json:"unversioned,omitempty"`
+
+	// ListingUnknown says that no run is known to have listed the skill, and that some do not say.
+	// LoadsUnknown says that none is known to have loaded it, and that the runs which listed or needed it may all be such as do not say.
+	ListingUnknown bool `json:"listing_unknown,omitempty"`
+	LoadsUnknown   bool `json:"loads_unknown,omitempty"`
+	// SameAs is the skill that got the verdicts, if this is only another name of it.
+	SameAs string `json:"same_as,omitempty"`
+	// ListingTokens estimates what listing the skill adds to a session. It is 0 if its description is not known.
+	ListingTokens float64 `json:"listing_tokens,omitempty"`
 }
+
+// Checked counts the verdicts that say whether the skill did its job.
+func (u Usage) Checked() int64 { return u.Failures() + u.Buckets[triage.Followed] }
+
+// Versioned counts the loads of which it is known whether they were an old version.
+func (u Usage) Versioned() int64 {
+	if !u.Published {
+		return 0
+	}
+	return u.Loaded - u.Unversioned
+}
+
+// Unused reports whether the skill is known not to have been selected, loaded or needed.
+func (u Usage) Unused() bool { return u.Verdicts == 0 && u.SameAs == "" && !u.LoadsUnknown }
 
 // Failures counts the skill's verdicts in the four failure buckets.
 func (u Usage) Failures() int64 {
@@ -48,18 +77,14 @@ func (f Filter) RunsOnly() Filter {
 	return runs
 }
 
-type listing struct {
-	Skill    string `ch:"candidate"`
-	Listed   int64  `ch:"times"`
-	NameOnly int64  `ch:"times_by_name"`
-}
-
 // Usage returns every skill that was listed, has a verdict, or has versions or rules, or only f's if it names one.
 // Those with the most failures come first.
 func (s *Service) Usage(ctx context.Context, f Filter) ([]Usage, error) {
 	var listings []listing
 	var skills map[string]Usage
+	var gaps RunGaps
 	group, ctx := safe.WithContext(ctx)
+	group.Go(func() (err error) { gaps, err = s.runGaps(ctx, f); return err })
 	group.Go(func() (err error) { listings, err = s.listings(ctx, f); return err })
 	group.Go(func() (err error) { skills, err = s.verdictUsage(ctx, f); return err })
 	if err := group.Wait(); err != nil {
@@ -73,8 +98,17 @@ func (s *Service) Usage(ctx context.Context, f Filter) ([]Usage, error) {
 	for _, l := range listings {
 		u := skills[l.Skill]
 		u.Skill, u.Listed, u.NameOnly = l.Skill, l.Listed, l.NameOnly
+		u.ListingTokens = s.listingTokens(l, gaps)
 		skills[l.Skill] = u
 	}
+	for name, u := range skills {
+		u.ListingUnknown = u.Listed == 0 && gaps.NoListing > 0
+		// Rollups do not say which runs listed a skill, but more than those with only a listing must include another.
+		mayHaveLoaded := u.Listed <= gaps.onlyListing && gaps.NoLoads > 0 && (u.Listed > 0 || gaps.NoLoads == gaps.All)
+		u.LoadsUnknown = u.Verdicts == 0 && mayHaveLoaded || u.Loaded == 0 && u.Verdicts > 0 && u.Buckets[triage.Unknown] == u.Verdicts
+		skills[name] = u
+	}
+	s.markOtherNames(skills)
 	return slices.SortedFunc(maps.Values(skills), func(a, b Usage) int {
 		return cmp.Or(cmp.Compare(b.Failures(), a.Failures()), cmp.Compare(b.Verdicts, a.Verdicts),
 			cmp.Compare(b.Listed, a.Listed), cmp.Compare(a.Skill, b.Skill))
@@ -99,9 +133,9 @@ func (s *Service) SkillUsage(ctx context.Context, f Filter) (Usage, error) {
 // knownSkills returns the skills with versions, rules or labels, or only f's if it names one.
 func (s *Service) knownSkills(f Filter) []string {
 	var known []string
-	for _, skill := range s.store.Catalog().Skills() {
-		if f.Skill == "" || f.Skill == skill.Name {
-			known = append(known, skill.Name)
+	for _, entry := range s.store.Catalog().Skills() {
+		if f.Skill == "" || f.Skill == entry.Name {
+			known = append(known, entry.Name)
 		}
 	}
 	return known
@@ -126,6 +160,9 @@ func (s *Service) verdictUsage(ctx context.Context, f Filter) (map[string]Usage,
 		u.Loaded += countIf(k.loaded)
 		u.ByModel += countIf(k.loaded && k.via == run.ViaModel)
 		u.Typed += countIf(k.loaded && k.via == run.ViaUser)
+		u.ByRead += countIf(k.loaded && k.via == run.ViaRead)
+		u.ViaUnknown += countIf(k.loaded && k.via == "")
+		u.Unversioned += countIf(k.loaded && !k.stale && !s.isPublished(k.skill, k.version))
 		u.LoadFailed += countIf(k.cause == cause.LoadFailed)
 		u.Stale += countIf(k.stale)
 		u.Reported += countIf(k.reported)
@@ -134,25 +171,9 @@ func (s *Service) verdictUsage(ctx context.Context, f Filter) (map[string]Usage,
 	return skills, err
 }
 
-func (s *Service) listings(ctx context.Context, f Filter) ([]listing, error) {
-	sc := s.runRows(f.RunsOnly())
-	sc.params["skill"] = f.Skill
-	// Runs mostly share their listing, so grouping them first leaves little to unfold.
-	sql := `SELECT candidate, sum(runs) AS times, sumIf(runs, has(splitByChar('\n', name_only), candidate)) AS times_by_name
-		FROM (SELECT CAST(listed AS String) AS names, CAST(name_only AS String) AS name_only, runs
-			FROM (SELECT listed, name_only, sum(n) AS runs` + sc.from() + `GROUP BY ALL))
-		ARRAY JOIN splitByChar('\n', names) AS candidate WHERE candidate != ''`
-	if f.RunsOnly().inRunRollups() {
-		sc.table = "facet_hours"
-		sql = `SELECT name AS candidate, sumIf(n, kind = 'listed') AS times, sumIf(n, kind = 'name_only') AS times_by_name` +
-			sc.from() + `AND kind IN ('listed', 'name_only')`
-	}
-	if f.Skill != "" {
-		sql += ` AND candidate = {skill:String}`
-	}
-	var listings []listing
-	err := s.db.Select(ctx, &listings, sql+` GROUP BY candidate HAVING times > 0`, sc.params)
-	return listings, err
+// isPublished reports whether a label is that of one of the skill's published versions.
+func (s *Service) isPublished(name, label string) bool {
+	return slices.ContainsFunc(s.store.Catalog().Skill(name).History.Versions(), func(v skill.Version) bool { return v.Label == label })
 }
 
 // inRunRollups reports whether run_hours and facet_hours can count f's runs.

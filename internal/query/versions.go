@@ -60,6 +60,11 @@ func (h VersionHistory) All() []VersionInfo {
 	return all
 }
 
+// InSeveralProjects reports whether the published versions belong to more than one copy of the skill.
+func (h VersionHistory) InSeveralProjects() bool {
+	return slices.ContainsFunc(h.Published, func(v VersionInfo) bool { return v.Project != h.Published[0].Project })
+}
+
 // Versions returns every version of f's skill, whenever it ran. f picks the runs that are counted.
 func (s *Service) Versions(ctx context.Context, f Filter) (VersionHistory, error) {
 	var h VersionHistory

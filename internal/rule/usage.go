@@ -9,8 +9,10 @@ import (
 
 // Usage is how often what a rule is about was done during a use, whatever the rule asks.
 type Usage struct {
-	// Times counts the calls, and Failed those known to have ended in errors.
-	Times, Failed int
+	// Times counts the calls. Failed are known to have ended in errors, and of Unknown the record does not show how they ended.
+	Times, Failed, Unknown int
+	// Partial says that the use may have had more such calls than the record shows.
+	Partial bool
 	// First and FirstFailed are the first of each.
 	First, FirstFailed Event
 }
@@ -21,9 +23,13 @@ func (r *Rule) Usage(t *Trace, scope Scope) *Usage {
 	if !c.opensUse() || c.Use.Carried {
 		return nil
 	}
-	u := &Usage{}
+	u := &Usage{Partial: c.lastGap(c.useStart(), endOf(c.Use.Held), c.useStart()).Call != nil}
+	for _, held := range t.turns[c.Use.First : c.Use.Held+1] {
+		u.Partial = u.Partial || held.run.Calls == nil
+	}
 	var last Event
 	for e := range c.forward(r.Calls, c.useStart(), endOf(c.Use.Held)) {
+		u.Partial = u.Partial || !e.idle() && !e.Sure()
 		if e.idle() || !e.Sure() || e.Call == last.Call {
 			continue
 		}
@@ -31,7 +37,10 @@ func (r *Rule) Usage(t *Trace, scope Scope) *Usage {
 			u.First = e
 		}
 		last = e
-		if result := c.resultOf(e, Event{}); result.Kind() == cause.Failed && result != cause.Unfinished {
+		switch result := c.resultOf(e, Event{}); {
+		case result.Undecided(), result == cause.Unfinished:
+			u.Unknown++
+		case result.Kind() == cause.Failed:
 			if u.Failed++; u.Failed == 1 {
 				u.FirstFailed = e
 			}

@@ -33,7 +33,11 @@ var modeLeads = map[Mode]string{Require: "Requires ", Step: "Requires the step "
 
 // Describe says the rule in words, such as "Requires make preflight before ./deploy.sh prod."
 func (r *Rule) Describe() Sentence {
-	s := append(Sentence{}.words(modeLeads[r.Mode]), r.Calls.Describe()...)
+	opening := modeLeads[r.Mode]
+	if r.Mode == Step && r.Calls[0].kind.lead != "" {
+		opening = modeLeads[Require]
+	}
+	s := append(Sentence{}.words(opening), r.Calls.Describe()...)
 	switch {
 	case r.Before != nil:
 		s = append(s.words(" before "), r.Before.Describe()...)
@@ -74,9 +78,16 @@ func (s *Set) DescribeNeed() Sentence {
 // Describe names what the matchers match, such as "make test or a write to src/**".
 func (ms Matchers) Describe() Sentence {
 	var s Sentence
-	or := ""
-	for _, m := range ms {
-		s, or = s.words(or+m.kind.lead).code(m.Pattern), " or "
+	for i, m := range ms {
+		switch {
+		case i == 0:
+			s = s.words(m.kind.lead)
+		case m.Kind == ms[i-1].Kind && ms[i-1].Narrowing == Narrowing{}:
+			s = s.words(" or ")
+		default:
+			s = s.words(" or " + m.kind.lead)
+		}
+		s = s.code(m.Pattern)
 		if m.Exact {
 			s = s.words(" with no further arguments")
 		}

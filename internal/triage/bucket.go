@@ -92,6 +92,6 @@ var bucketWording = map[Bucket]struct{ title, meaning, fix string }{
 	Unchecked: {
 		"Unchecked",
 		"The skill loaded, and no rule applied to the run.",
-		"Write a rule, so that runs like this one can be judged.",
+		"Accept a proposal from the skill's text, or write a rule, so that runs like this one can be judged.",
 	},
 }

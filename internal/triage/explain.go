@@ -66,7 +66,7 @@ func (v *Verdict) finding() string {
 	case v.Need == NeededByAction:
 		return v.Skill + " was loaded when " + Happened(v.action, v.turn) + ", and no rule about what it asks applied"
 	case v.Outcomes == nil:
-		return v.Skill + " loaded, and has no rules, nor a line in its text that is certain enough to check the run against"
+		return v.Skill + " loaded, but the run was not checked: no rule was at hand, from its text or from a rules file"
 	}
 	return v.Skill + " loaded, and none of its rules applied to this run"
 }

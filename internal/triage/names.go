@@ -57,6 +57,9 @@ func (c *Catalog) NameToday(name string, r *run.Record) string {
 	return name
 }
 
+// Aliases returns the other names that the skill's versions give it. The caller must not change them.
+func (c *Catalog) Aliases(name string) []string { return c.entry(name).aliases }
+
 // Related returns the skill's name with all those under which a run may mention it, and those that it may stand for.
 func (c *Catalog) Related(name string) []string {
 	names := append([]string{name}, c.entry(name).aliases...)

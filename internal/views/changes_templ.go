@@ -125,7 +125,7 @@ func changesPanel(p Page, f query.Filter, list ChangeList) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<div class=\"findings\">")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<div class=\"change-list\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -138,7 +138,7 @@ func changesPanel(p Page, f query.Filter, list ChangeList) templ.Component {
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						var templ_7745c5c3_Var5 = []any{"finding", "charted", changeTone(c).class()}
+						var templ_7745c5c3_Var5 = []any{"change-card", "charted", changeTone(c).class()}
 						templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var5...)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
@@ -170,11 +170,11 @@ func changesPanel(p Page, f query.Filter, list ChangeList) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = findingStory(f, c).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = changeStory(f, c).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = findingSuspects(f, c).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = changeSuspects(f, c).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -284,7 +284,7 @@ func noChanges(p Page, f query.Filter, list ChangeList) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<p>Rates need runs, and rules or labels that say what should have happened in them. Send the rules that are kept beside your skills:</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<p>Rates need runs to which a label, a rule or a certain line of a skill's text applied. Accept a proposal on a skill's Text tab, or send the rules that are kept beside your skills:</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -351,6 +351,8 @@ func outcomeNotice(f query.Filter) templ.Component {
 
 func changesTitle(list ChangeList) string {
 	switch {
+	case len(list.Changes) == 0 && !hasRates(list.Series):
+		return "Changes"
 	case len(list.Changes) == 0:
 		return "No changes"
 	case list.Cut:

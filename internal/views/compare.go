@@ -95,7 +95,7 @@ func ContrastSentence(c query.Contrast) string {
 	case c.Runs == 0:
 		return "There are no such runs in this period."
 	case c.Followed == 0:
-		return "There are no followed runs to set these against. A run is followed when it meets one of the skill's rules."
+		return "There are no followed runs to set these against. A run is followed when it meets a rule, from the skill's text or its rules file."
 	case len(c.Traits) > 0 && c.Traits[0].SetsApart:
 		t := c.Traits[0]
 		subject := traitKind(t.Kind) + " " + t.Value

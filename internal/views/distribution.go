@@ -55,6 +55,13 @@ func countedNoun(f query.Filter) string {
 	return "run"
 }
 
+func theSkillOf(f query.Filter) string {
+	if f.Skill == "" {
+		return "a skill"
+	}
+	return "the skill"
+}
+
 // bucketChart stacks the buckets of t, which was read under f, in their usual order.
 func bucketChart(f query.Filter, t query.Timeline, marks []Mark) BarChart {
 	var keys []string
@@ -74,7 +81,7 @@ func bucketChart(f query.Filter, t query.Timeline, marks []Mark) BarChart {
 }
 
 func bucketChartTitle(f query.Filter, t query.Timeline) string {
-	if f.Bucket == "" || f.Bucket == query.AnyFailure {
+	if f.Failing().Bucket == query.AnyFailure {
 		return "Failures " + perStep(t)
 	}
 	return f.Bucket.Title() + " " + perStep(t)

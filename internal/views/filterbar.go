@@ -171,6 +171,8 @@ func bucketTitle(b triage.Bucket) string {
 	switch b {
 	case "":
 		return "All buckets"
+	case query.AnyChecked:
+		return "Checked"
 	case query.AnyFailure:
 		return "Any failure"
 	}

@@ -23,7 +23,7 @@ type export struct {
 func PostmortemMarkdown(origin string, p postmortem.Postmortem) string {
 	e := &export{Postmortem: p, origin: origin}
 	for _, section := range []func(){
-		e.opening, e.findings, e.chosenRuns, e.edit, e.holdouts, e.comparisons,
+		e.opening, e.changes, e.chosenRuns, e.edit, e.holdouts, e.comparisons,
 		e.distribution, e.rates, e.ratesOverTime, e.timelines, e.skills, e.versions,
 	} {
 		section()
@@ -46,7 +46,7 @@ func (e *export) opening() {
 	}
 }
 
-func (e *export) findings() {
+func (e *export) changes() {
 	if len(e.Changes) > 0 {
 		e.heading(2, "What changed")
 	}
@@ -171,7 +171,7 @@ func (e *export) rates() {
 		}
 		rows = append(rows, []string{m.Title(), rateText(e.Rates.Total.Of(m)), strings.Join(misses, ", ")})
 	}
-	rows = append(rows, []string{"Not judged", rateText(e.Rates.Total.NotJudged), ""})
+	rows = append(rows, []string{"Unknown", rateText(e.Rates.Total.NotJudged), ""})
 	e.table("Rates", []string{"Rate", "Value, with counts and 95% interval", "Misses"}, rows)
 }
 
@@ -207,9 +207,13 @@ func (e *export) timeline(title string, t query.Timeline, name func(key string) 
 func (e *export) skills() {
 	var rows [][]string
 	for _, u := range e.Skills {
-		rows = append(rows, append(ratesRow(u.Skill, e.SkillRates[u.Skill].Total), formatCount(u.Failures())))
+		failures := "not checked"
+		if u.Checked() > 0 {
+			failures = formatCount(u.Failures())
+		}
+		rows = append(rows, append(ratesRow(u.Skill, e.SkillRates[u.Skill].Total), formatCount(u.Checked()), failures))
 	}
-	e.table("Skills", append(ratesColumns("Skill"), "Failures"), rows)
+	e.table("Skills", append(ratesColumns("Skill"), "Checked", "Failures"), rows)
 }
 
 func (e *export) versions() {

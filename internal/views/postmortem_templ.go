@@ -388,7 +388,7 @@ func PostmortemPage(p Page, m postmortem.Postmortem) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = Findings(m.View.Filter.AnyOutcome(), m.Changes).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ChangeStories(m.View.Filter.AnyOutcome(), m.Changes).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -84,6 +84,19 @@ func (r RunView) wentWrong() bool {
 	return r.Lead != nil && (r.Lead.Bucket.Failed() || r.Lead.Bucket == triage.Unexplained)
 }
 
+// whyNoRules explains a verdict for which no rule was tried.
+func (r RunView) whyNoRules() string {
+	switch v := r.Lead; {
+	case !v.Loaded:
+		return "The steps in a skill's text are checked only in runs that are known to have loaded it."
+	case !v.Rules.TakesFromText(""):
+		return "The rules from the text of " + v.Skill + " are turned off, and it has none of its own."
+	case v.Reading == nil:
+		return "The whole text that the agent had is not known, so no rule could be read from it."
+	}
+	return "No line of the text that the agent had is in force as a rule."
+}
+
 func callAnchor(number int) string { return "call-" + strconv.Itoa(number) }
 
 // phrase is a piece of a sentence: words, code, or a link.

@@ -1,8 +1,8 @@
 package views
 
 import (
+	"cmp"
 	"fmt"
-	"strconv"
 
 	"github.com/skilltriage/skilltriage/internal/coverage"
 	"github.com/skilltriage/skilltriage/internal/derive"
@@ -10,13 +10,19 @@ import (
 	"github.com/skilltriage/skilltriage/internal/rule"
 )
 
+// highlightsShown fills two rows of a wide page.
+const highlightsShown = 4
+
 // TextData is a skill's text as a coverage report.
 type TextData struct {
 	Filter   query.Filter
 	Choices  query.Choices
 	Text     coverage.Text
 	Coverage Fetched[query.Coverage]
-	// Line and Group pick the runs to list, if any.
+	// Projects have a copy of their own, and the one of Project is shown.
+	Projects []string
+	Project  string
+	// Line and Group pick the runs to list, if any. The group of uses with no line is all that loaded the skill.
 	Line  string
 	Group coverage.Group
 	// Progress is nil unless the skill's runs are being judged again.
@@ -33,12 +39,18 @@ func LineURL(name string, f query.Filter, id string) string {
 
 func itemAnchor(id string) string { return "rule-" + id }
 
+// runsURL links to the list of a line's runs, which opens beside it.
 func (d TextData) runsURL(id string, g coverage.Group) string {
 	q := d.Filter.Values()
-	q.Set("line", id)
 	q.Set("show", string(g))
+	if id == "" {
+		return skillSubURL(d.Filter.Skill, "/text", q) + "#text"
+	}
+	q.Set("line", id)
 	return skillSubURL(d.Filter.Skill, "/text", q) + "#" + itemAnchor(id)
 }
+
+func (d TextData) known() bool { return len(d.Text.Lines) > 0 || len(d.Text.Items) > 0 }
 
 func (d TextData) headline() string {
 	checkable, all := d.Text.Counts()
@@ -48,106 +60,13 @@ func (d TextData) headline() string {
 	return fmt.Sprintf("%d of %s can be checked", checkable, formatCountOf(all, "instruction"))
 }
 
-func (d TextData) note() string {
-	c := d.Coverage.Value
-	note := formatCountOf(c.Uses, "use")
-	if c.Cut {
-		note = "the latest " + note + ", since " + formatDate(c.Oldest, d.Filter.Location())
-	}
-	if d.Text.Label == "" {
-		return note
-	}
-	return d.Text.Label + " · " + note
+func (d TextData) tone(item coverage.Item) Tone {
+	return outcomeTone(item, d.Coverage.Value.Line(item.ID))
 }
 
-// textRow is a line of a skill's text, with the items that begin on it. Its number is 0 if the text has no such line.
-type textRow struct {
-	number int
-	text   string
-	items  []coverage.Item
-	// marked says that the line is part of an item that can be checked.
-	marked bool
-}
-
-func (row textRow) notable() bool {
-	for _, item := range row.items {
-		if item.Grade != derive.ForAReader {
-			return true
-		}
-	}
-	return row.marked
-}
-
-func (row textRow) label() string {
-	if row.number == 0 {
-		return ""
-	}
-	return strconv.Itoa(row.number)
-}
-
-func textRows(t coverage.Text) []textRow {
-	rows := make([]textRow, len(t.Lines))
-	for i, line := range t.Lines {
-		rows[i] = textRow{number: i + 1, text: line}
-	}
-	listed := textRow{text: "description: " + t.Description}
-	var unplaced []textRow
-	for _, item := range t.Items {
-		switch first := item.Lines.First; {
-		case first > 0 && first <= len(rows):
-			rows[first-1].items = append(rows[first-1].items, item)
-			for line := first; item.Checkable() && line <= min(item.Lines.Last, len(rows)); line++ {
-				rows[line-1].marked = true
-			}
-		case item.ID == derive.NeedID && t.Description != "":
-			listed.items, listed.marked = []coverage.Item{item}, true
-		default:
-			unplaced = append(unplaced, textRow{text: "(a rule that quotes no line of this text)", items: []coverage.Item{item}})
-		}
-	}
-	if t.Description != "" {
-		rows = append([]textRow{listed}, rows...)
-	}
-	return append(rows, unplaced...)
-}
-
-const (
-	// A text of up to unfoldedLines is shown whole. In a longer one, folds hold at least minTextFold lines.
-	unfoldedLines = 60
-	minTextFold   = 8
-)
-
-func foldText(rows []textRow) []stretch[textRow] {
-	if len(rows) <= unfoldedLines {
-		return []stretch[textRow]{{rows: rows}}
-	}
-	return foldAround(rows, textRow.notable, minTextFold, len(rows))
-}
-
-func textFoldTitle(rows []textRow) string {
-	title, readers := fmt.Sprintf("Lines %d–%d", rows[0].number, rows[len(rows)-1].number), 0
-	for _, row := range rows {
-		readers += len(row.items)
-	}
-	if readers > 0 {
-		title += " · " + formatCountOf(readers, "instruction") + " for a reader"
-	}
-	return title
-}
-
-// gradeOf names an item's standing.
-func gradeOf(item coverage.Item) (string, Tone) {
-	switch {
-	case item.Own:
-		return "own rule", ToneAccent
-	case item.InForce:
-		return "certain", ToneAccent
-	case item.Off:
-		return "turned off", ToneNeutral
-	case item.Grade == derive.Observed:
-		return "observed", ToneNeutral
-	}
-	return "proposed", ToneWarn
+func (d TextData) highlights() []coverage.Highlight {
+	all := coverage.Highlights(d.Text, &d.Coverage.Value.Report)
+	return all[:min(len(all), highlightsShown)]
 }
 
 func describeItem(item coverage.Item) rule.Sentence {
@@ -160,77 +79,136 @@ func describeItem(item coverage.Item) rule.Sentence {
 	return item.Rule.Describe()
 }
 
-// lineFigure is a count of a line's runs, in words.
+func forbids(item coverage.Item) bool { return item.Rule != nil && item.Rule.Mode == rule.Forbid }
+
+// groupWord says what happened to an item in the runs of a group.
+func groupWord(item coverage.Item, g coverage.Group) string {
+	used := "used"
+	if item.Rule != nil {
+		used = cmp.Or(map[rule.Kind]string{rule.Read: "read", rule.Command: "run"}[item.Rule.Calls[0].Kind], used)
+	}
+	switch {
+	case g == coverage.Done && item.Need != nil:
+		return "loaded"
+	case g == coverage.Done && forbids(item):
+		return "kept"
+	case g == coverage.Done && item.Rule.Mode == rule.Starts:
+		return "started"
+	case g == coverage.Failed && item.Rule != nil && item.Rule.Mode == rule.Starts:
+		return "could not start"
+	case g == coverage.Skipped && item.Need != nil:
+		return "missed"
+	case g == coverage.Skipped && forbids(item):
+		return "broken"
+	}
+	words := map[coverage.Group]string{coverage.Used: used, coverage.Unused: "not " + used, coverage.Unseen: "not known", coverage.Errors: "ended in errors"}
+	return cmp.Or(words[g], string(g))
+}
+
+var groupTones = map[coverage.Group]Tone{
+	coverage.Done: ToneGood, coverage.Skipped: ToneBad, coverage.Failed: ToneBad, coverage.Unknown: ToneWarn, coverage.Errors: ToneBad,
+}
+
+// lineFigure is a count of a line's runs, in words. It has no group if there are no runs to list.
 type lineFigure struct {
 	text  string
 	group coverage.Group
-	tone  Tone
 }
 
-// lineFigures says what became of an item. Counts of nothing are left out, but for the one that answers the line.
-func lineFigures(item coverage.Item, t coverage.Tally) (figures []lineFigure) {
-	add := func(g coverage.Group, tone Tone, format string, always bool) {
+var outcomeGroups = []coverage.Group{coverage.Done, coverage.Skipped, coverage.Failed, coverage.Unknown}
+
+// outcomeFigures say how an item's rule ended.
+func outcomeFigures(item coverage.Item, t coverage.Tally) (figures []lineFigure) {
+	if due := t.Count(coverage.Due); item.Need != nil && due > 0 {
+		figures = append(figures, lineFigure{"needed " + formatCount(due), coverage.Due})
+	}
+	for _, g := range outcomeGroups {
 		if n := t.Count(g); n > 0 {
-			figures = append(figures, lineFigure{fmt.Sprintf(format, formatCount(n)), g, tone})
-		} else if always {
-			figures = append(figures, lineFigure{text: fmt.Sprintf(format, "0")})
+			figures = append(figures, lineFigure{groupWord(item, g) + " " + formatCount(n), g})
 		}
 	}
-	uses := t.Count(coverage.Used, coverage.Unused)
-	switch {
-	case item.Need != nil:
-		figures = append(figures, lineFigure{text: "needed " + formatCount(t.Count(coverage.Done, coverage.Skipped))})
-		add(coverage.Done, ToneGood, "loaded %s", false)
-		add(coverage.Skipped, ToneBad, "missed %s", false)
-		return figures
-	case item.Grade == derive.Observed:
-	case item.Rule.Mode == rule.Forbid:
-		add(coverage.Skipped, ToneBad, "broken %s", uses > 0 || t.Count(coverage.Done) > 0)
-		add(coverage.Unknown, ToneWarn, "unknown %s", false)
-		return figures
-	default:
-		add(coverage.Done, ToneGood, map[bool]string{true: "started %s", false: "done %s"}[item.Rule.Mode == rule.Starts], false)
-		add(coverage.Skipped, ToneBad, "skipped %s", false)
-		add(coverage.Failed, ToneBad, "failed %s", false)
-		add(coverage.Unknown, ToneWarn, "unknown %s", false)
-	}
-	verb := map[rule.Kind]string{rule.Read: "read", rule.Command: "run"}[item.Rule.Calls[0].Kind]
-	if verb == "" {
-		verb = "used"
-	}
-	add(coverage.Used, ToneNeutral, verb+" in %s of "+formatCountOf(uses, "use"), uses > 0)
-	if t.FailedTimes > 0 {
-		figures = append(figures, lineFigure{fmt.Sprintf("ended in errors %d of %s", t.FailedTimes, formatCountOf(t.Times, "time")), coverage.Errors, ToneBad})
+	if figures == nil && forbids(item) && t.Count(coverage.Uses) > 0 {
+		figures = append(figures, usesFigure("not broken", t.Count(coverage.Used)+t.Count(coverage.Unused), t))
 	}
 	return figures
 }
 
-// share is how much of what was due was done, and whether anything was due.
-func share(item coverage.Item, t coverage.Tally) (float64, bool) {
-	due := t.Count(coverage.Done, coverage.Skipped, coverage.Failed)
-	return float64(t.Count(coverage.Done)) / float64(max(due, 1)), due > 0 && (item.Rule == nil || item.Rule.Mode != rule.Forbid)
+// usageFiguresOf say how often what an item names was done, whatever its rule asks, and how that ended.
+func usageFiguresOf(item coverage.Item, t coverage.Tally) (figures []lineFigure) {
+	if t.Count(coverage.Uses) > 0 && !forbids(item) {
+		figures = append(figures, usesFigure(groupWord(item, coverage.Used), t.Count(coverage.Used), t))
+	}
+	if t.FailedTimes > 0 && !forbids(item) {
+		figures = append(figures, lineFigure{"ended in errors " + errorShare(t), coverage.Errors})
+	}
+	return figures
 }
 
-func wouldFlag(t coverage.Tally) string {
-	return "would flag " + formatCount(t.Count(coverage.Skipped, coverage.Failed))
+// usesFigure says in how many uses something happened, and of how many that is not known.
+func usesFigure(what string, n int, t coverage.Tally) lineFigure {
+	uses, unseen := t.Count(coverage.Uses), t.Count(coverage.Unseen)
+	text := fmt.Sprintf("%s in %s of %s", what, formatCount(n), formatCountOf(uses, "use"))
+	if unseen == uses {
+		text = "not known in " + formatCountOf(uses, "use")
+	} else if unseen > 0 {
+		text += " (" + formatCount(unseen) + " not known)"
+	}
+	return lineFigure{text, coverage.Uses}
+}
+
+// errorShare leaves out the calls whose end is not known, and says so.
+func errorShare(t coverage.Tally) string {
+	text := formatCount(t.FailedTimes) + " of " + formatCountOf(t.KnownTimes(), "time")
+	if t.UnknownTimes > 0 {
+		text += " (" + formatCount(t.UnknownTimes) + " more not known)"
+	}
+	return text
+}
+
+// outcomeMix divides the runs in which an item was due. A ban has none, since it is due only where it is broken.
+func outcomeMix(item coverage.Item, t coverage.Tally) (parts []Bar) {
+	for _, g := range outcomeGroups {
+		if n := t.Count(g); n > 0 && !forbids(item) {
+			parts = append(parts, Bar{Label: groupWord(item, g), Count: int64(n), Tone: groupTones[g]})
+		}
+	}
+	return parts
+}
+
+// highlightWords is a highlight's sentence around its figure, and the group that the figure leads to.
+func highlightWords(h coverage.Highlight, t coverage.Tally) (lead rule.Sentence, figure lineFigure) {
+	subject, word := h.Item.Subject().Describe(), groupWord(h.Item, h.Group)
+	runs := formatCount(h.Count) + " of " + formatCountOf(h.Of, "run")
+	words := func(text string) rule.Sentence { return rule.Sentence{{Text: text}} }
+	switch {
+	case h.Item.Need != nil:
+		return append(append(words("Needed for "), subject...), words(", the skill was")...), lineFigure{"missed in " + runs, h.Group}
+	case h.Group == coverage.Errors:
+		return subject, lineFigure{"ended in errors " + errorShare(t), h.Group}
+	case h.Group == coverage.Unused:
+		if h.Item.Subject()[0].Kind == rule.Read {
+			subject = rule.Sentence{{Text: h.Item.Subject()[0].Pattern, Code: true}}
+		}
+		return append(subject, words(" was")...), usageFiguresOf(h.Item, t)[0]
+	case forbids(h.Item):
+		return append(append(words("The ban on "), subject...), words(" was")...), lineFigure{"broken in " + formatCountOf(h.Count, "run"), h.Group}
+	case h.Group == coverage.Skipped:
+		subject = append(subject, words(" was")...)
+	}
+	return subject, lineFigure{word + " in " + runs, h.Group}
 }
 
 // inOneRun says what became of an item in a single run, or nothing if the run had no bearing on it.
 func inOneRun(item coverage.Item, t coverage.Tally) (word, text string, tone Tone) {
-	skipped := "skipped"
-	switch {
-	case item.Need != nil:
-		skipped = "missed"
-	case item.Rule.Mode == rule.Forbid:
-		skipped = "broken"
-	}
-	for _, f := range []lineFigure{
-		{skipped, coverage.Skipped, ToneBad}, {"failed", coverage.Failed, ToneBad}, {"unknown", coverage.Unknown, ToneWarn},
-		{"done", coverage.Done, ToneGood}, {"errors", coverage.Errors, ToneWarn}, {"used", coverage.Used, ToneNeutral}, {"not used", coverage.Unused, ToneNeutral},
+	for _, g := range []coverage.Group{
+		coverage.Skipped, coverage.Failed, coverage.Unknown, coverage.Done, coverage.Errors, coverage.Used, coverage.Unseen, coverage.Unused,
 	} {
-		if runs := t.Runs[f.group]; runs != nil {
-			return f.text, runs[0].Text, f.tone
+		if runs := t.Runs[g]; runs != nil {
+			if item.InForce {
+				tone = groupTones[g]
+			}
+			return groupWord(item, g), runs[0].Text, tone
 		}
 	}
-	return "", "", ToneNeutral
+	return "", "", ""
 }

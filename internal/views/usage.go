@@ -2,6 +2,7 @@ package views
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/skilltriage/skilltriage/internal/cause"
@@ -12,7 +13,7 @@ import (
 
 // usageLinks lead to the runs behind each figure of a query.Usage.
 type usageLinks struct {
-	verdicts, failures, listed, nameOnly, loaded, byModel, typed, loadFailed, stale, reported string
+	verdicts, checked, failures, listed, nameOnly, loaded, byModel, byRead, typed, loadFailed, stale, reported string
 }
 
 // linksOf takes the filter under which the usage of the named skill was read.
@@ -24,11 +25,13 @@ func linksOf(f query.Filter, name string) usageLinks {
 	}
 	return usageLinks{
 		verdicts:   RunsURL(f),
+		checked:    RunsURL(f.Checked()),
 		failures:   RunsURL(f.Failing()),
 		listed:     link(f.RunsOnly(), func(f *query.Filter) { f.Listed = name }),
 		nameOnly:   link(f.RunsOnly(), func(f *query.Filter) { f.NameOnly = name }),
 		loaded:     link(f, func(f *query.Filter) { f.Loaded = true }),
 		byModel:    link(f, func(f *query.Filter) { f.Loaded, f.Via = true, run.ViaModel }),
+		byRead:     link(f, func(f *query.Filter) { f.Loaded, f.Via = true, run.ViaRead }),
 		typed:      link(f, func(f *query.Filter) { f.Loaded, f.Via = true, run.ViaUser }),
 		loadFailed: RunsURL(f.WithCause(cause.LoadFailed)),
 		stale:      link(f, func(f *query.Filter) { f.Stale = true }),
@@ -36,29 +39,34 @@ func linksOf(f query.Filter, name string) usageLinks {
 	}
 }
 
-// usageFigure is one figure of a query.Usage.
+// usageFigure is one figure of a query.Usage. It is unknown if the records cannot show that its count of 0 is right.
 type usageFigure struct {
-	title string
-	count int64
-	href  string
+	title   string
+	count   int64
+	href    string
+	unknown bool
 }
 
 func usageFigures(f query.Filter, u query.Usage) []usageFigure {
-	links := linksOf(f, u.Skill)
+	links, viaUnknown := linksOf(f, u.Skill), u.LoadsUnknown || u.ViaUnknown > 0
 	return []usageFigure{
-		{"Listed", u.Listed, links.listed},
-		{"Loaded", u.Loaded, links.loaded},
-		{"Chosen by the model", u.ByModel, links.byModel},
-		{"Typed by the user", u.Typed, links.typed},
-		{"Listed by name only", u.NameOnly, links.nameOnly},
-		{"Failed to load", u.LoadFailed, links.loadFailed},
+		{"Listed", u.Listed, links.listed, u.ListingUnknown},
+		{"Loaded", u.Loaded, links.loaded, u.LoadsUnknown},
+		{"Failed to load", u.LoadFailed, links.loadFailed, u.LoadsUnknown},
+		{"Typed by the user", u.Typed, links.typed, viaUnknown},
+		{"Chosen by the model", u.ByModel, links.byModel, viaUnknown},
+		{"Read as a file", u.ByRead, links.byRead, viaUnknown},
+		{"Listed by name only", u.NameOnly, links.nameOnly, u.ListingUnknown},
 	}
 }
+
+// tableFigures are those for which a table has room.
+func tableFigures(f query.Filter, u query.Usage) []usageFigure { return usageFigures(f, u)[:4] }
 
 // skillGroups sorts skills by how much is known of them.
 type skillGroups struct{ rated, unrated, unused []query.Usage }
 
-// groupSkills calls a skill unused only if f leaves all its verdicts in.
+// groupSkills calls a skill unused only if f leaves all its verdicts in. Of those, the costliest come first.
 func groupSkills(f query.Filter, skills []query.Usage, rates map[string]query.Series) skillGroups {
 	var g skillGroups
 	for _, u := range skills {
@@ -67,11 +75,30 @@ func groupSkills(f query.Filter, skills []query.Usage, rates map[string]query.Se
 			g.rated = append(g.rated, u)
 		case u.Verdicts > 0:
 			g.unrated = append(g.unrated, u)
-		case !f.WithSkill("").CountsVerdicts():
+		case f.WithSkill("").CountsVerdicts():
+		case u.Unused():
 			g.unused = append(g.unused, u)
+		case u.LoadsUnknown:
+			g.unrated = append(g.unrated, u)
 		}
 	}
+	slices.SortStableFunc(g.unused, func(a, b query.Usage) int { return cmp.Compare(b.ListingTokens, a.ListingTokens) })
 	return g
+}
+
+// split returns the rows to show at once and those to fold away, which are never just one or two.
+func split[T any](rows []T, shown int) (first, rest []T) {
+	if len(rows) <= shown+2 {
+		return rows, nil
+	}
+	return rows[:shown], rows[shown:]
+}
+
+func formatTokens(tokens float64) string {
+	if tokens < 1 {
+		return "<1 token"
+	}
+	return formatCountOf(int64(math.Round(tokens)), "token")
 }
 
 func failureMix(f query.Filter, u query.Usage) []Bar {
@@ -80,34 +107,4 @@ func failureMix(f query.Filter, u query.Usage) []Bar {
 		parts = append(parts, Bar{b.Title(), RunsURL(f.WithSkill(u.Skill).WithBucket(b)), u.Buckets[b], bucketTone(b)})
 	}
 	return parts
-}
-
-// concern is something about a skill that deserves a look although no rate shifted.
-type concern struct {
-	skill, text string
-	runs        int64
-	href        string
-	tone        Tone
-}
-
-// concerns returns the largest few. A rare stale load or bare listing is left to the table.
-func concerns(f query.Filter, skills []query.Usage) []concern {
-	const most, notable = 4, 0.05
-	var out []concern
-	for _, u := range skills {
-		links := linksOf(f, u.Skill)
-		if u.LoadFailed > 0 {
-			out = append(out, concern{u.Skill, "was selected but failed to load", u.LoadFailed, links.loadFailed, bucketTone(triage.NeverLoaded)})
-		}
-		if float64(u.Stale) > notable*float64(u.Loaded) {
-			text := "was an old version in " + formatShare(u.Stale, u.Loaded) + " of its loads"
-			out = append(out, concern{u.Skill, text, u.Stale, links.stale, bucketTone(triage.LoadedStale)})
-		}
-		if u.Verdicts > 0 && float64(u.NameOnly) > notable*float64(u.Listed) {
-			text := "had no description in " + formatShare(u.NameOnly, u.Listed) + " of its listings"
-			out = append(out, concern{u.Skill, text, u.NameOnly, links.nameOnly, bucketTone(triage.NeverLoaded)})
-		}
-	}
-	slices.SortStableFunc(out, func(a, b concern) int { return cmp.Compare(b.runs, a.runs) })
-	return out[:min(most, len(out))]
 }

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	findingsShown = 3
-	latestShown   = 6
+	changesShown = 3
+	latestShown  = 6
 )
 
 func (s *Server) mountPages(pages fiber.Router, api apiRouter) {
@@ -21,6 +21,7 @@ func (s *Server) mountPages(pages fiber.Router, api apiRouter) {
 	pages.Get("/runs", s.runsPage)
 	pages.Get("/runs.csv", s.runsCSV)
 	api.Get("/runs", s.listRuns, filters, "limit", "cursor")
+	api.Get("/findings", s.listFindings, filters)
 	api.Get("/buckets", s.countBuckets, filters)
 }
 
@@ -31,9 +32,9 @@ func (s *Server) overviewPage(c *fiber.Ctx) error {
 	}
 	d, p := views.OverviewData{Filter: f}, s.panels(c)
 	fetch(p, &d.Drops, func(ctx context.Context, f query.Filter) ([]query.Change, error) {
-		return s.query.Drops(ctx, f, findingsShown)
+		return s.query.Drops(ctx, f, changesShown)
 	}, f)
-	fetch(p, &d.Runs, s.query.CountRuns, f.RunsOnly())
+	fetch(p, &d.Findings, s.query.Findings, f)
 	fetch(p, &d.Skills, s.query.Usage, f)
 	fetch(p, &d.SkillRates, s.query.RatesBySkill, f.AnyOutcome())
 	fetch(p, &d.Rates, s.ratesOverTime, f.AnyOutcome())
@@ -58,7 +59,7 @@ func (s *Server) skillPage(c *fiber.Ctx) error {
 	known := s.store.Catalog().Skill(f.Skill)
 	d, p := views.SkillData{Filter: f, Releases: known.History.Versions()}, s.panels(c)
 	fetch(p, &d.Changes, func(ctx context.Context, f query.Filter) ([]query.Change, error) {
-		return s.query.Changes(ctx, f, findingsShown)
+		return s.query.Changes(ctx, f, changesShown)
 	}, f)
 	fetch(p, &d.Usage, s.query.SkillUsage, f)
 	fetch(p, &d.Distribution, s.query.Distribution, f)

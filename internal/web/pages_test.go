@@ -55,8 +55,8 @@ func mixedServer(t *testing.T) *apptest.Server {
 var (
 	runsLink = regexp.MustCompile(`(?s)<a [^>]*href="(/runs(?:\?[^"]*)?)"[^>]*>(.*?)</a>`)
 	anyTag   = regexp.MustCompile(`<[^>]*>`)
-	// A link's count is a rate's denominator, a number of runs, or a number that stands alone or ends the text.
-	shownCount = regexp.MustCompile(`\d/(\d+),|(\d+) runs?\b|^(\d+)(?: [a-z ]+)?$| (\d+)$`)
+	// A link's count is a rate's denominator, a finding's first number, a number of runs, or a number that stands alone or ends the text.
+	shownCount = regexp.MustCompile(`^(\d+) of the |\d/(\d+),|(\d+) runs?\b|^(\d+)(?: [a-z ]+)?$| (\d+)$`)
 )
 
 func TestEveryNumberLinksToItsRuns(t *testing.T) {

@@ -40,7 +40,7 @@ func TestPostmortemOfEveryViewReadsTheSameForEver(t *testing.T) {
 	postIncident(s)
 	const edit = "Always run make preflight."
 	views := map[string][]string{
-		"/":                               {"View Overview", "2 of 3 verdicts failed"},
+		"/":                               {"View Overview", "2 of 3 checked verdicts failed"},
 		"/skills/ship?tz=Asia%2FKolkata":  {"Asia/Kolkata", "By version"},
 		"/runs?q=zebra&bucket=failed":     {"Narrowed by a search", "Any failure"},
 		"/runs/stale":                     {"View Run stale", edit},

@@ -45,8 +45,11 @@ func runRows(r query.RunSummary, f query.Filter, link string) [][]string {
 	var rows [][]string
 	for _, v := range r.Verdicts {
 		if f.Skill == "" || v.Skill == f.Skill {
-			rows = append(rows, row(v.Skill, v.Version, string(v.Bucket), string(v.Cause), v.Rival, v.Rule,
-				strconv.FormatBool(v.Stale), strconv.FormatBool(v.Reported)))
+			stale := ""
+			if v.StaleKnown {
+				stale = strconv.FormatBool(v.Stale)
+			}
+			rows = append(rows, row(v.Skill, v.Version, string(v.Bucket), string(v.Cause), v.Rival, v.Rule, stale, strconv.FormatBool(v.Reported)))
 		}
 	}
 	return rows

@@ -27,6 +27,8 @@ type verdictReply struct {
 	Call        int           `json:"call"`
 	Explanation string        `json:"explanation"`
 
+	// StaleKnown is false where Stale is so only because the load, or its version, is not known.
+	StaleKnown bool `json:"stale_known"`
 	// CallRun is the run that made Call, if a later turn settled the verdict.
 	CallRun string `json:"call_run_id,omitzero"`
 	// FromText says that the verdict rests on a rule derived from the skill's text.
@@ -74,16 +76,17 @@ func (s *Server) runJSON(c *fiber.Ctx) error {
 	}
 	reply := runReply{Run: r.Run, Verdicts: []verdictReply{}, Marks: append([]triage.Mark{}, r.Marks...), Received: r.Received}
 	for i := range r.Verdicts {
-		reply.Verdicts = append(reply.Verdicts, newVerdictReply(&r.Verdicts[i]))
+		reply.Verdicts = append(reply.Verdicts, s.newVerdictReply(&r.Verdicts[i]))
 	}
 	return c.JSON(reply)
 }
 
-func newVerdictReply(v *triage.Verdict) verdictReply {
+func (s *Server) newVerdictReply(v *triage.Verdict) verdictReply {
 	reply := verdictReply{
 		Skill: v.Skill, Bucket: v.Bucket, Cause: v.Cause, Stale: v.Stale, Rule: v.Rule, Call: v.Call, Explanation: v.Explanation(),
 		FromText: v.DerivedFrom() != "", CallRun: v.CallRun, Project: v.Project, Fix: v.Fix(), Rival: v.Rival, Version: v.Version, Loaded: v.Loaded, Verified: v.Resolution.Verified(), Reported: v.Reported,
 		NeededBy: v.Need, RuleInText: v.QuoteSeen, Activation: v.Activation, Compliance: v.Compliance, Rules: []outcomeReply{},
+		StaleKnown: s.query.StaleKnown(v),
 	}
 	if v.Current != nil {
 		reply.CurrentVersion = v.Current.Label

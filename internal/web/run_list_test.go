@@ -106,8 +106,8 @@ func TestExportHasNoFormula(t *testing.T) {
 	request, link := `'@SUM(A1);'-2 "x"`, s.URL+"/runs/=1+1"
 	want := [][]string{
 		{"run_id", "ts", "source", "skill", "version", "bucket", "cause", "rival", "rule", "stale", "reported", "request", "url"},
-		{"'=1+1", "2024-06-01T10:00:00Z", "production", "'+skill", "'-1", "unchecked", "", "", "", "false", "false", request, link},
-		{"'=1+1", "2024-06-01T10:00:00Z", "production", "plain", "", "unchecked", "", "", "", "false", "false", request, link},
+		{"'=1+1", "2024-06-01T10:00:00Z", "production", "'+skill", "'-1", "unchecked", "", "", "", "", "false", request, link},
+		{"'=1+1", "2024-06-01T10:00:00Z", "production", "plain", "", "unchecked", "", "", "", "", "false", request, link},
 		{"a\t'=b", "2024-06-01T09:59:59Z", "production", "", "", "", "", "", "", "", "", "", s.URL + "/runs/a%09=b"},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

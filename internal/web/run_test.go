@@ -88,7 +88,7 @@ func TestRunPageTellsEachStory(t *testing.T) {
 		"disregarded": {shipRun("disregarded", `"skills_injected":[{"name":"aaa"},{"name":"ship","version":"v2"}]`, deployCall), []string{
 			"Disregarded: ./deploy.sh prod ran", "at line 6 of 7", "Loaded with aaa", "was not verified: the version was found by its label",
 		}},
-		"disregarded?skill=aaa": {"", []string{"Unchecked: aaa loaded", "aaa has no rules", "No version was published then"}},
+		"disregarded?skill=aaa": {"", []string{"Unchecked: aaa loaded", "text that the agent had is not known", "No version was published then"}},
 		"outranked": {
 			shipRun("outranked", `"skill_selection":{"candidates":[{"name":"aaa","score":0.8},{"name":"ship","score":0.71}],"selected":["aaa"],"selector":"match@3"}`, deployCall),
 			[]string{"Never loaded:", "2 candidates, 1 selected by match@3", "0.71", "Ships a release to production", "never entered the context"},
@@ -270,7 +270,7 @@ func TestSimilarRunIsTheClosestThatWentRight(t *testing.T) {
 	t.Parallel()
 	s := shipServer(t)
 	s.PostRuns(shipRun("bad", shipLoaded(shipOld)+`,"request":"ship the hotfix","attributes":{"worker":"w-7"}`, deployCall))
-	wantWords(t, s.Get("/runs/bad/similar"), "No run of ship has gone right yet")
+	wantWords(t, s.Get("/runs/bad/similar"), "No run of ship is known to have gone right")
 
 	s.PostRuns(
 		shipRun("far", shipLoaded(shipNew)+`,"request":"roll out payments"`, passedCheck, deployCall),

@@ -16,6 +16,7 @@ import (
 
 func (s *Server) mountText(pages fiber.Router, _ apiRouter) {
 	pages.Get("/skills/:skill/text", s.textPage)
+	pages.Get("/skills/:skill/text/highlights", s.textHighlights)
 	pages.Post("/skills/:skill/text", s.switchLine)
 }
 
@@ -25,6 +26,7 @@ func (s *Server) textPage(c *fiber.Ctx) error {
 		return err
 	}
 	d := views.TextData{Filter: f, Line: c.Query("line"), Group: coverage.Group(c.Query("show")), Progress: s.progressOf(f.Skill)}
+	d.Projects, d.Project = s.store.Catalog().Projects(f.Skill), s.query.Copy(f).Project
 	if d.Text, err = s.query.SkillText(c.UserContext(), f); err != nil {
 		return err
 	}
@@ -37,6 +39,24 @@ func (s *Server) textPage(c *fiber.Ctx) error {
 		page.Rejudging = 0
 	}
 	return render(c, views.SkillText(page, d))
+}
+
+// textHighlights answers with a part of the skill's page, which loads it apart because it judges runs anew.
+func (s *Server) textHighlights(c *fiber.Ctx) error {
+	f, err := s.pageFilter(c)
+	if err != nil {
+		return err
+	}
+	if !wantsPart(c) {
+		return c.Redirect(views.TextURL(f.Skill, f), http.StatusSeeOther)
+	}
+	d, p := views.TextData{Filter: f}, s.panels(c)
+	var text views.Fetched[coverage.Text]
+	fetch(p, &text, s.query.SkillText, f)
+	fetch(p, &d.Coverage, s.query.Coverage, f.AnyOutcome())
+	p.Wait()
+	d.Text, d.Coverage.Err = text.Value, cmp.Or(text.Err, d.Coverage.Err)
+	return render(c, views.Highlights(d))
 }
 
 // switchLine accepts a proposal or turns a certain rule off, by saving the skill's rules with that change.
