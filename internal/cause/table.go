@@ -252,7 +252,7 @@ var (
 	OtherFiles = define("other_files", row{
 		kind: Undecided, ofRule: true, check: Ran, title: "other files checked",
 		meaning: "A linter was given particular files, and one that had changed was not among them.",
-		fix:     "Have the skill run the linter on every changed file, or on the whole project.",
+		fix:     "Run the linter on that file. A hook that lints each changed file leaves no doubt.",
 		says:    "${attempt} ran${attempt_at} on other files than that of ${doubt}${doubt_at}",
 	})
 	SubagentMissing = define("subagent_missing", row{

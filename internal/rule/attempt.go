@@ -121,7 +121,8 @@ func (c *checker) voidAfter(pass, action Event) Event {
 			continue
 		}
 		afterIt := position{done.turn, done.place, math.MaxInt32}
-		write := firstDone(c.backward(work, afterIt, limit), isWork)
+		edit := firstDone(c.backward(work, afterIt, limit), func(e Event) bool { return isWork(e) && e.edits() })
+		write := cmp.Or(edit, firstDone(c.backward(work, afterIt, limit), isWork))
 		if gap := c.lastGap(afterIt, limit, afterIt); write.Call == nil && gap.Call != nil {
 			return gap
 		}

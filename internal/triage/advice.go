@@ -161,6 +161,10 @@ var advices = []advice{
 		"The turn ended with the answer of ${child}, which this skill calls: say at that step that the remaining steps follow, or run ${child} in a subagent."},
 	{cause.TooLate, textSays(`^\s*(?:#+ )?(?:step )?\d[.:)]|\bbefore\b|\bfirst\b`), "The skill already gives the order: enforce it with a hook."},
 	{cause.Outdated, textSays(`\bagain\b|\bre-?run\b|\b(?:after|before) (?:each|every|any|editing)`), "The skill already asks for that each time: enforce it with a hook."},
+	{cause.Outdated, func(v *Verdict) bool { return v.Outcome().Of.Since == nil },
+		"The agent did this for earlier work, and not again for the new: enforce it with a hook, which runs each time."},
+	{cause.ExitMasked, func(v *Verdict) bool { return v.Outcome().Of.Derived },
+		"Read the call's output to see how the check ended. A rule of the skill's own can settle that with passes_if or fails_if."},
 	{cause.CarriedOn, textSays(`must pass|if .{0,40}fails?\b|do not (?:continue|proceed)|fix (?:all|every|any)`),
 		"The skill already says that the check must pass: enforce that with a hook."},
 
@@ -173,7 +177,7 @@ var advices = []advice{
 		"The script was sought in the wrong folder: give its path from the skill's own folder, as in $${CLAUDE_SKILL_DIR}/scripts/…, and see that the package has it."},
 }
 
-const loadItAnyway = "load it with a hook, or see that the project's instructions tell the agent to load it by name."
+const loadItAnyway = "load it with a hook. A line in the project's instructions can help, but is often passed over too."
 
 const garbledListingFix = "The listing did not give the skill's description, only YAML's mark for a block: write the description on one line."
 
