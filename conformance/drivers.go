@@ -55,7 +55,8 @@ func (d driver) link() string {
 func chooseDrivers(names []string) (chosen []driver, err error) {
 	var known []string
 	for _, d := range drivers {
-		if known = append(known, d.name); names == nil || slices.Contains(names, d.name) {
+		known = append(known, d.name)
+		if names == nil || slices.Contains(names, d.name) {
 			chosen = append(chosen, d)
 		}
 	}

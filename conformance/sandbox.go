@@ -24,7 +24,7 @@ func inSandbox(ctx context.Context, args []string, env ...string) error {
 		"--user", "--map-root-user", "--net", "--pid", "--mount-proc", "--kill-child",
 		"sh", "-c", `PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"`, "sh", self,
 	}, args)...)
-	cmd.Env = append(env, "PATH="+os.Getenv("PATH"), "TMPDIR="+os.TempDir(), "XDG_CACHE_HOME="+cache)
+	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "TMPDIR=" + os.TempDir(), "XDG_CACHE_HOME=" + cache}, env...)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	// The terminal's Ctrl-C reaches the sandbox too, which then tidies up.
 	cmd.Cancel, cmd.WaitDelay = func() error { return nil }, stopTime

@@ -135,6 +135,18 @@
       # Copilot CLI puts back the text of the latest skill of the turns before.
       except: {github-copilot: "loaded_disregarded: skipped"}
 
+# Codex announces the new skill in an update, which is not the whole list.
+- name: skill added between turns
+  turns:
+    - prompt: Add a skill for notes.
+      model:
+        - run: 'N="$(dirname {skill})/../notes"; mkdir "$N"; printf -- ''---\nname: notes\ndescription: Write notes.\n---\nBe brief.\n'' >"$N/SKILL.md"'
+        - say: Added.
+    - prompt: Release the shop.
+      model: [run: ./deploy.sh prod, say: Released.]
+      want: "never_loaded: passed_over"
+      except: {gemini-cli: "never_loaded: not_selected", opencode: "never_loaded: not_selected"}
+
 - name: many skills
   other_skills: 150
   turns:

@@ -91,6 +91,35 @@ func TestImportAllFindsTheLogsThatExist(t *testing.T) {
 	}
 }
 
+// Cursor records no results, so it can show that a step was taken or skipped, but never that a check passed.
+func TestCursorDecidesOnlyWhatItRecords(t *testing.T) {
+	server := apptest.New(t)
+	server.PostVersion("deploy", "v1", "2026-01-01T00:00:00Z", "Run `make check` first.")
+	for _, c := range []struct{ rule, first, want string }{
+		{"require", "make check", "{unknown no_exit}"},
+		{"step", "make check", "{followed }"},
+		{"require", "ls", "{loaded_disregarded skipped}"},
+	} {
+		server.PutRules("deploy", "rules: [{id: a, "+c.rule+": {command: make check}, before: {command: ./deploy.sh}}]")
+		transcript := fmt.Sprintf(`{"role":"user","message":{"content":"%s %s"}}
+{"role":"assistant","message":{"content":[{"type":"tool_use","name":"Read","input":{"path":"/app/.cursor/skills/deploy/SKILL.md"}},`+
+			`{"type":"tool_use","name":"Shell","input":{"command":%[2]q}},{"type":"tool_use","name":"Shell","input":{"command":"./deploy.sh"}}]}}
+{"type":"turn_ended","status":"success"}`, c.rule, c.first)
+		if _, _, err := runWithInput(t.Context(), strings.NewReader(transcript), "import", "--server", server.URL); err != nil {
+			t.Fatal(err)
+		}
+		var found struct {
+			Runs []struct {
+				Verdicts []struct{ Bucket, Cause string }
+			}
+		}
+		server.GetJSON("/api/v1/runs", &found)
+		if got := fmt.Sprint(found.Runs[0].Verdicts); got != "["+c.want+"]" {
+			t.Errorf("%s, after %s: got %s, want %s", c.rule, c.first, got, c.want)
+		}
+	}
+}
+
 func TestImportNeedsTheToken(t *testing.T) {
 	server := apptest.New(t, func(c *app.Config) { c.Access.Token = "a-token-long-enough-to-pass" })
 	if _, _, err := runWithInput(t.Context(), nil, "import", claudeSession, "--server", server.URL); err == nil || !strings.Contains(err.Error(), "--token") {

@@ -104,6 +104,8 @@ func explain(head []byte) source.UnknownFormat {
 	case claudeResult.Match(text):
 		return "this is the output of `claude -p --output-format json`, which has no tool calls; " +
 			"import the session's transcript from ~/.claude/projects, or use --output-format stream-json --verbose"
+	case text[0] == '[':
+		return "this JSON array is in no known format, and has no run_id; if it holds the lines of a runtime's log, `jq -c '.[]'` restores those"
 	}
 	return "this JSON is in no known format, and has no run_id; " + formats
 }

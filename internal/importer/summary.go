@@ -27,6 +27,8 @@ type Summary struct {
 	// outdated holds, by id, the origins of the runs of which the server keeps a copy with a higher revision.
 	outdated map[string]string
 
+	// failed are the files that could not be used.
+	failed []file
 	// endsOpen says that the last run that was read is still going on.
 	endsOpen bool
 
@@ -108,6 +110,7 @@ func (s *Summary) fileFailed(f file, err error) {
 		err = cause.Err
 	}
 	s.unusable.add(f.name(), err.Error())
+	s.failed = append(s.failed, f)
 }
 
 func (s *Summary) totals() (files, runs int) {

@@ -69,12 +69,14 @@ func (w *watcher) look(ctx context.Context) error {
 	files := w.findFiles(ctx, w.paths, summary)
 	now := make(map[string]file, len(files))
 	changed := slices.DeleteFunc(files, func(f file) bool {
-		now[f.path] = f
 		before, known := w.known[f.path]
-		return known && before.size == f.size && before.modified.Equal(f.modified)
+		unchanged := known && before.size == f.size && before.modified.Equal(f.modified)
+		f.failed = unchanged && before.failed
+		now[f.path] = f
+		return unchanged
 	})
 	for i, f := range changed {
-		if before, known := w.known[f.path]; known && !f.modified.Before(before.modified) {
+		if before, known := w.known[f.path]; known && !before.failed && !f.modified.Before(before.modified) {
 			changed[i].since = before.modified.Add(-writeDelay)
 		}
 	}
@@ -85,6 +87,10 @@ func (w *watcher) look(ctx context.Context) error {
 		// Which runs arrived is not known, and sending one again does no harm.
 		w.best = nil
 		return err
+	}
+	for _, f := range summary.failed {
+		f.failed = true
+		now[f.path] = f
 	}
 	w.report(summary)
 	w.known, w.failures, w.Terminal = now, 0, nil

@@ -2,11 +2,14 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -33,6 +36,23 @@ func (t *Time) UnmarshalJSON(value []byte) error {
 	t.Time, _ = run.ParseTime(strings.Trim(string(value), `"`))
 	return nil
 }
+
+// Number is a whole number in JSON, with or without quotes or a point. Anything else leaves Value nil, where a plain
+// pointer would be set to 0, which as an exit code is a pass.
+type Number struct{ Value *int }
+
+// UnmarshalJSON never fails.
+func (n *Number) UnmarshalJSON(value []byte) error {
+	number, err := strconv.ParseFloat(strings.Trim(string(value), `"`), 64)
+	n.Value = nil
+	if err == nil && number == math.Trunc(number) && math.Abs(number) <= math.MaxUint32 {
+		n.Value = new(int(number))
+	}
+	return nil
+}
+
+// Int returns the number, or 0 if there is none.
+func (n Number) Int() int { return *cmp.Or(n.Value, new(0)) }
 
 // HasKeys reports whether one of the first lines of a head is an object with all of the keys. The line may be cut off.
 // A key may be given with the text that it must have, as in "type=session".

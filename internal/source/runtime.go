@@ -22,7 +22,7 @@ type Runtime struct {
 
 	// Recipe says what importing its logs gives.
 	Recipe string
-	// Unrecorded names what it never writes down, as a phrase that follows "Does not record".
+	// Unrecorded names what it never writes down, as a phrase that follows "does not record".
 	Unrecorded string
 	// Advice says how to make it report a field that some of its runs lack, or that nothing will.
 	Advice map[run.Field]string

@@ -13,7 +13,7 @@ import (
 // Recipe is how to import one runtime's logs.
 type Recipe struct {
 	Title, Note string
-	// Unrecorded is a phrase that follows "Does not record".
+	// Unrecorded is a phrase that follows "does not record".
 	Unrecorded string
 	// Logs is their usual place, as one types it in a shell.
 	Logs string

@@ -969,7 +969,7 @@ func sourceRecipes(p Page, recipes []Recipe) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			for _, r := range recipes {
-				templ_7745c5c3_Err = sourceRecipe(r.Title, r.Note+" Does not record "+r.Unrecorded+".", p.command("import "+r.Logs)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = sourceRecipe(r.Title, r.Note+" "+r.Title+" does not record "+r.Unrecorded+".", p.command("import "+r.Logs)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

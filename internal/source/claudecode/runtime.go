@@ -30,7 +30,7 @@ func Runtime() source.Runtime {
 			return path.Base(file) == "tool-results" || strings.HasSuffix(file, "/subagents/model-calls") ||
 				bookkeeping.MatchString(file)
 		},
-		Recipe:     "Transcripts, with their subagents and long outputs. Claude Code deletes them after 30 days.",
+		Recipe:     "Transcripts, with their subagents and long outputs. They are deleted after 30 days.",
 		Unrecorded: "a skill's frontmatter",
 		Advice: map[run.Field]string{
 			run.FieldCandidates: "Import the transcripts, since traces have no list of skills. If you did, update Claude Code: older versions do not write it.",

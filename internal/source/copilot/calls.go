@@ -56,7 +56,7 @@ func (l *log) finishCall(e *event) {
 		r.Status = run.Timeout
 	case c.Kind() == session.Shell:
 		r = readShell(r)
-		r.Exit = cmp.Or(e.Data.ShellExecution.ExitCode, r.Exit)
+		r.Exit = cmp.Or(e.Data.ShellExecution.ExitCode.Value, r.Exit)
 		if id := shellID.FindStringSubmatch(lastLine(e.Data.Result.Content)); r.Status == run.Running && id != nil {
 			l.shells[shellKey{c.Agent, id[1]}] = &shell{Call: c.Call}
 		}
@@ -84,7 +84,7 @@ func (l *log) notify(e *event) {
 	kind := e.Data.Kind
 	if s := l.shells[shellKey{e.agent(), kind.ShellID}]; s != nil && kind.Type == "shell_completed" && s.Status == run.Running {
 		s.unread = new(s.Call.Call)
-		s.Finish(session.Result{Time: e.Timestamp.Time, Exit: kind.ExitCode, Text: source.UnseenEnd, Cut: true})
+		s.Finish(session.Result{Time: e.Timestamp.Time, Exit: kind.ExitCode.Value, Text: source.UnseenEnd, Cut: true})
 	}
 }
 

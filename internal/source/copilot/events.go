@@ -28,10 +28,10 @@ type event struct {
 		Success                                bool
 		Result                                 struct{ Content, Kind string }
 		Error                                  struct{ Message, Code string }
-		ShellExecution                         struct{ ExitCode *int }
+		ShellExecution                         struct{ ExitCode source.Number }
 		Kind                                   struct {
 			Type, ShellID string
-			ExitCode      *int
+			ExitCode      source.Number
 		}
 
 		Name, Path, ContentID, PluginVersion, Trigger string
@@ -132,7 +132,8 @@ func (l *log) takeFromMainAgent(e *event) {
 
 // reply leaves the turn open while a subagent has yet to wake the main agent.
 func (l *log) reply(text string) {
-	if l.Reply(text); l.working > 0 {
+	l.Reply(text)
+	if l.working > 0 {
 		l.Continue()
 	}
 }

@@ -81,6 +81,8 @@ func (t *transcript) take(l *line) {
 		t.Reply("")
 	case l.Type == "turn_ended":
 		t.Stop()
+	default:
+		t.SkipUnknown(cmp.Or(l.Type, l.Role))
 	}
 }
 

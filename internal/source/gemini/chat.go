@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/skilltriage/skilltriage/internal/run"
@@ -63,6 +64,8 @@ func (c *chat) play(m *message, agent string) {
 	switch text := textOf(m.Content); {
 	case c.isSubagent:
 		return
+	case !slices.Contains([]string{"user", "gemini", "info", "error", "warning"}, m.Type):
+		c.SkipUnknown(m.Type)
 	case agent != "":
 	case m.isPrompt():
 		c.prompt(m)
@@ -74,7 +77,8 @@ func (c *chat) play(m *message, agent string) {
 		c.Stop()
 	case m.Type == "gemini" && (m.Model != "" || len(m.Content) == 1 && m.Content[0].Type != ""):
 		// The runtime writes messages in the model's place too, as lists of parts with no model.
-		if c.Model = cmp.Or(m.Model, c.Model); strings.TrimSpace(text) != "" {
+		c.Model = cmp.Or(m.Model, c.Model)
+		if strings.TrimSpace(text) != "" {
 			c.Reply(text)
 		}
 	}

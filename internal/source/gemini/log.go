@@ -95,16 +95,18 @@ func (l *log) set(h *header) {
 	}
 	// A new list of messages is the chat itself only if nothing has been asked yet.
 	begun := l.chat.prompts > 0 || slices.ContainsFunc(l.steps, func(s step) bool { return s.message != nil && s.isPrompt() })
-	gone := slices.DeleteFunc(slices.Clone(l.context), func(id string) bool {
-		return slices.ContainsFunc(h.Messages, func(m *message) bool { return m != nil && m.ID == id })
-	})
+	listed := map[string]bool{}
 	for _, m := range h.Messages {
-		if m != nil && l.results[m.ID] == nil {
+		if m == nil {
+			continue
+		}
+		listed[m.ID] = true
+		if l.results[m.ID] == nil {
 			l.put(m)
 		}
 	}
 	if begun {
-		l.replace(gone)
+		l.replace(slices.DeleteFunc(slices.Clone(l.context), func(id string) bool { return listed[id] }))
 	}
 	l.confirm()
 }
@@ -123,7 +125,8 @@ func (l *log) put(m *message) {
 	l.confirm()
 	for _, s := range slices.Backward(l.steps) {
 		if s.message != nil && s.ID == m.ID {
-			if m.line = s.line; m.offered == nil {
+			m.line = s.line
+			if m.offered == nil {
 				m.offered = s.offered
 			}
 			*s.message = *m

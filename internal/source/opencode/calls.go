@@ -59,9 +59,10 @@ func (c *conversation) outcome(state *toolState, kind session.Kind) session.Resu
 	case kind == session.Read:
 		return fileLines(r)
 	case kind == session.Shell:
-		r = commandOutcome(r, state.Metadata.Exit)
+		r = commandOutcome(r, state.Metadata.Exit.Value)
 	}
-	if r.Cut = state.Metadata.Truncated; r.Cut && c.outputs != "" && state.Metadata.OutputPath != "" {
+	r.Cut = state.Metadata.Truncated
+	if r.Cut && c.outputs != "" && state.Metadata.OutputPath != "" {
 		r.SideFile = filepath.Join(c.outputs, path.Base(skillfile.Slashed(state.Metadata.OutputPath)))
 	}
 	return r

@@ -30,7 +30,7 @@ WITH RECURSIVE changed(id) AS (
 )
 SELECT id, directory, version, time_created FROM session WHERE parent_id IS NULL AND id IN changed ORDER BY time_created, id`
 
-	// messagesSQL returns the parts of a session and its subagents in the order in which their messages were written.
+	// messagesSQL returns the messages of a session and its subagents in the order in which they were written.
 	messagesSQL = `
 WITH RECURSIVE family(id) AS (SELECT ?1 UNION SELECT session.id FROM session JOIN family ON session.parent_id = family.id)
 SELECT id, session_id, data FROM message WHERE session_id IN family ORDER BY time_created, id`
@@ -113,26 +113,27 @@ func (d *database) read(sinceMilli int64) error {
 	})
 }
 
-func (d *database) readSession(info sessionInfo) error {
-	s := newConversation(info, d.path, d.out)
+func (d *database) readSession(root sessionInfo) error {
+	s := newConversation(root, d.path, d.out)
 	s.outputs = filepath.Join(filepath.Dir(d.path), "tool-output")
 	var id, owner string
 	var data []byte
-	err := d.each(messagesSQL, info.ID, []any{&id, &owner, &data}, func() error {
-		var m message
-		var malformed error
-		if m.Info, malformed = source.Parse[messageInfo](data); malformed != nil {
+	err := d.each(messagesSQL, root.ID, []any{&id, &owner, &data}, func() error {
+		info, malformed := source.Parse[messageInfo](data)
+		m := message{Info: info}
+		if malformed != nil {
 			s.Skip("messages that cannot be parsed")
 		}
 		m.Info.ID = id
 		err := d.each(partsSQL, id, []any{&data}, func() error {
 			p, malformed := source.Parse[part](data)
-			if m.Parts = append(m.Parts, p); malformed != nil {
+			m.Parts = append(m.Parts, p)
+			if malformed != nil {
 				s.Skip("parts of messages that cannot be parsed")
 			}
 			return nil
 		})
-		if owner == info.ID {
+		if owner == root.ID {
 			owner = ""
 		}
 		s.take(&m, owner)

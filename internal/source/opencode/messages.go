@@ -51,7 +51,7 @@ type toolState struct {
 	Input                 json.RawMessage
 	Time                  struct{ Start, End source.Time }
 	Metadata              struct {
-		Exit                       *int
+		Exit                       source.Number
 		Truncated                  bool
 		OutputPath, SessionID, Dir string
 	}

@@ -90,9 +90,12 @@ func (f *file) take(e *entry) {
 		f.system(&e.SystemMessage)
 	case "context_edit":
 		f.leaf.edits = e.TargetID
-		f.SetContext("", f.presence())
+		f.Drop(e.TargetID)
 	case "message":
 		f.message(e)
+	case "model_change", "thinking_level_change", "usage", "branch_summary", "custom", "custom_message", "label", "session_info":
+	default:
+		f.SkipUnknown(e.Type)
 	}
 }
 
@@ -116,6 +119,9 @@ func (f *file) message(e *entry) {
 		f.assistant(e)
 	case "toolResult":
 		f.result(e)
+	case "bashExecution", "custom", "hookMessage", "branchSummary", "compactionSummary":
+	default:
+		f.SkipUnknown(m.Role)
 	}
 }
 

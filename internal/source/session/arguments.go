@@ -22,7 +22,7 @@ type arguments struct {
 	CamelPath    string `json:"filePath"`
 	AbsolutePath string `json:"absolute_path"`
 
-	Offset, Limit int
+	Offset, Limit source.Number
 
 	newText
 	Edits []newText
@@ -57,7 +57,7 @@ func (c *Call) readArguments(raw []byte) {
 		_ = json.Unmarshal(raw, &args.Patch)
 	}
 	c.Path = cmp.Or(args.Path, args.FilePath, args.CamelPath, args.AbsolutePath)
-	c.Offset, c.limit = args.Offset, args.Limit
+	c.Offset, c.limit = args.Offset.Int(), args.Limit.Int()
 	switch c.kind {
 	case Shell:
 		c.Command, c.Dir = args.Command, skillfile.Resolve(c.b.cwd, cmp.Or(args.Workdir, args.DirPath, args.Directory, args.WorkingDirectory))

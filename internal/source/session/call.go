@@ -82,7 +82,8 @@ func (b *Builder) Call(use Use) *Call {
 		t.phase, t.record.Response = working, nil
 	}
 	c.readArguments(use.Arguments)
-	if t.inputSize += len(c.Input); t.inputSize > maxTurnText && c.Input != "" {
+	t.inputSize += len(c.Input)
+	if t.inputSize > maxTurnText && c.Input != "" {
 		c.Input, c.InputCut = "", true
 		b.Skip(pastLimit("tool inputs"))
 	}
@@ -157,7 +158,8 @@ func (c *Call) Finish(r Result) {
 	c.answered, c.Exit, c.Status = true, r.Exit, r.Status
 	// Only commands have exit codes. Any other tool either works or fails, which is 0 or 1.
 	if c.kind != Shell && r.Status == "" {
-		if c.Exit = new(0); r.Failed {
+		c.Exit = new(0)
+		if r.Failed {
 			c.Exit = new(1)
 		}
 	}

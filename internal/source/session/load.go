@@ -118,6 +118,17 @@ func (b *Builder) SetContext(agent string, presence func(message string) Presenc
 	}
 }
 
+// Drop takes one message out of the main agent's context.
+func (b *Builder) Drop(message string) {
+	for _, loads := range b.history {
+		for _, l := range loads {
+			if l.Message == message && l.presence == Kept {
+				l.presence = Compacted
+			}
+		}
+	}
+}
+
 // markLost notes the texts that an agent makes a call without.
 func (t *turn) markLost(c *Call) {
 	for _, e := range t.loads {
@@ -153,7 +164,8 @@ func (b *Builder) carry() {
 // worth ranks the loads of a skill: one that is still there, then a whole one, then one that is more than a look at the file.
 func (l *load) worth() (worth int) {
 	for _, good := range [...]bool{l.presence == Kept, !l.Partial, l.reading == nil} {
-		if worth *= 2; good {
+		worth *= 2
+		if good {
 			worth++
 		}
 	}

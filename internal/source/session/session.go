@@ -4,6 +4,7 @@ package session
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"os"
 	"slices"
@@ -170,6 +171,11 @@ func (b *Builder) reach(p phase) (inTurn bool) {
 
 // Skip tallies something on the current line that was left out.
 func (b *Builder) Skip(reason string) { b.out.Skip(reason, b.Line) }
+
+// SkipUnknown tallies a line of a type that the format does not know, which may be the sign of a new release.
+func (b *Builder) SkipUnknown(kind string) {
+	b.Skip(fmt.Sprintf("lines of the unknown type %.40q", kind))
+}
 
 // Err returns the first error of the output, after which there is no point in going on.
 func (b *Builder) Err() error { return b.err }
