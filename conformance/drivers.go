@@ -102,7 +102,7 @@ var claudeCode = driver{
 
 var codex = driver{
 	name: "codex", npm: "@openai/codex", pinned: "0.177.3",
-	command: "codex", program: "@openai/codex/bin/codex.js", skills: ".agents/skills",
+	command: "codex", program: ".bin/codex", skills: ".agents/skills",
 	files: map[string]string{".codex/config.toml": `
 model = "scripted"
 model_provider = "scripted"
@@ -152,7 +152,7 @@ var copilot = driver{
 
 var gemini = driver{
 	name: "gemini-cli", npm: "@google/gemini-cli", pinned: "0.72.0",
-	command: "gemini", program: "@google/gemini-cli/bundle/gemini.js", skills: ".gemini/skills",
+	command: "gemini", program: ".bin/gemini", skills: ".gemini/skills",
 	env: []string{"GEMINI_API_KEY=made-up", "GOOGLE_GEMINI_BASE_URL={model}"},
 	files: map[string]string{".gemini/settings.json": `{
 		"security": {"auth": {"selectedType": "gemini-api-key"}, "folderTrust": {"enabled": false}},

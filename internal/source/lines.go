@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/go-faster/jx"
 )
@@ -95,4 +96,13 @@ func (l *lineReader) next() (line []byte, tooLong bool, err error) {
 func FirstLines(head []byte) []byte {
 	lines := bytes.SplitAfterN(bytes.TrimSpace(head), []byte("\n"), 4)
 	return bytes.Join(lines[:min(len(lines), 3)], nil)
+}
+
+// LastLines returns the last n lines of a text, where a runtime puts its remarks, with the line end before them.
+func LastLines(text string, n int) string {
+	start := len(text)
+	for ; n > 0 && start > 0; n-- {
+		start = max(0, strings.LastIndexByte(text[:start], '\n'))
+	}
+	return text[start:]
 }

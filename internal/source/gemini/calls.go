@@ -73,13 +73,13 @@ var (
 	commandEnd   = regexp.MustCompile(`(?:\nError: \(none\))?(?:\nExit Code: (\S+))?(?:\nSignal: (\S+))?(?:\nBackground PIDs: [^\n]*)?\nProcess Group PGID: [^\n]*\z`)
 )
 
-// maxRemarks is more than the lines after a command's output come to.
-const maxRemarks = 4 << 10
+// maxRemarks is how many lines may follow a command's output.
+const maxRemarks = 5
 
 // commandOutcome reads the lines after the output. Only with the last of them does a missing exit code mean 0.
 func commandOutcome(r session.Result) session.Result {
 	r.Text = strings.TrimSuffix(strings.TrimPrefix(r.Text, "<untrusted_context>\n"), "\n</untrusted_context>")
-	end := commandEnd.FindStringSubmatch(r.Text[max(0, len(r.Text)-maxRemarks):])
+	end := commandEnd.FindStringSubmatch(source.LastLines(r.Text, maxRemarks))
 	switch {
 	case strings.HasPrefix(r.Text, "Command was automatically cancelled"):
 		r.Status = run.Timeout

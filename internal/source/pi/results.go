@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/source"
 	"github.com/skilltriage/skilltriage/internal/source/session"
 )
 
@@ -61,7 +62,7 @@ func outcome(c *session.Call, r session.Result) session.Result {
 		return commandOutcome(r)
 	case session.Read:
 		r.From = c.Offset
-		if more := readCut.FindStringSubmatch(r.Text); more != nil {
+		if more := readCut.FindStringSubmatch(source.LastLines(r.Text, 2)); more != nil {
 			next, _ := strconv.Atoi(more[1])
 			r.Text, r.To = strings.TrimSuffix(r.Text, more[0])+"\n", next-1
 		}
@@ -70,7 +71,7 @@ func outcome(c *session.Call, r session.Result) session.Result {
 }
 
 func commandOutcome(r session.Result) session.Result {
-	switch end := commandEnd.FindStringSubmatch(r.Text); {
+	switch end := commandEnd.FindStringSubmatch(source.LastLines(r.Text, 2)); {
 	case !r.Failed:
 		r.Exit = new(0)
 	case end == nil:
@@ -86,7 +87,7 @@ func commandOutcome(r session.Result) session.Result {
 	default:
 		r.Status = run.Interrupted
 	}
-	if cut := commandCut.FindStringSubmatch(r.Text); cut != nil {
+	if cut := commandCut.FindStringSubmatch(source.LastLines(r.Text, 2)); cut != nil {
 		r.Text, r.Cut = strings.TrimSuffix(r.Text, cut[0]), true
 		if cut[1] != "" {
 			r.SideFile = filepath.Join(os.TempDir(), cut[1])
