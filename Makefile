@@ -4,10 +4,11 @@ export CGO_ENABLED = 0
 BIN     = bin/skilltriage
 PREFIX ?= $(HOME)/.local
 RUNS   ?= 144000
+KILLS  ?= 200
 VERSION = $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 DIST    = skilltriage-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: build demo run browser test lint generate generated bench conformance dist install clean
+.PHONY: build demo run browser test soak lint generate generated bench conformance dist install clean
 
 build:
 	go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o $(BIN) ./cmd/web
@@ -24,6 +25,9 @@ browser:
 
 test: browser
 	go test -timeout 30m ./...
+
+soak:
+	go test ./cmd/web -run Soak -v -timeout 0 -kills $(KILLS) $(SOAK_FLAGS)
 
 lint:
 	go vet ./...

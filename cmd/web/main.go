@@ -29,6 +29,7 @@ type cli struct {
 	Rules    rulesCmd    `cmd:"" help:"Work with rules files."`
 	Labels   labelsCmd   `cmd:"" help:"Work with trigger sets."`
 	Check    checkCmd    `cmd:"" help:"Fail if a skill's rates are below a floor."`
+	Forget   forgetCmd   `cmd:"" help:"Erase a session, a person or any other runs that a filter picks."`
 	Backup   backupCmd   `cmd:"" help:"Save all of a server's data in a file."`
 	Restore  restoreCmd  `cmd:"" help:"Load a backup into an empty server."`
 	Engine   engineCmd   `cmd:"" help:"Print the path of the embedded engine's library, fetching it if need be."`

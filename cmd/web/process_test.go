@@ -39,9 +39,9 @@ type process struct {
 	url  string
 }
 
-func startProcess(t *testing.T, data string) *process {
+func startProcess(t *testing.T, data string, flags ...string) *process {
 	t.Helper()
-	cmd := exec.Command(os.Args[0], "serve", "--listen=127.0.0.1:0", "--grpc-listen=", "--log-level=error", "--data", data)
+	cmd := exec.Command(os.Args[0], append([]string{"serve", "--listen=127.0.0.1:0", "--grpc-listen=", "--log-level=error", "--data", data}, flags...)...)
 	cmd.Env, cmd.Stderr = append(os.Environ(), actAsMain+"=1"), t.Output()
 	out, err := cmd.StdoutPipe()
 	if err != nil {

@@ -2,11 +2,13 @@
 package alert
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/query"
@@ -36,10 +38,15 @@ type Watcher struct {
 	Finder  Finder
 	Store   *store.Store
 	Webhook *Webhook
-	// Rejudging reports whether verdicts are being replaced. Until that is done, a rate may show a step that is not there.
-	Rejudging func() bool
+	// Rejudging returns a test for the skills whose verdicts are being replaced just now. Until that is done, a rate may
+	// show a step that is not there.
+	Rejudging func() (concerns func(skill string) bool)
 	Log       *slog.Logger
 
+	// finding admits one search for drops at a time, and guards the fields below it.
+	finding sync.Mutex
+	// unposted were found, and are still to be posted.
+	unposted []query.Change
 	// unrecorded were posted, or need not be, but could not be stored yet.
 	unrecorded []store.Alert
 }
@@ -70,11 +77,8 @@ func (w *Watcher) Run(ctx context.Context) {
 func (w *Watcher) Look(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
 	defer cancel()
-	if err := w.record(ctx); err != nil || w.Rejudging() {
-		return err
-	}
-	drops, err := w.news(ctx)
-	if err != nil || w.Rejudging() {
+	drops, err := w.findSettled(ctx)
+	if err != nil {
 		return err
 	}
 	var failures []error
@@ -84,12 +88,48 @@ func (w *Watcher) Look(ctx context.Context) error {
 			continue
 		}
 		w.Log.Info("posted a drop", "skill", drop.Skill, "metric", drop.Metric, "at", drop.At.Format(time.DateOnly))
-		w.unrecorded = append(w.unrecorded, alertOf(drop))
-		if err := w.record(ctx); err != nil {
+		if err := w.notePosted(ctx, drop); err != nil {
 			return err
 		}
 	}
 	return errors.Join(failures...)
+}
+
+// findSettled looks at the skills that are not being judged again, and returns all the drops that wait to be posted.
+func (w *Watcher) findSettled(ctx context.Context) ([]query.Change, error) {
+	w.finding.Lock()
+	defer w.finding.Unlock()
+	before := w.Rejudging()
+	err := w.find(ctx, "", time.Time{}, func(skill string) bool { return !before(skill) && !w.Rejudging()(skill) })
+	return slices.Clone(w.unposted), err
+}
+
+// BeforePass finds the drops of skills in the runs from before they changed, for the next Look to post. A drop that shows
+// only after the pass is put down to the change, and a skill that keeps changing is never settled enough for Look.
+func (w *Watcher) BeforePass(ctx context.Context, skills []string, changedAt store.Seq) {
+	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
+	defer cancel()
+	w.finding.Lock()
+	defer w.finding.Unlock()
+	only := ""
+	if len(skills) == 1 {
+		only = skills[0]
+	}
+	until, err := w.Store.OldestRunSince(ctx, changedAt)
+	if err == nil {
+		err = w.find(ctx, only, until, func(skill string) bool { return slices.Contains(skills, skill) })
+	}
+	if err != nil && ctx.Err() == nil {
+		w.Log.Warn("could not look for drops before judging again", "error", err)
+	}
+}
+
+func (w *Watcher) notePosted(ctx context.Context, drop query.Change) error {
+	w.finding.Lock()
+	defer w.finding.Unlock()
+	w.unposted = slices.DeleteFunc(w.unposted, func(c query.Change) bool { return alertOf(c) == alertOf(drop) })
+	w.unrecorded = append(w.unrecorded, alertOf(drop))
+	return w.record(ctx)
 }
 
 // record stores what was posted, also during a shutdown, so that the next start does not post it again.
@@ -104,26 +144,32 @@ func (w *Watcher) record(ctx context.Context) error {
 	return nil
 }
 
-// news returns the drops to post.
-func (w *Watcher) news(ctx context.Context) ([]query.Change, error) {
-	f, err := w.Finder.Resolve(ctx, query.Filter{Range: watched})
-	if err != nil {
-		return nil, err
+// find adds to unposted the wanted skills' new drops. It reads one skill or all, up to a time if that is not zero.
+func (w *Watcher) find(ctx context.Context, skill string, until time.Time, wanted func(skill string) bool) error {
+	if err := w.record(ctx); err != nil {
+		return err
 	}
-	drops, err := w.Finder.Drops(ctx, f, maxDrops)
+	f, err := w.Finder.Resolve(ctx, query.Filter{Range: watched})
+	if err != nil || !until.IsZero() && !until.After(f.From) {
+		return err
+	}
+	drops, err := w.Finder.Drops(ctx, f.WithSkill(skill).Within(f.From, cmp.Or(until, f.To)), maxDrops)
+	drops = slices.DeleteFunc(drops, func(c query.Change) bool { return !wanted(c.Skill) })
 	if err != nil || len(drops) == 0 {
-		return nil, err
+		return err
 	}
 	posted, err := w.Store.Alerts(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("read the posted drops: %w", err)
+		return fmt.Errorf("read the posted drops: %w", err)
+	}
+	for _, drop := range w.unposted {
+		posted = append(posted, alertOf(drop))
 	}
 	for _, alert := range posted {
 		if i := sameDrop(drops, alert); i >= 0 {
 			drops = slices.Delete(drops, i, i+1)
 		}
 	}
-	var news []query.Change
 	for _, drop := range drops {
 		if !drop.Lasts && f.To.Sub(drop.To) > week {
 			continue
@@ -131,14 +177,14 @@ func (w *Watcher) news(ctx context.Context) ([]query.Change, error) {
 		old, err := w.cameWithJudging(ctx, f, drop)
 		switch {
 		case err != nil:
-			return nil, err
+			return err
 		case old:
 			w.unrecorded = append(w.unrecorded, alertOf(drop))
 		default:
-			news = append(news, drop)
+			w.unposted = append(w.unposted, drop)
 		}
 	}
-	return news, w.record(ctx)
+	return w.record(ctx)
 }
 
 // cameWithJudging reports whether a drop shows in the runs that were there when the skill's rules, its labels or the

@@ -60,6 +60,8 @@ func newRig(t *testing.T) *rig {
 	return r
 }
 
+func (r *rig) concerns() func(string) bool { return func(string) bool { return r.rejudging } }
+
 func (r *rig) Resolve(_ context.Context, f query.Filter) (query.Filter, error) {
 	return f.Between(june(30).Add(-f.Range.Duration()), june(30)), nil
 }
@@ -94,7 +96,7 @@ func (r *rig) look(status int) ([]string, error) {
 	r.mu.Lock()
 	r.status, r.texts = status, nil
 	r.mu.Unlock()
-	watcher := alert.Watcher{Finder: r, Store: r.store, Webhook: webhook, Rejudging: func() bool { return r.rejudging }, Log: slog.New(slog.DiscardHandler)}
+	watcher := alert.Watcher{Finder: r, Store: r.store, Webhook: webhook, Rejudging: r.concerns, Log: slog.New(slog.DiscardHandler)}
 	err = watcher.Look(r.t.Context())
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -21,8 +21,9 @@ func (a *App) startAlerts(ctx context.Context, config AlertConfig) error {
 	if err != nil {
 		return err
 	}
-	rejudging := func() bool { return a.Writer.Progress().Left() > 0 }
+	rejudging := func() func(string) bool { return a.Writer.Progress().Concerns }
 	watcher := &alert.Watcher{Finder: a.Query, Store: a.Store, Webhook: webhook, Rejudging: rejudging, Log: a.log}
+	a.Writer.BeforePass(watcher.BeforePass)
 	a.background(ctx, "alerts", watcher.Run)
 	return nil
 }

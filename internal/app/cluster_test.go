@@ -46,7 +46,7 @@ var apiReads = []string{
 }
 
 // today matches the times by a server's own clock, which are later than the demo's, and what differs with its port.
-var today = regexp.MustCompile(`"20(2[6-9]|[3-9]\d)-[^"]*"|127\.0\.0\.1(:|%3A)\d+`)
+var today = regexp.MustCompile(`"20(2[6-9]|[3-9]\d)-[^"]*"|127\.0\.0\.1(:|%3A)\d+|,"erasing":\d+`)
 
 func wantSameAnswers(t *testing.T, single, other *apptest.Server) {
 	t.Helper()

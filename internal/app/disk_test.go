@@ -3,6 +3,7 @@ package app_test
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"net/url"
 	"os"
@@ -143,4 +144,22 @@ func TestFullDiskStopsOnlyWrites(t *testing.T) {
 			await(t, s, http.MethodPost, "/api/v1/runs", runOf("last"), http.StatusOK, `"accepted":1`)
 		})
 	}
+}
+
+func TestARestoreThatFillsTheDiskIsUndone(t *testing.T) {
+	d := smallMount(t)
+	s := apptest.New(t, func(c *app.Config) { c.ClickHouse, c.Data = "", d.data })
+	source := apptest.New(t)
+	source.PostRuns(`{"run_id":"small","ts":1718272800}`)
+	small := source.Get("/api/v1/backup")
+	noise, random := make([]byte, 600<<10), rand.NewChaCha8([32]byte{})
+	for i := range 110 {
+		_, _ = random.Read(noise)
+		source.PostRuns(fmt.Sprintf(`{"run_id":"%d","ts":1718272800,"request":"% x"}`, i, noise[:340<<10]), fmt.Sprintf(`{"run_id":"b%d","ts":1718272800,"request":"% x"}`, i, noise[340<<10:]))
+	}
+	if reply := s.Do(http.MethodPost, "/api/v1/restore", source.Get("/api/v1/backup")); !strings.Contains(reply.Body, "disk is full") {
+		t.Fatalf("got %d %s", reply.Status, reply.Body)
+	}
+	await(t, s, http.MethodGet, "/api/v1/status", nil, http.StatusOK, `"runs":0`)
+	await(t, s, http.MethodPost, "/api/v1/restore", small, http.StatusOK, `"runs":1`)
 }

@@ -93,7 +93,7 @@ func TestServersSettingsChangeNoAnswer(t *testing.T) {
 			got, err := clickhouse.Column[string](t.Context(), s.DB, `
 				SELECT concat(name, ' = ', value) FROM system.settings WHERE name IN ('deduplicate_insert', 'optimize_on_insert')
 				UNION ALL SELECT concat(name, ' lacks a setting') FROM system.tables WHERE database = currentDatabase()
-					AND endsWith(engine, 'MergeTree') AND engine_full NOT LIKE '%min_rows_to_fsync_after_merge = 1, old_parts_lifetime = 10%'`, nil)
+					AND endsWith(engine, 'MergeTree') AND engine_full NOT LIKE '%min_rows_to_fsync_after_merge = 1, old_parts_lifetime = 2%'`, nil)
 			// The second shows that the embedded engine's profile is not in force.
 			if diff := cmp.Diff([]string{"deduplicate_insert = disable", "optimize_on_insert = 1"}, slices.Sorted(slices.Values(got))); err != nil || diff != "" {
 				t.Error(err, diff)

@@ -4,6 +4,7 @@ package apptest
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
 	"log/slog"
 	"net/http"
@@ -79,10 +80,10 @@ func (s *Server) Advance(d time.Duration) {
 	}
 }
 
-// Settle waits until the verdicts show every change.
+// Settle waits until the verdicts show every change, and no table has what was erased.
 func (s *Server) Settle() {
 	s.t.Helper()
-	if err := s.Writer.Traces.Flush(s.t.Context()); err != nil {
+	if err := errors.Join(s.Writer.Traces.Flush(s.t.Context()), s.Writer.Purge(s.t.Context())); err != nil {
 		s.t.Fatal(err)
 	}
 	for deadline := time.Now().Add(2 * time.Minute); s.Writer.Progress().Left() > 0; time.Sleep(5 * time.Millisecond) {

@@ -14,12 +14,15 @@ const cancelGrace = 10 * time.Second
 // run binds params and calls the driver. If ctx ends, the server is asked to end the statement. The driver would drop the
 // connection in mid-packet instead, and that can make the embedded engine abort.
 func (db *DB) run(ctx context.Context, sql string, params Params, call func(context.Context, []any) error) error {
+	return db.runAs(ctx, rand.Text(), sql, params, call)
+}
+
+func (db *DB) runAs(ctx context.Context, id, sql string, params Params, call func(context.Context, []any) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	detached, release := detach(ctx)
 	defer release()
-	id := rand.Text()
 	bound, args, err := params.bind(ch.Context(detached, ch.WithQueryID(id)), sql)
 	if err != nil {
 		return err

@@ -20,9 +20,9 @@ type clusterNode struct {
 	Replica uint32 `ch:"replica_num"`
 }
 
-// distribute migrates every server of the cluster, and puts a Distributed table of the same name in front of each table.
-// It connects to each server itself, since ON CLUSTER needs a Keeper.
-func (db *DB) distribute(ctx context.Context, options ch.Options, cluster string) error {
+// connectNodes connects to each server of the cluster itself, since ON CLUSTER needs a Keeper.
+func (db *DB) connectNodes(ctx context.Context, options ch.Options) error {
+	cluster := db.cluster
 	var nodes []clusterNode
 	err := db.Select(ctx, &nodes, `SELECT host_name, port, replica_num FROM system.clusters
 		WHERE cluster = {cluster:String} ORDER BY shard_num, replica_num`, Params{"cluster": cluster})
@@ -38,21 +38,17 @@ func (db *DB) distribute(ctx context.Context, options ch.Options, cluster string
 	options.Auth.Database += localSuffix
 	for _, node := range nodes {
 		options.Addr = []string{net.JoinHostPort(node.Host, strconv.Itoa(int(node.Port)))}
-		conn, connected, err := connect(ctx, options)
+		connected, err := connect(ctx, options, db.shared)
 		if err != nil {
 			return err
 		}
-		db.nodes = append(db.nodes, conn)
-		err = db.on(conn).migrate(ctx, connected)
-		if err != nil {
-			return fmt.Errorf("%s: %w", options.Addr[0], err)
-		}
+		db.nodes = append(db.nodes, connected)
 	}
-	return db.createDistributed(ctx, cluster)
+	return nil
 }
 
-// createDistributed shards by run id, so that a run's rows stay together. Staged spans go by trace,
-// and the small tables about skills lie on the first shard.
+// createDistributed puts a Distributed table of the same name in front of each table. It shards by run id, so that a
+// run's rows stay together. Staged spans go by trace, and the small tables about skills lie on the first shard.
 func (db *DB) createDistributed(ctx context.Context, cluster string) error {
 	if err := db.refuseUnsharded(ctx); err != nil {
 		return err
@@ -67,7 +63,7 @@ func (db *DB) createDistributed(ctx context.Context, cluster string) error {
 			arrayStringConcat(arrayMap(c -> c.2, arraySort(groupArray((position, concat('"', name, '" ', type))))), ', ') AS definition,
 			multiIf(max(name = 'run_id'), 'cityHash64(run_id)', max(name = 'trace_id'), 'cityHash64(trace_id)', 'toUInt8(0)') AS sharding_key
 		FROM system.columns
-		WHERE database = currentDatabase() AND table != {migrations:String} AND NOT endsWith(table, '_feed')
+		WHERE database = currentDatabase() AND table NOT IN ({migrations:String}, 'lease') AND NOT endsWith(table, '_feed')
 		GROUP BY table`, Params{"migrations": migrationsTable})
 	if err != nil {
 		return err

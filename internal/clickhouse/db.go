@@ -14,40 +14,53 @@ import (
 // DefaultDatabase is used when the DSN names none.
 const DefaultDatabase = "skilltriage"
 
-// DB is a pool of connections to one migrated database.
+// DB is a pool of connections to one database.
 type DB struct {
-	conn driver.Conn
-	name string
-	// nodes hold the tables themselves: conn alone, or every server of the cluster.
-	nodes []driver.Conn
-	disk  *diskState
+	conn    driver.Conn
+	options ch.Options
+	// nodes hold the tables themselves: this DB alone, or every server of the cluster.
+	nodes   []*DB
+	cluster string
+	*shared
 }
 
-func newDB(conn driver.Conn) *DB { return &DB{conn: conn, disk: new(diskState)} }
+// shared is what a DB and its nodes have in common.
+type shared struct {
+	name string
+	disk diskState
+	// lease is nil where nobody else can write.
+	lease *lease
+}
 
-// on returns a DB whose statements go to one node.
-func (db *DB) on(node driver.Conn) *DB { return &DB{conn: node, disk: db.disk} }
-
-// Open connects to dsn, creating its database if need be, and brings the schema up to date.
-// With a cluster name the data is sharded over that cluster, and the database holds Distributed tables.
+// Open is Connect and Migrate, for a database that nobody else writes to.
 func Open(ctx context.Context, dsn, cluster string) (*DB, error) {
+	db, err := Connect(ctx, dsn, cluster)
+	if err != nil {
+		return nil, err
+	}
+	if err := db.Migrate(ctx); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+// Connect connects to dsn, and creates its database if need be.
+// With a cluster name the data is sharded over that cluster, and the database holds Distributed tables.
+func Connect(ctx context.Context, dsn, cluster string) (*DB, error) {
 	options, err := parseDSN(dsn)
 	if err != nil {
 		return nil, err
 	}
-	conn, connected, err := connect(ctx, options)
+	db, err := connect(ctx, options, &shared{name: options.Auth.Database})
 	if err != nil {
 		return nil, err
 	}
-	db := newDB(conn)
-	db.name = options.Auth.Database
 	if cluster == "" {
-		db.nodes = []driver.Conn{conn}
-		err = db.migrate(ctx, connected)
-	} else {
-		err = db.distribute(ctx, options, cluster)
+		db.nodes = []*DB{db}
+		return db, nil
 	}
-	if err != nil {
+	db.cluster = cluster
+	if err := db.connectNodes(ctx, options); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
@@ -72,15 +85,21 @@ func parseDSN(dsn string) (ch.Options, error) {
 	return *options, nil
 }
 
-// connect opens a pool on the database, and returns it with the options that it was given, the required settings among them.
-func connect(ctx context.Context, options ch.Options) (driver.Conn, ch.Options, error) {
+// connect opens a pool on the database, with the required settings.
+func connect(ctx context.Context, options ch.Options, common *shared) (*DB, error) {
 	settings, err := prepareServer(ctx, options)
 	if err != nil {
-		return nil, options, fmt.Errorf("connect to ClickHouse at %s: %w", options.Addr[0], err)
+		return nil, fmt.Errorf("connect to ClickHouse at %s: %w", options.Addr[0], err)
 	}
 	options.Settings = settings
-	conn, err := ch.Open(&options)
-	return conn, options, err
+	return pool(options, common)
+}
+
+func pool(options ch.Options, common *shared) (*DB, error) {
+	db := &DB{options: options, shared: common}
+	var err error
+	db.conn, err = ch.Open(&options)
+	return db, err
 }
 
 // prepareServer returns the settings to connect with. It asks to create the database only when it is missing, so a user
@@ -88,15 +107,14 @@ func connect(ctx context.Context, options ch.Options) (driver.Conn, ch.Options, 
 func prepareServer(ctx context.Context, options ch.Options) (ch.Settings, error) {
 	name := Params{"name": options.Auth.Database}
 	options.Auth.Database = ""
-	conn, err := ch.Open(&options)
+	server, err := pool(options, new(shared))
 	if err != nil {
 		return nil, err
 	}
-	defer conn.Close()
-	server := newDB(conn)
+	defer server.Close()
 	existing, err := Column[string](ctx, server, `SELECT name FROM system.databases WHERE name = {name:String} SETTINGS offset = 0`, name)
 	if err == nil && len(existing) == 0 {
-		err = server.Exec(ctx, `CREATE DATABASE {name:Identifier}`, name)
+		err = server.Exec(ctx, `CREATE DATABASE IF NOT EXISTS {name:Identifier}`, name)
 	}
 	if err != nil {
 		return nil, err
@@ -112,19 +130,28 @@ func (db *DB) Ping(ctx context.Context) error {
 	ctx, release := detach(ctx)
 	defer release()
 	for _, node := range db.nodes {
-		if err := node.Ping(ctx); err != nil {
+		if err := node.conn.Ping(ctx); err != nil {
 			return classify(err)
 		}
 	}
 	return nil
 }
 
+// ServerName returns the name by which the server introduces itself.
+func (db *DB) ServerName() (string, error) {
+	version, err := db.conn.ServerVersion()
+	if err != nil {
+		return "", classify(err)
+	}
+	return version.DisplayName, nil
+}
+
 // Close closes every connection.
 func (db *DB) Close() error {
 	err := db.conn.Close()
 	for _, node := range db.nodes {
-		if node != db.conn {
-			err = errors.Join(err, node.Close())
+		if node.conn != db.conn {
+			err = errors.Join(err, node.conn.Close())
 		}
 	}
 	return err

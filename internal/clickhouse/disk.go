@@ -41,7 +41,7 @@ func (db *DB) DiskFull() bool {
 func (db *DB) CheckRoom(ctx context.Context) error {
 	for _, node := range db.nodes {
 		var free uint64
-		err := db.on(node).Get(ctx, `SELECT filesystemUnreserved()`, nil, &free)
+		err := node.Get(ctx, `SELECT filesystemUnreserved()`, nil, &free)
 		if err != nil {
 			return err
 		}

@@ -22,6 +22,7 @@ var ErrDiskFull = errors.New("ClickHouse's disk is full")
 // ClickHouse's error codes.
 const (
 	codeReadAfterEOF        = 32
+	codeTableExists         = 57
 	codeTooManyQueries      = 202
 	codeSocketTimeout       = 209
 	codeNetworkError        = 210

@@ -4,17 +4,26 @@ import (
 	"context"
 	"fmt"
 
-	ch "github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/pressly/goose/v3"
 
 	"github.com/skilltriage/skilltriage/schema"
 )
 
-// migrate brings one server's database up to date. It refuses one that a later release has migrated.
-func (db *DB) migrate(ctx context.Context, options ch.Options) error {
-	// database/sql has its own pool, and the driver refuses sizes meant for the native one.
-	options.MaxOpenConns, options.MaxIdleConns, options.ConnMaxLifetime = 0, 0, 0
-	conn := ch.OpenDB(&options)
+// Migrate brings the schema up to date. It refuses one that a later release has migrated.
+func (db *DB) Migrate(ctx context.Context) error {
+	if db.cluster == "" {
+		return db.migrateNode(ctx)
+	}
+	for _, node := range db.nodes {
+		if err := node.migrateNode(ctx); err != nil {
+			return fmt.Errorf("%s: %w", node.options.Addr[0], err)
+		}
+	}
+	return db.createDistributed(ctx, db.cluster)
+}
+
+func (db *DB) migrateNode(ctx context.Context) error {
+	conn := db.openFenced()
 	defer conn.Close()
 	provider, err := goose.NewProvider(goose.DialectClickHouse, conn, schema.Migrations, goose.WithTableName(migrationsTable))
 	if err != nil {
@@ -26,6 +35,9 @@ func (db *DB) migrate(ctx context.Context, options ch.Options) error {
 	}
 	if current > target {
 		return fmt.Errorf("the database has schema %d and this release knows only %d: run a later skilltriage", current, target)
+	}
+	if err := db.lease.check(ctx); err != nil {
+		return err
 	}
 	if _, err := provider.Up(ctx); err != nil {
 		return fmt.Errorf("migrate: %w", classify(err))

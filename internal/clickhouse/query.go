@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+
+	ch "github.com/ClickHouse/clickhouse-go/v2"
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 )
 
 // Scan copies the current row's columns to dest.
@@ -60,10 +63,14 @@ func Column[T any](ctx context.Context, db *DB, query string, params Params) ([]
 	return values, err
 }
 
-// Exec runs a statement that returns no rows.
+// Exec runs a statement that returns no rows. It counts as a write.
 func (db *DB) Exec(ctx context.Context, statement string, params Params) error {
-	return db.run(ctx, statement, params, func(ctx context.Context, args []any) error {
-		return db.disk.noteFailure(classify(db.conn.Exec(ctx, statement, args...)))
+	exec := db.conn.Exec
+	if db.lease != nil {
+		exec = db.execFenced
+	}
+	return db.runAs(ctx, db.newWriteID(), statement, params, func(ctx context.Context, args []any) error {
+		return db.disk.noteFailure(classify(exec(ctx, statement, args...)))
 	})
 }
 
@@ -71,7 +78,7 @@ func (db *DB) Exec(ctx context.Context, statement string, params Params) error {
 // A Distributed table cannot delete, and it must not move a rollup's rows away from their source.
 func (db *DB) ExecLocal(ctx context.Context, statement string, params Params) error {
 	for _, node := range db.nodes {
-		if err := db.on(node).Exec(ctx, statement, params); err != nil {
+		if err := node.Exec(ctx, statement, params); err != nil {
 			return err
 		}
 	}
@@ -104,7 +111,7 @@ func Insert[T any](ctx context.Context, db *DB, table string, rows []T) error {
 }
 
 func insert[T any](ctx context.Context, db *DB, table string, rows []T) error {
-	batch, err := db.conn.PrepareBatch(ctx, "INSERT INTO "+table+" ("+Columns[T]()+")")
+	batch, err := db.beginInsert(ctx, table+" ("+Columns[T]()+")")
 	if err != nil {
 		return err
 	}
@@ -114,5 +121,13 @@ func insert[T any](ctx context.Context, db *DB, table string, rows []T) error {
 			return err
 		}
 	}
+	// The server has the statement by now, so whoever takes the lease after this check finds it and ends it.
+	if err := db.lease.check(ctx); err != nil {
+		return err
+	}
 	return batch.Send()
+}
+
+func (db *DB) beginInsert(ctx context.Context, into string) (driver.Batch, error) {
+	return db.conn.PrepareBatch(ch.Context(ctx, ch.WithQueryID(db.newWriteID())), "INSERT INTO "+into)
 }

@@ -61,7 +61,9 @@ func (db *DB) pinTableSettings(ctx context.Context) error {
 	required := []string{
 		"non_replicated_deduplication_window = 0",
 		// A merged part is on disk before its sources go, so they need not linger with text that has expired.
-		"min_rows_to_fsync_after_merge = 1", "old_parts_lifetime = 10",
+		"min_rows_to_fsync_after_merge = 1", "old_parts_lifetime = 2",
+		// By default ClickHouse looks for such sources less and less often, up to every five minutes.
+		"cleanup_delay_period = 2", "max_cleanup_delay_period = 5", "cleanup_delay_period_random_add = 1",
 	}
 	var tables []struct {
 		Name    string `ch:"name"`
@@ -69,7 +71,7 @@ func (db *DB) pinTableSettings(ctx context.Context) error {
 	}
 	err := db.Select(ctx, &tables, `
 		WITH (SELECT groupArray(concat(name, ' = ', value)) FROM system.merge_tree_settings) AS defaults
-		SELECT name, arrayStringConcat(arrayFilter(s -> NOT has(defaults, s) AND position(engine_full, s) = 0, {required:Array(String)}), ', ') AS lacking
+		SELECT name, arrayStringConcat(arrayFilter(s -> NOT has(defaults, s) AND position(concat(engine_full, ','), concat(' ', s, ',')) = 0, {required:Array(String)}), ', ') AS lacking
 		FROM system.tables WHERE database = currentDatabase() AND endsWith(engine, 'MergeTree') AND lacking != ''`, Params{"required": required})
 	if err != nil {
 		return fmt.Errorf("read the tables' settings: %w", err)

@@ -3,6 +3,7 @@ package clickhouse
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -58,4 +59,35 @@ func (db *DB) SchemaVersion(ctx context.Context) (version int64, err error) {
 }
 
 // firstNode is where the schema can be read, since in a cluster the database itself has only Distributed tables.
-func (db *DB) firstNode() *DB { return db.on(db.nodes[0]) }
+func (db *DB) firstNode() *DB { return db.nodes[0] }
+
+// OldParts returns the parts that were replaced, and whose files are still on disk.
+func (db *DB) OldParts(ctx context.Context) (map[string]bool, error) {
+	old := map[string]bool{}
+	for i, node := range db.nodes {
+		// Only a query that names _state sees the parts that are being removed.
+		parts, err := Column[string](ctx, node, `SELECT concat(table, '/', name) FROM system.parts
+			WHERE database = currentDatabase() AND _state IN ('Outdated', 'Deleting')`, nil)
+		if err != nil {
+			return nil, fmt.Errorf("list old parts: %w", err)
+		}
+		for _, part := range parts {
+			old[fmt.Sprint(i, "/", part)] = true
+		}
+	}
+	return old, nil
+}
+
+// TablesWithHiddenRows names the tables whose files still hold rows that DELETE has hidden.
+func (db *DB) TablesWithHiddenRows(ctx context.Context) (tables []string, err error) {
+	for _, node := range db.nodes {
+		own, err := Column[string](ctx, node, `SELECT DISTINCT table FROM system.parts
+			WHERE database = currentDatabase() AND active AND has_lightweight_delete`, nil)
+		if err != nil {
+			return nil, fmt.Errorf("list the tables with hidden rows: %w", err)
+		}
+		tables = append(tables, own...)
+	}
+	slices.Sort(tables)
+	return slices.Compact(tables), nil
+}

@@ -3,13 +3,21 @@ package ingest
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/skilltriage/skilltriage/internal/store"
+	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
-// Backup writes all that was acknowledged before the call to dest. Ingest goes on meanwhile.
+// ErrRestoring says that the tables hold part of a backup, so that nothing may be read from them or added.
+var ErrRestoring = errors.New("a backup is being restored")
+
+// Backup writes all that was acknowledged before the call to dest, and nothing that was erased. Ingest goes on meanwhile.
 func (w *Writer) Backup(ctx context.Context, dest io.Writer) error {
+	if err := w.Purge(ctx); err != nil {
+		return fmt.Errorf("finish erasing: %w", err)
+	}
 	w.backups.RLock()
 	defer w.backups.RUnlock()
 	var checkpoint store.Checkpoint
@@ -26,42 +34,78 @@ func (w *Writer) Backup(ctx context.Context, dest io.Writer) error {
 	if err != nil {
 		return err
 	}
-	return w.store.Backup(ctx, dest, checkpoint)
+	return w.store.Backup(ctx, dest, checkpoint, &w.mu)
 }
 
-// Restore loads a backup into an empty database, which is empty again if that fails. Other writes wait until it is done.
+// Restoring reports whether the tables hold part of a backup: one is being restored, or a failed one is not undone yet.
+func (w *Writer) Restoring() bool { return w.restoring.Load() }
+
+// Restore loads a backup into an empty database: all of it or, after a failure or a crash, nothing.
 func (w *Writer) Restore(ctx context.Context, src io.Reader) error {
 	// A large backup takes longer than the timeout of a write.
 	ctx = context.WithoutCancel(ctx)
 	w.Traces.adding.Lock()
 	defer w.Traces.adding.Unlock()
+	w.Traces.backlog.flushing.Lock()
+	defer w.Traces.backlog.flushing.Unlock()
 	err := w.write(ctx, func(context.Context, store.Seq) error {
-		err := w.store.CheckEmpty(ctx)
-		if err == nil {
-			err = w.load(ctx, src)
-		}
+		err := w.restore(ctx, src)
 		if errors.Is(err, store.ErrCannotRestore) {
 			return &Refusal{err}
 		}
 		return err
 	})
-	// This write begins with the repair, which after a failure empties the rollups.
-	if err := errors.Join(err, w.saveCheckpoint(ctx, false)); err != nil {
-		return err
+	if err != nil && w.Restoring() {
+		// This write begins by undoing the restore. If it cannot, a later one does.
+		_ = w.saveCheckpoint(ctx, false)
 	}
-	return w.Expire(ctx)
+	return err
 }
 
-// load fills the tables behind the back of all that the writer remembers. The caller holds the lock.
-func (w *Writer) load(ctx context.Context, src io.Reader) error {
-	w.damaged = true
-	checkpoint, err := w.store.Restore(ctx, src)
+// restore takes effect with its last checkpoint. The caller holds the lock.
+func (w *Writer) restore(ctx context.Context, src io.Reader) error {
+	if err := w.store.CheckEmpty(ctx); err != nil {
+		return err
+	}
+	backup, err := w.store.Restore(ctx, src, func() error {
+		w.restoring.Store(true)
+		return w.store.PutCheckpoint(ctx, store.Checkpoint{Seq: w.seq, Restoring: true})
+	})
 	if err != nil {
 		return err
 	}
-	w.seq, w.checkpoint, w.judgedBy = max(w.seq, checkpoint.Seq), checkpoint.Seq, checkpoint.Judge
+	return w.endRestore(ctx, backup)
+}
+
+// undoRestore empties the tables, unless the restore did take effect. The caller holds the lock.
+func (w *Writer) undoRestore(ctx context.Context) error {
+	last, err := w.store.LastCheckpoint(ctx)
+	if err == nil && last.Restoring {
+		w.config.Log.Warn("a restore did not finish, so the database is emptied for another try")
+		last.Judge, err = triage.Version, w.store.Discard(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return w.endRestore(ctx, last)
+}
+
+// endRestore goes on from tables that have changed behind the back of all that the writer remembers.
+func (w *Writer) endRestore(ctx context.Context, from store.Checkpoint) error {
+	w.seq, w.checkpoint, w.judgedBy = max(w.seq, from.Seq), from.Seq, from.Judge
+	w.jobs.clear()
 	w.known.forget()
 	w.Traces.book.forget()
 	w.Traces.backlog.doubt()
+	if err := w.repair(ctx); err != nil {
+		return err
+	}
+	w.seq++
+	if err := w.putCheckpoint(ctx, w.seq, false); err != nil {
+		return err
+	}
+	w.damaged = false
+	w.restoring.Store(false)
+	signal(w.expiryWake)
 	return nil
 }

@@ -21,19 +21,22 @@ type batch struct {
 	changed map[string]store.Replacement
 	bodies  map[string]store.Body
 	// replaced holds the runs that were replaced whatever their revision. Among further copies, revisions count again.
-	replaced map[string]bool
+	replaced   map[string]bool
+	textCutoff time.Time
 }
 
 // storeArrivals notes in each arrival why it was passed over, if it was.
 func (w *Writer) storeArrivals(ctx context.Context, seq store.Seq, arrivals []*arrival) error {
-	b := batch{changed: make(map[string]store.Replacement, len(arrivals)), bodies: map[string]store.Body{}, replaced: map[string]bool{}}
-	deleted, err := w.readNeighbours(ctx, &b, arrivals)
-	if err != nil {
+	b := batch{
+		changed: make(map[string]store.Replacement, len(arrivals)), bodies: map[string]store.Body{}, replaced: map[string]bool{},
+		textCutoff: w.store.TextCutoff(),
+	}
+	if err := w.readNeighbours(ctx, &b, arrivals); err != nil {
 		return err
 	}
 	now := w.store.Now().Truncate(time.Second)
 	for _, a := range arrivals {
-		a.deleted, a.outdatedBy = deleted[a.record.ID], 0
+		a.deleted, a.outdatedBy = w.store.IsErased(a.record), 0
 		if !a.deleted {
 			b.add(a, now)
 		}
@@ -85,30 +88,28 @@ func (w *Writer) learn(ctx context.Context, seq store.Seq, runs []store.Run, rec
 		return err
 	}
 	if learned {
-		w.jobs.post(store.HintsJob, seq)
+		w.jobs.post(store.HintsJob, store.NewJob(seq))
 	}
 	if err := w.store.LearnDescriptions(ctx, runs); err != nil {
 		return err
 	}
+	if err := w.store.LearnAttributes(ctx, seq, records); err != nil {
+		return err
+	}
 	skills, err := w.store.LearnSightings(ctx, seq, records)
 	for _, name := range skills {
-		w.jobs.post(name, seq)
+		w.jobs.post(name, store.NewJob(seq))
 	}
 	return err
 }
 
 // readNeighbours reads the stored runs that the arrivals replace, or share or used to share a session with.
-func (w *Writer) readNeighbours(ctx context.Context, b *batch, arrivals []*arrival) (deleted map[string]bool, err error) {
+func (w *Writer) readNeighbours(ctx context.Context, b *batch, arrivals []*arrival) error {
 	var ids []string
 	var threads []store.Thread
 	for _, a := range arrivals {
 		if w.known.mayHaveRun(a.record.ID) {
 			ids = append(ids, a.record.ID)
-		}
-		for _, key := range store.TurnKeys(a.record) {
-			if w.known.mayHaveRun(key) {
-				ids = append(ids, key)
-			}
 		}
 		if thread := store.ThreadOf(a.record); a.record.SessionID != "" && w.known.mayHaveThread(thread) {
 			threads = append(threads, thread)
@@ -116,19 +117,14 @@ func (w *Writer) readNeighbours(ctx context.Context, b *batch, arrivals []*arriv
 	}
 	keys, err := w.store.Keys(ctx, ids)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	deleted, b.threadOf = map[string]bool{}, make(map[string]store.Thread, len(keys))
+	b.threadOf = make(map[string]store.Thread, len(keys))
 	for _, key := range keys {
-		deleted[key.ID], b.threadOf[key.ID] = key.Deleted, key.Thread
-	}
-	for _, a := range arrivals {
-		if slices.ContainsFunc(store.TurnKeys(a.record), func(key string) bool { return deleted[key] }) {
-			deleted[a.record.ID] = true
-		}
+		b.threadOf[key.ID] = key.Thread
 	}
 	b.threads, err = w.sessions.read(ctx, w.store, append(threads, store.ThreadsOf(keys)...))
-	return deleted, err
+	return err
 }
 
 func (b *batch) stored(id string) (r store.Run, ok bool) {
@@ -161,7 +157,7 @@ func (b *batch) add(a *arrival, now time.Time) {
 	}
 	for _, body := range a.bodies {
 		// Sending a run again must not bring back text that has expired.
-		if body.Personal && isStored && old.TextExpired {
+		if body.Personal && next.Received.Before(b.textCutoff) {
 			continue
 		}
 		if seen := b.bodies[body.Hash]; !next.Received.Before(seen.Received) {

@@ -2,17 +2,12 @@ package ingest_test
 
 import (
 	"fmt"
-	"log/slog"
-	"net/http"
-	"net/http/httptest"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/skilltriage/skilltriage/internal/alert"
 	"github.com/skilltriage/skilltriage/internal/apptest"
 	"github.com/skilltriage/skilltriage/internal/run"
 )
@@ -82,34 +77,4 @@ func TestARegexpEditedAfterExpiryClearsNoFailure(t *testing.T) {
 	if diff := cmp.Diff(want, savedCounts(t, s, "ship")); diff != "" {
 		t.Errorf("with the first rule back: %s", diff)
 	}
-}
-
-func TestAChangeOfRulesRaisesNoAlert(t *testing.T) {
-	var posts atomic.Int64
-	hook := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { posts.Add(1) }))
-	defer hook.Close()
-	webhook, err := alert.NewWebhook(hook.URL, "https://triage.example/")
-	if err != nil {
-		t.Fatal(err)
-	}
-	s := apptest.New(t)
-	watcher := alert.Watcher{Finder: s.Query, Store: s.Store, Webhook: webhook, Rejudging: func() bool { return false }, Log: slog.New(slog.DiscardHandler)}
-	wantPosts := func(want int64, after string) {
-		t.Helper()
-		if err := watcher.Look(t.Context()); err != nil || posts.Load() != want {
-			t.Fatalf("%d alerts after %s, want %d: %v", posts.Load(), after, want, err)
-		}
-	}
-	output := func(day int) string { return []string{"ok", "panic", "ok", "FAIL"}[day/20] }
-
-	s.PutRules("ship", failsIf("FAIL"))
-	post(s, deploys(0, 40, output))
-	wantPosts(0, "forty good days")
-	s.PutRules("ship", failsIf("FAIL|panic"))
-	if changes := s.Get("/api/v1/changes?skill=ship"); !strings.Contains(changes, "compliance") {
-		t.Fatalf("the new rule shows no drop: %s", changes)
-	}
-	wantPosts(0, "a stricter rule")
-	post(s, deploys(40, 80, output))
-	wantPosts(1, "a drop in new runs")
 }

@@ -15,12 +15,13 @@ type Progress struct {
 	// Skills have changes that their verdicts do not show yet.
 	Skills []string
 	// Done and Total count the runs of the pass under way. Total is 0 while they are being found.
-	Done, Total     int
-	busy, upgrading bool
+	Done, Total int
+	// general says that any skill's verdicts may change.
+	busy, general bool
 }
 
 // Concerns reports whether the skill's verdicts may still change.
-func (p Progress) Concerns(skill string) bool { return p.upgrading || slices.Contains(p.Skills, skill) }
+func (p Progress) Concerns(skill string) bool { return p.general || slices.Contains(p.Skills, skill) }
 
 // Left is the number of runs still to judge. It is 0 only once every accepted change shows in the verdicts.
 func (p Progress) Left() int {
@@ -30,12 +31,13 @@ func (p Progress) Left() int {
 	return max(p.Total-p.Done, 1)
 }
 
-// jobBoard holds the skills that wait to be judged again, and the state of the pass that is doing some of them.
+// jobBoard holds the changes that verdicts do not show yet. A change never ends the pass under way: it waits for the next.
 type jobBoard struct {
-	mu      sync.Mutex
-	waiting store.Jobs
-	// running is the pass's jobs, and cancel ends it.
-	running     store.Jobs
+	mu               sync.Mutex
+	waiting, running store.Jobs
+	// resumed says that an earlier pass may have done part of the waiting jobs.
+	resumed bool
+	// cancel ends the pass under way.
 	cancel      context.CancelFunc
 	done, total int
 	wake        chan struct{}
@@ -47,38 +49,51 @@ func newJobBoard() jobBoard { return jobBoard{waiting: store.Jobs{}, wake: make(
 func (w *Writer) Progress() Progress {
 	b := &w.jobs
 	b.mu.Lock()
-	defer b.mu.Unlock()
-	_, upgrading := b.waiting[store.UpgradeJob]
-	return Progress{upgrading: upgrading, Skills: skillsOf(b.waiting), Done: b.done, Total: b.total, busy: len(b.waiting) > 0}
+	jobs := maps.Clone(b.waiting)
+	maps.Copy(jobs, b.running)
+	p := Progress{Done: b.done, Total: b.total, busy: len(jobs) > 0}
+	b.mu.Unlock()
+	_, upgrading := jobs[store.UpgradeJob]
+	p.Skills, p.general = related(w.store.Catalog(), skillsOf(jobs)), upgrading || w.Restoring()
+	return p
 }
 
 func skillsOf(jobs store.Jobs) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(jobs)), func(name string) bool { return name == store.HintsJob || name == store.UpgradeJob })
 }
 
-func (w *Writer) loadJobs(ctx context.Context) error {
-	jobs, err := w.store.Jobs(ctx)
-	for skill, seq := range jobs {
-		w.jobs.post(skill, seq)
+// related returns, in order, the skills with all the names that their verdicts may have.
+func related(catalog *triage.Catalog, skills []string) (names []string) {
+	for _, name := range skills {
+		names = append(names, catalog.Related(name)...)
 	}
-	if w.judgedBy != triage.Version {
-		w.jobs.post(store.UpgradeJob, w.seq)
-	}
-	return err
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
-// post notes a change to a skill. A pass that is judging by its old state ends, and starts again with the new.
-func (b *jobBoard) post(skill string, seq store.Seq) {
+func (w *Writer) loadJobs(ctx context.Context) error {
+	jobs, err := w.store.Jobs(ctx)
+	if err != nil {
+		return err
+	}
+	if w.judgedBy != triage.Version {
+		jobs.Add(store.UpgradeJob, store.NewStandardJob(w.seq, store.Reach{All: true}))
+	}
+	w.jobs.mu.Lock()
+	w.jobs.resumed = w.jobs.resumed || len(jobs) > 0
+	w.jobs.mu.Unlock()
+	for skill, job := range jobs {
+		w.jobs.post(skill, job)
+	}
+	return nil
+}
+
+// post notes a change to a skill.
+func (b *jobBoard) post(skill string, job store.Job) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.waiting[skill] = seq
-	if _, ok := b.running[skill]; ok {
-		b.cancel()
-	}
-	select {
-	case b.wake <- struct{}{}:
-	default:
-	}
+	b.waiting.Add(skill, job)
+	signal(b.wake)
 }
 
 // interrupt ends the pass under way, because runs that it has read may have changed unnoticed. Its jobs stay.
@@ -90,12 +105,21 @@ func (b *jobBoard) interrupt() {
 	}
 }
 
-// begin returns all waiting jobs as one pass, which cancel ends.
-func (b *jobBoard) begin(cancel context.CancelFunc) store.Jobs {
+// clear ends the pass under way, and drops all jobs.
+func (b *jobBoard) clear() {
+	b.interrupt()
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.running, b.cancel = maps.Clone(b.waiting), cancel
-	return b.running
+	b.waiting, b.running = store.Jobs{}, nil
+}
+
+// begin makes all waiting jobs one pass, which cancel ends.
+func (b *jobBoard) begin(cancel context.CancelFunc) (jobs store.Jobs, resumed bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	resumed = b.resumed
+	b.running, b.waiting, b.cancel, b.resumed = b.waiting, store.Jobs{}, cancel, false
+	return b.running, resumed
 }
 
 func (b *jobBoard) advance(done, total int) {
@@ -108,8 +132,11 @@ func (b *jobBoard) advance(done, total int) {
 func (b *jobBoard) end(finished bool) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if finished {
-		maps.DeleteFunc(b.waiting, func(skill string, seq store.Seq) bool { return b.running[skill] == seq })
+	if !finished {
+		for skill, job := range b.running {
+			b.waiting.Add(skill, job)
+			b.resumed = true
+		}
 	}
 	b.running, b.done, b.total = nil, 0, 0
 	return len(b.waiting) > 0

@@ -60,7 +60,7 @@ func (w *Writer) changeMarks(ctx context.Context, seq store.Seq, runID string, c
 	if err != nil {
 		return err
 	}
-	if len(keys) > 0 && keys[0].Deleted {
+	if w.store.IsErasedRun(runID) {
 		return refuse("run %q was deleted: %w", runID, store.ErrNotFound)
 	}
 	if err := change(); err != nil {

@@ -116,22 +116,27 @@ func post(s *apptest.Server, records []*run.Record) {
 func wantSettled(t *testing.T, s *apptest.Server, records []*run.Record) {
 	t.Helper()
 	s.Settle()
+	wantJudged(t, s.Store, records)
+}
+
+func wantJudged(t *testing.T, s *store.Store, records []*run.Record) {
+	t.Helper()
 	var ids []string
 	for _, r := range records {
 		ids = append(ids, r.ID)
 	}
-	stored, err := s.Store.Verdicts(t.Context(), store.Scope{IDs: ids})
+	stored, err := s.Verdicts(t.Context(), store.Scope{IDs: ids})
 	if err != nil {
 		t.Fatal(err)
 	}
-	cases, err := s.Store.Cases(t.Context(), ids)
+	cases, err := s.Cases(t.Context(), ids)
 	if err != nil {
 		t.Fatal(err)
 	}
 	kept := map[string]bool{}
 	for _, c := range cases {
 		kept[c.Run.ID] = true
-		fresh := store.VerdictRows(c.Run, triage.Judge(c.Case, s.Store.Catalog()))
+		fresh := store.VerdictRows(c.Run, triage.Judge(c.Case, s.Catalog()))
 		if len(store.AppendChanges(nil, stored[c.Run.ID], slices.Clone(fresh))) > 0 {
 			t.Fatalf("%s is stored otherwise than it is judged: %s", c.Run.ID, cmp.Diff(fmt.Sprintf("%+v", stored[c.Run.ID]), fmt.Sprintf("%+v", fresh)))
 		}

@@ -1,7 +1,9 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -37,7 +39,7 @@ func (w *Writer) rejudge(ctx context.Context) {
 			case <-time.After(pause):
 			}
 			passCtx, cancel := context.WithCancel(ctx)
-			err := safe.Call(func() error { return w.pass(passCtx, w.jobs.begin(cancel)) })
+			err := safe.Call(func() error { return w.runPass(passCtx, cancel) })
 			if pause = gatherPause; err != nil && passCtx.Err() == nil {
 				w.config.Log.Warn("re-judging failed, and will start again", "error", err)
 				pause = retryPause
@@ -48,81 +50,125 @@ func (w *Writer) rejudge(ctx context.Context) {
 	}
 }
 
-// pass judges again every run that the jobs may bear on. It reads and judges without the lock, so ingest goes on.
-func (w *Writer) pass(ctx context.Context, jobs store.Jobs) error {
-	if len(jobs) == 0 {
-		return nil
-	}
-	_, upgrade := jobs[store.UpgradeJob]
-	names, candidates, hinted, err := w.findRuns(ctx, jobs, upgrade)
-	if err != nil {
-		return err
-	}
-	w.jobs.advance(0, len(candidates)+len(hinted))
-	for stretch := range slices.Chunk(candidates, stretchRuns) {
-		if err := w.judgeStretch(ctx, stretch, names); err != nil {
-			return err
-		}
-	}
-	for stretch := range slices.Chunk(hinted, stretchRuns) {
-		if err := w.judgeStretch(ctx, stretch, nil); err != nil {
-			return err
-		}
-	}
-	return w.write(ctx, func(ctx context.Context, seq store.Seq) error {
-		for _, name := range skillsOf(jobs) {
-			if err := w.store.MarkFilledBodies(ctx, seq, name); err != nil {
-				return err
-			}
-		}
-		if upgrade {
-			w.judgedBy = triage.Version
-		}
-		return w.store.FinishJobs(ctx, jobs)
-	})
+// pass is the jobs that were waiting at one moment, with what was known of the skills then.
+type pass struct {
+	jobs    store.Jobs
+	catalog *triage.Catalog
 }
 
-// findRuns returns the runs to judge for the named skills, or for all skills if there are no names, and the hinted runs.
-func (w *Writer) findRuns(ctx context.Context, jobs store.Jobs, upgrade bool) (names []string, candidates, hinted []store.Candidate, err error) {
-	if upgrade {
-		if err := w.write(ctx, w.store.RecountSightings); err != nil {
-			return nil, nil, nil, err
-		}
-		candidates, err = w.store.AllRuns(ctx)
-		return nil, candidates, nil, err
-	}
-	catalog := w.store.Catalog()
-	var skills []triage.Skill
-	for _, name := range skillsOf(jobs) {
-		names = append(names, catalog.Related(name)...)
-	}
-	slices.Sort(names)
-	names = slices.Compact(names)
-	for _, name := range names {
-		skills = append(skills, catalog.Skill(name))
-	}
-	candidates, err = w.store.Candidates(ctx, skills)
-	if err == nil {
-		hinted, err = w.store.HintedRuns(ctx)
-	}
-	return names, candidates, hinted, err
+// BeforePass has notice called before the verdicts of skills begin to change. At that moment the runs that were stored
+// before the seq are all judged as they were, which under a stream of changes is true at no other time.
+func (w *Writer) BeforePass(notice func(ctx context.Context, skills []string, changedAt store.Seq)) {
+	w.beforePass.Store(&notice)
 }
 
-// judgeStretch stores nothing for a run that was written meanwhile: that write judged it by the rules of now.
-func (w *Writer) judgeStretch(ctx context.Context, stretch []store.Candidate, skills []string) error {
+// runPass judges again every run that the waiting jobs may bear on. It reads and judges without the lock, so ingest
+// goes on. It stores nothing for a run that was written meanwhile: that write judged it by the same rules or later ones.
+func (w *Writer) runPass(ctx context.Context, cancel context.CancelFunc) error {
+	var p pass
+	var resumed bool
 	err := w.write(ctx, func(context.Context, store.Seq) error {
-		w.touched = map[string]bool{}
+		p.jobs, resumed = w.jobs.begin(cancel)
+		p.catalog, w.touched = w.store.Catalog(), map[string]bool{}
 		return nil
 	})
-	if err != nil {
-		return err
-	}
 	defer func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		w.touched = nil
 	}()
+	if err != nil || len(p.jobs) == 0 {
+		return err
+	}
+	_, upgrade := p.jobs[store.UpgradeJob]
+	if notice := w.beforePass.Load(); notice != nil && !resumed && len(skillsOf(p.jobs)) > 0 {
+		first := slices.MinFunc(slices.Collect(maps.Values(p.jobs)), func(a, b store.Job) int { return cmp.Compare(a.First, b.First) })
+		(*notice)(ctx, related(p.catalog, skillsOf(p.jobs)), first.First)
+	}
+	if upgrade {
+		err = w.judgeEveryRun(ctx, p)
+	} else {
+		err = w.judgeReach(ctx, p)
+	}
+	if err != nil {
+		return err
+	}
+	return w.write(ctx, func(ctx context.Context, seq store.Seq) error {
+		for _, name := range skillsOf(p.jobs) {
+			if !p.jobs[name].All {
+				continue
+			}
+			if err := w.store.MarkFilledBodies(ctx, seq, name); err != nil {
+				return err
+			}
+		}
+		err := w.store.FinishJobs(ctx, p.jobs)
+		if upgrade && err == nil {
+			w.judgedBy = triage.Version
+		}
+		return err
+	})
+}
 
+func (w *Writer) judgeEveryRun(ctx context.Context, p pass) error {
+	err := w.write(ctx, func(ctx context.Context, seq store.Seq) error {
+		err := w.store.RecountSightings(ctx, seq)
+		p.catalog, w.touched = w.store.Catalog(), map[string]bool{}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	all, err := w.store.AllRuns(ctx)
+	if err != nil {
+		return err
+	}
+	w.jobs.advance(0, len(all))
+	return w.judgeRuns(ctx, p, all, nil)
+}
+
+// judgeReach judges the runs that the jobs reach: most for the changed skills alone, and a few for all their skills.
+func (w *Writer) judgeReach(ctx context.Context, p pass) error {
+	var requests []uint64
+	reachAll := store.Jobs{}
+	for name, job := range p.jobs {
+		if job.All {
+			reachAll[name] = job
+		} else {
+			requests = append(requests, job.Requests...)
+		}
+	}
+	names := related(p.catalog, skillsOf(reachAll))
+	skills := make([]triage.Skill, len(names))
+	for i, name := range names {
+		skills[i] = p.catalog.Skill(name)
+	}
+	candidates, err := w.store.Candidates(ctx, skills)
+	if err != nil {
+		return err
+	}
+	whole, err := w.store.RunsToJudgeWhole(ctx, requests, len(reachAll) > 0)
+	if err != nil {
+		return err
+	}
+	w.jobs.advance(0, len(candidates)+len(whole))
+	if err := w.judgeRuns(ctx, p, candidates, names); err != nil {
+		return err
+	}
+	return w.judgeRuns(ctx, p, whole, nil)
+}
+
+// judgeRuns brings the runs' verdicts up to date: those of the skills, or all if none is named.
+func (w *Writer) judgeRuns(ctx context.Context, p pass, runs []store.Candidate, skills []string) error {
+	for stretch := range slices.Chunk(runs, stretchRuns) {
+		if err := w.judgeStretch(ctx, p, stretch, skills); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *Writer) judgeStretch(ctx context.Context, p pass, stretch []store.Candidate, skills []string) error {
 	scope := store.Scope{Skills: skills}
 	for _, c := range stretch {
 		scope.IDs = append(scope.IDs, c.ID)
@@ -141,7 +187,7 @@ func (w *Writer) judgeStretch(ctx context.Context, stretch []store.Candidate, sk
 			if err != nil {
 				return err
 			}
-			found[i] = w.changes(cases, stored, w.store.Catalog(), skills)
+			found[i] = w.changes(cases, stored, p.catalog, skills)
 			w.jobs.advance(len(step), 0)
 			return nil
 		})

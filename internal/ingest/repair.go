@@ -21,8 +21,12 @@ func (w *Writer) repair(ctx context.Context) error {
 	if err := w.store.Reload(ctx); err != nil {
 		return err
 	}
+	if err := w.store.TakeBackErased(ctx, w.checkpoint); err != nil {
+		return err
+	}
 	for _, key := range unsettled.Deleted {
-		if err := w.store.Erase(ctx, key); err != nil {
+		w.seq++
+		if err := w.withdraw(ctx, w.seq, store.Selection{Runs: []string{key.ID}}); err != nil {
 			return err
 		}
 	}
@@ -32,10 +36,12 @@ func (w *Writer) repair(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := w.store.ReconcileRollups(ctx); err != nil {
+	w.seq++
+	if err := w.store.RebuildRollups(ctx, w.seq); err != nil {
 		return err
 	}
 	w.config.Log.Info("checked the writes since the last checkpoint", "sessions", len(unsettled.Threads))
+	signal(w.erasing.wake)
 	return w.loadJobs(ctx)
 }
 

@@ -58,7 +58,7 @@ func (w *Writer) saveRules(ctx context.Context, r Rules, edit func(inUse string)
 			return err
 		}
 		changed = len(saved) == 0 || saved[0].Source != source
-		w.jobs.post(r.Skill, seq)
+		w.jobs.post(r.Skill, store.NewStandardJob(seq, store.Reach{All: true}))
 		return nil
 	})
 	return changed, err
@@ -89,9 +89,9 @@ func (r Rules) worthSaving(source string, saved []store.RuleSet) (bool, error) {
 // AddLabels stores labels. The latest label of a request stands. It does not wait for re-judging.
 func (w *Writer) AddLabels(ctx context.Context, labels []store.Label) error {
 	return w.write(ctx, func(ctx context.Context, seq store.Seq) error {
-		skills, err := w.store.PutLabels(ctx, seq, labels)
-		for _, skill := range skills {
-			w.jobs.post(skill, seq)
+		jobs, err := w.store.PutLabels(ctx, seq, labels)
+		for skill, job := range jobs {
+			w.jobs.post(skill, job)
 		}
 		return err
 	})

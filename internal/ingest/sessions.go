@@ -61,10 +61,16 @@ func (t *thread) session(r *run.Record) *store.Session {
 }
 
 // sessionCache keeps long sessions ready to be judged, so that a new turn does not have all the earlier ones read and
-// searched again. Only writes use it, and any write that changes runs behind its back clears it.
+// searched again. Only writes use it, and any write that changes runs behind its back drops them.
 type sessionCache struct{ threads map[store.Thread]*thread }
 
 func (c *sessionCache) clear() { c.threads = nil }
+
+func (c *sessionCache) drop(keys []store.Thread) {
+	for _, key := range keys {
+		delete(c.threads, key)
+	}
+}
 
 // read returns those of the threads that have runs.
 func (c *sessionCache) read(ctx context.Context, s *store.Store, keys []store.Thread) (map[store.Thread]*thread, error) {

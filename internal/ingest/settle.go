@@ -68,7 +68,7 @@ func (w *Writer) settleThreads(ctx context.Context, seq store.Seq, threads []sto
 	return w.settle(ctx, seq, cases, store.ScopeOf(records))
 }
 
-// touch tells a pass that is reading not to store what it made of a run.
+// touch tells a pass that is under way not to store what it makes of a run.
 func (w *Writer) touch(id string) {
 	if w.touched != nil {
 		w.touched[id] = true

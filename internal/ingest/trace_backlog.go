@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -81,6 +82,9 @@ func (t *Traces) Flush(ctx context.Context) (err error) {
 	b := &t.backlog
 	b.flushing.Lock()
 	defer b.flushing.Unlock()
+	if t.writer.Restoring() {
+		return nil
+	}
 	runs, seq, whole := b.take()
 	if whole && len(runs) == 0 {
 		return nil
@@ -121,7 +125,7 @@ func (t *Traces) reassemble(ctx context.Context, seq store.Seq) (store.Seq, erro
 		for id, spans := range staged {
 			t.plan(&plan, otlp.Trace{ID: id, Spans: spans}, spans, keys)
 		}
-		if err := t.storeRuns(ctx, plan.runs); err != nil {
+		if err := errors.Join(t.storeRuns(ctx, plan.runs), t.erase(ctx, plan.erase)); err != nil {
 			return 0, err
 		}
 	}
@@ -131,16 +135,21 @@ func (t *Traces) reassemble(ctx context.Context, seq store.Seq) (store.Seq, erro
 	return max(seq, last), nil
 }
 
-// storeRuns also drops the spans of runs that turn out to be deleted.
+// storeRuns also erases the spans of runs that turn out to be erased, and any earlier form of those runs.
 func (t *Traces) storeRuns(ctx context.Context, runs []run.Record) error {
 	result, err := t.writer.AddRuns(ctx, runs)
 	if err != nil {
 		return err
 	}
-	var traces []string
+	var late store.Selection
 	for _, id := range result.Deleted {
 		trace, _, _ := strings.Cut(id, "-")
-		traces = append(traces, trace)
+		if !t.writer.store.IsErasedTrace(trace) {
+			late.Runs, late.Traces = append(late.Runs, id), append(late.Traces, trace)
+		}
 	}
-	return t.writer.store.RemoveSpans(ctx, traces)
+	if late.Runs == nil {
+		return nil
+	}
+	return t.writer.Erase(ctx, late)
 }

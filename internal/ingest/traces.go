@@ -21,7 +21,7 @@ type Traces struct {
 	writer  *Writer
 	book    traceBook
 	backlog traceBacklog
-	// adding is read-locked by each Add, so that a restore can keep spans out.
+	// adding is read-locked by each Add, so that a restore can keep spans out and a purge can wait for them.
 	adding sync.RWMutex
 }
 
@@ -40,6 +40,8 @@ type tracePlan struct {
 	runs  []run.Record
 	// remove names the traces whose staged spans are not to be kept.
 	remove []string
+	// These name the traces that turn out to be of an erased session: those with staged spans, and those without.
+	erase, forbid []string
 }
 
 // Add stores spans, which it redacts in place, and returns once they are on disk. Their runs are stored by the next Flush.
@@ -47,6 +49,9 @@ type tracePlan struct {
 func (t *Traces) Add(ctx context.Context, traces []otlp.Trace) (TraceResult, error) {
 	t.adding.RLock()
 	defer t.adding.RUnlock()
+	if t.writer.Restoring() {
+		return TraceResult{}, ErrRestoring
+	}
 	if t.backlog.needsFlush() {
 		if err := t.Flush(ctx); err != nil {
 			return TraceResult{}, err
@@ -76,7 +81,39 @@ func (t *Traces) Add(ctx context.Context, traces []otlp.Trace) (TraceResult, err
 	for _, trace := range traces {
 		t.plan(&plan, trace, staged[trace.ID], keys)
 	}
-	return plan.TraceResult, t.stage(ctx, plan)
+	if err := t.stage(ctx, plan); err != nil {
+		return TraceResult{}, err
+	}
+	return plan.TraceResult, errors.Join(t.forbid(ctx, plan.forbid), t.erase(ctx, plan.erase))
+}
+
+// awaitAdds returns once each Add that is under way has.
+func (t *Traces) awaitAdds() {
+	t.adding.Lock()
+	defer t.adding.Unlock()
+}
+
+// erase erases traces with any run that their earlier spans have made, which did not name the session yet.
+func (t *Traces) erase(ctx context.Context, ids []string) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	return t.writer.Erase(ctx, store.Selection{Runs: ids, Sessions: threadsNamed(ids)})
+}
+
+// forbid keeps out the rest of traces of which nothing is stored, since a later span need not name its session.
+func (t *Traces) forbid(ctx context.Context, ids []string) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	return t.writer.write(ctx, func(ctx context.Context, seq store.Seq) error { return t.writer.store.ForbidTraces(ctx, seq, ids) })
+}
+
+func threadsNamed(ids []string) (threads []store.Thread) {
+	for _, id := range ids {
+		threads = append(threads, store.ThreadNamed(id))
+	}
+	return threads
 }
 
 // recall reads the spans of the traces that may be staged, and the traces' keys. New traces cost no read.
@@ -95,7 +132,7 @@ func (t *Traces) recall(ctx context.Context, ids, mayBeStaged []string) (staged 
 		var known []string
 		for _, id := range ids {
 			if t.writer.known.mayHaveRun(id) {
-				known = append(known, id, store.LaterTurns(id))
+				known = append(known, id)
 			}
 		}
 		found, err := t.writer.store.Keys(ctx, known)
@@ -114,13 +151,20 @@ func (t *Traces) plan(p *tracePlan, sent otlp.Trace, staged []otlp.Span, keys ma
 	if key, ok := keys[sent.ID]; ok {
 		received = key.Received
 	}
-	deleted := keys[sent.ID].Deleted || keys[store.LaterTurns(sent.ID)].Deleted
 	// Sending a trace again must not bring back a deleted run's text, or text that has expired.
-	if deleted || received.Before(t.writer.store.TextCutoff()) || t.book.wasDropped(sent.ID) {
+	if t.writer.store.IsErasedTrace(sent.ID) || received.Before(t.writer.store.TextCutoff()) || t.book.wasDropped(sent.ID) {
 		return
 	}
 	fresh := unseen(sent.Spans, staged)
 	whole := otlp.Trace{ID: sent.ID, Spans: slices.Concat(staged, fresh)}
+	if slices.ContainsFunc(whole.Spans, func(s otlp.Span) bool { return t.writer.store.IsErasedSession(s.Session) }) {
+		if len(staged) > 0 {
+			p.erase = append(p.erase, sent.ID)
+		} else {
+			p.forbid = append(p.forbid, sent.ID)
+		}
+		return
+	}
 	var runs []run.Record
 	var warnings []string
 	err := safe.Call(func() (err error) {

@@ -30,7 +30,7 @@ func (w *Writer) AddVersions(ctx context.Context, versions ...skill.Version) err
 			if err := w.store.PutVersions(ctx, seq, name, news); err != nil {
 				return err
 			}
-			w.jobs.post(name, seq)
+			w.jobs.post(name, store.NewJob(seq))
 			return nil
 		})
 		if err != nil {

@@ -20,6 +20,8 @@ type Config struct {
 	// Sample is the share of production sessions to keep, above 0 and up to 1.
 	Sample float64
 	Log    *slog.Logger
+	// EraseFrom returns a postmortem without what was erased.
+	EraseFrom func(store.Postmortem, store.Erased) (store.Postmortem, error)
 
 	// judge stands in for triage.Judge in tests.
 	judge func(triage.Case, *triage.Catalog) []triage.Verdict
@@ -44,8 +46,14 @@ type Writer struct {
 	known  knownRuns
 	queue  queue
 	jobs   jobBoard
-	// backups is read-locked by each backup under way, which could not tell that runs had expired beneath it.
+	// backups is read-locked by each backup under way, which could not tell that runs were removed beneath it.
 	backups sync.RWMutex
+	// sweeping admits one purge or expiry at a time. ClickHouse would make one wait for the other, perhaps under mu.
+	sweeping   sync.Mutex
+	erasing    erasing
+	expiryWake chan struct{}
+	restoring  atomic.Bool
+	beforePass atomic.Pointer[func(context.Context, []string, store.Seq)]
 
 	// mu orders all writes, and guards the fields below it.
 	mu sync.Mutex
@@ -59,7 +67,7 @@ type Writer struct {
 	// judgedBy is the triage.Version that made all stored verdicts.
 	judgedBy uint32
 	sessions sessionCache
-	// touched collects the runs judged since a re-judging pass last read, and is nil when none is reading.
+	// touched collects the runs judged since a re-judging pass began, and is nil when none is under way.
 	touched map[string]bool
 
 	stop    context.CancelFunc
@@ -71,7 +79,8 @@ func Open(ctx context.Context, s *store.Store, config Config) (*Writer, error) {
 	if config.judge == nil {
 		config.judge = triage.Judge
 	}
-	w := &Writer{store: s, config: config, queue: newQueue(), jobs: newJobBoard()}
+	w := &Writer{store: s, config: config, queue: newQueue(), jobs: newJobBoard(), expiryWake: make(chan struct{}, 1)}
+	w.erasing.wake = make(chan struct{}, 1)
 	var err error
 	if w.Traces, err = newTraces(w); err != nil {
 		return nil, err
@@ -82,6 +91,7 @@ func Open(ctx context.Context, s *store.Store, config Config) (*Writer, error) {
 	}
 	w.seq, w.checkpoint, w.damaged, w.judgedBy = last.Seq, last.Seq, !last.Clean, last.Judge
 	w.looksClean = last.Clean
+	w.restoring.Store(last.Restoring)
 	err = w.write(ctx, func(context.Context, store.Seq) error { return nil })
 	if errors.Is(err, store.ErrDiskFull) {
 		config.Log.Warn("the disk is full: serving reads until there is room", "error", err)
@@ -95,11 +105,12 @@ func Open(ctx context.Context, s *store.Store, config Config) (*Writer, error) {
 	ctx, w.stop = context.WithCancel(context.WithoutCancel(ctx))
 	w.supervise(ctx, "store batches", w.storeBatches)
 	w.supervise(ctx, "judge again", w.rejudge)
-	w.every(ctx, tendInterval, "checkpoint", w.tend)
-	w.every(ctx, tendInterval, "index run ids", w.refreshKnown)
-	w.every(ctx, flushInterval, "store the runs of spans", w.Traces.Flush)
-	w.every(ctx, lullInterval, "merge rollups", (&rollupMerger{writer: w}).mergeAfterBurst)
-	w.every(ctx, expiryInterval, "expire", w.Expire)
+	w.every(ctx, tendInterval, nil, "checkpoint", w.tend)
+	w.every(ctx, tendInterval, nil, "index run ids", w.refreshKnown)
+	w.every(ctx, flushInterval, nil, "store the runs of spans", w.Traces.Flush)
+	w.every(ctx, lullInterval, nil, "merge rollups", (&rollupMerger{writer: w}).mergeAfterBurst)
+	w.every(ctx, expiryInterval, w.expiryWake, "expire", w.Expire)
+	w.every(ctx, expiryInterval, w.erasing.wake, "erase from disk", w.eraseFromDisk)
 	return w, nil
 }
 
@@ -135,6 +146,12 @@ func (w *Writer) write(ctx context.Context, change func(context.Context, store.S
 
 // prepareWrite finishes what must be on disk before any change. The caller holds the lock.
 func (w *Writer) prepareWrite(ctx context.Context) error {
+	if w.Restoring() {
+		err := w.undoRestore(ctx)
+		if err != nil {
+			return fmt.Errorf("undo a failed restore: %w", err)
+		}
+	}
 	if w.damaged {
 		// A repair reads whole tables, which is wasted while it could store nothing.
 		err := w.store.CheckRoom(ctx)
@@ -171,26 +188,10 @@ func (w *Writer) putCheckpoint(ctx context.Context, seq store.Seq, clean bool) e
 func (w *Writer) tend(ctx context.Context) error {
 	w.mu.Lock()
 	w.sessions.trim(w.store.Now())
-	idle := w.seq == w.checkpoint && !w.damaged
+	idle := w.seq == w.checkpoint && !w.damaged && !w.Restoring()
 	w.mu.Unlock()
 	if idle {
 		return nil
 	}
 	return w.saveCheckpoint(ctx, false)
-}
-
-// Expire removes what has outlived its retention. The writer calls it when it opens and then every hour.
-func (w *Writer) Expire(ctx context.Context) error {
-	if !w.backups.TryLock() {
-		return nil
-	}
-	defer w.backups.Unlock()
-	return w.write(ctx, func(ctx context.Context, _ store.Seq) error {
-		expired, err := w.store.Expire(ctx)
-		if expired {
-			w.sessions.clear()
-			w.jobs.interrupt()
-		}
-		return err
-	})
 }

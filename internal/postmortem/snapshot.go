@@ -6,11 +6,12 @@ import (
 	"github.com/skilltriage/skilltriage/internal/cause"
 	"github.com/skilltriage/skilltriage/internal/diff"
 	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/store"
 	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
 // Snapshot is the figures of a view. It outlives every retention, so nothing in it may hold a request, a reply, a tool's
-// output or search text. A part that the view did not have is empty.
+// output or search text, and eachValue must visit every attribute's value in it. A part that the view did not have is empty.
 type Snapshot struct {
 	// Searched says that the figures were narrowed by a search.
 	Searched bool `json:"searched,omitzero"`
@@ -37,6 +38,8 @@ type Snapshot struct {
 	Edit        *Edit             `json:"edit,omitzero"`
 
 	Runs []FrozenRun `json:"runs,omitempty"`
+	// ErasedRuns counts the chosen runs that were erased since.
+	ErasedRuns int `json:"erased_runs,omitzero"`
 }
 
 // Release is the publication of a version.
@@ -78,6 +81,8 @@ type FrozenRun struct {
 	Time       time.Time         `json:"ts"`
 	Attributes map[string]string `json:"attributes,omitempty"`
 	Verdicts   []Verdict         `json:"verdicts"`
+	// Thread lets the erasure of its session find it, also after the run has expired.
+	Thread store.Thread `json:"thread,omitzero,string"`
 }
 
 // Verdict is a verdict in the words that it had.
@@ -102,7 +107,7 @@ type Outcome struct {
 
 // FreezeRun keeps what was found in a run, and none of its text.
 func FreezeRun(r query.JudgedRun) FrozenRun {
-	frozen := FrozenRun{ID: r.Run.ID, Time: r.Run.Time, Attributes: r.Run.Attributes}
+	frozen := FrozenRun{ID: r.Run.ID, Time: r.Run.Time, Attributes: r.Run.Attributes, Thread: store.ThreadOf(r.Run)}
 	for _, v := range r.WorstFirst() {
 		frozen.Verdicts = append(frozen.Verdicts, freezeVerdict(&v))
 	}

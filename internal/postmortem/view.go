@@ -97,3 +97,6 @@ func (v View) frozen() View {
 	v.Filter.Search = ""
 	return v
 }
+
+// withoutRun turns a run's page into the list of runs around it.
+func (v View) withoutRun() View { return View{Kind: Runs, Filter: v.Filter, path: "/runs"} }

@@ -97,7 +97,7 @@ func (s *Service) attributeChoices(ctx context.Context, period Filter) ([]Attrib
 	sc := s.runRows(period)
 	sc.table = "facet_hours"
 	sc.params["values"], sc.params["rows"] = maxValueChoices+1, maxAttributeChoices*(maxValueChoices+1)
-	sql := `SELECT name, value` + sc.from() + `AND kind = 'attr' AND value != '' GROUP BY name, value HAVING sum(n) > 0
+	sql := `SELECT name, value` + sc.from() + `AND kind = 'attr' GROUP BY name, value HAVING sum(n) > 0
 		ORDER BY name, sum(n) DESC, value LIMIT {values:UInt32} BY name LIMIT {rows:UInt32}`
 	var choices []AttributeChoice
 	err := s.db.Each(ctx, sql, sc.params, func(scan clickhouse.Scan) error {
@@ -109,7 +109,9 @@ func (s *Service) attributeChoices(ctx context.Context, period Filter) ([]Attrib
 			choices = append(choices, AttributeChoice{Name: name})
 		}
 		a := &choices[len(choices)-1]
-		if a.More = len(a.Values) == maxValueChoices; !a.More {
+		// The rollup has an attribute with very many values under the empty one.
+		a.More = value == "" || len(a.Values) == maxValueChoices
+		if !a.More {
 			a.Values = append(a.Values, value)
 		}
 		return nil

@@ -60,6 +60,8 @@ type Filter struct {
 
 	// Listed and NameOnly each name a skill that was a candidate in the run, whether or not it has a verdict there.
 	Listed, NameOnly string
+	// Session is a session's id, or that of a run which has no session.
+	Session string
 	// Source is empty for production.
 	Source run.Source
 	// Attrs must all match. An empty value matches the runs that lack the attribute.

@@ -54,6 +54,7 @@ func (f *Filter) textParams() []textParam {
 		{"with", &f.With, nil},
 		{"listed", &f.Listed, nil},
 		{"name_only", &f.NameOnly, nil},
+		{"session", &f.Session, nil},
 		{"source", (*string)(&f.Source), names(run.Production, run.Eval, AllSources)},
 		{"q", &f.Search, nil},
 	}

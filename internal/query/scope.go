@@ -59,7 +59,7 @@ func (s *Service) verdictDays(f Filter) scope {
 	for name, wanted := range f.Attrs {
 		attr, value = name, wanted
 	}
-	if !f.wholeDays() || f.With != "" || f.narrowsRuns() || len(f.Attrs) > 1 || attr != "" && value == "" {
+	if !f.wholeDays() || f.With != "" || f.narrowsRuns() || len(f.Attrs) > 1 || len(f.Attrs) == 1 && (value == "" || !s.store.IsRolledUp(attr)) {
 		return s.verdictCounts(f)
 	}
 	f.Attrs = nil
@@ -188,6 +188,10 @@ func (f Filter) verdictConditions(params clickhouse.Params) []string {
 // indexConditions hold on run_index alone.
 func (f Filter) indexConditions(params clickhouse.Params) []string {
 	conditions := f.Audit.conditions(params)
+	if f.Session != "" {
+		params["f_thread"] = store.ThreadNamed(f.Session)
+		conditions = append(conditions, "thread = {f_thread:UInt64}")
+	}
 	if f.Listed != "" {
 		params["f_listed"] = store.NameList(f.Listed)
 		conditions = append(conditions, "position(listed, {f_listed:String}) > 0")

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/clickhouse"
 	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/safe"
 )
@@ -25,7 +26,7 @@ type Runtime struct {
 	With     map[run.Field]int64 `json:"with"`
 	Gaps     []Gap               `json:"gaps"`
 	Rejected int64               `json:"rejected"`
-	// Rejections are the latest reasons, and so may add up to less than Rejected.
+	// Rejections are the latest reasons that have not expired, and so may add up to less than Rejected.
 	Rejections []Rejection `json:"rejections"`
 }
 
@@ -77,7 +78,10 @@ GROUP BY ALL`
 
 const rejectionsSQL = `
 SELECT runtime, reason, times, latest, sum(times) OVER (PARTITION BY runtime) AS total
-FROM (SELECT runtime, reason, toInt64(sum(n)) AS times, max(received) AS latest FROM rejections GROUP BY runtime, reason)
+FROM (
+    SELECT runtime, if(received < {cutoff:DateTime('UTC')}, '', r.reason) AS reason, toInt64(sum(n)) AS times, max(received) AS latest
+    FROM rejections AS r GROUP BY runtime, reason
+)
 ORDER BY latest DESC, times DESC, runtime, reason
 LIMIT 10 BY runtime`
 
@@ -87,7 +91,9 @@ func (s *Service) Runtimes(ctx context.Context) ([]*Runtime, error) {
 	var rejections []rejectionRow
 	var reads safe.Group
 	reads.Go(func() error { return s.db.Select(ctx, &coverage, coverageSQL, nil) })
-	reads.Go(func() error { return s.db.Select(ctx, &rejections, rejectionsSQL, nil) })
+	reads.Go(func() error {
+		return s.db.Select(ctx, &rejections, rejectionsSQL, clickhouse.Params{"cutoff": s.store.TextCutoff()})
+	})
 	if err := reads.Wait(); err != nil {
 		return nil, fmt.Errorf("count runs by runtime: %w", err)
 	}
@@ -104,7 +110,10 @@ func (s *Service) Runtimes(ctx context.Context) ([]*Runtime, error) {
 	}
 	for _, row := range rejections {
 		r := named(row.Runtime)
-		r.Rejected, r.Rejections = row.Total, append(r.Rejections, row.Rejection)
+		r.Rejected = row.Total
+		if row.Reason != "" {
+			r.Rejections = append(r.Rejections, row.Rejection)
+		}
 	}
 	runtimes := slices.AppendSeq([]*Runtime{}, maps.Values(byName))
 	for _, r := range runtimes {

@@ -74,6 +74,7 @@ func (u Usage) Failures() int64 {
 func (f Filter) RunsOnly() Filter {
 	runs := f.Period()
 	runs.Listed, runs.NameOnly, runs.Attrs, runs.Search, runs.Audit = f.Listed, f.NameOnly, f.Attrs, f.Search, f.Audit
+	runs.Session = f.Session
 	return runs
 }
 

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -10,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -21,13 +21,7 @@ import (
 const (
 	backupName = "skilltriage-backup"
 	endName    = "end"
-	// restoreBytes is how much is inserted at once.
-	restoreBytes = 8 << 20
-	maxRowBytes  = 1 << 30
 )
-
-// ErrCannotRestore marks a restore that failed because of the file or because the database is in use.
-var ErrCannotRestore = errors.New("cannot restore")
 
 type backupHeader struct {
 	Schema int64 `json:"schema"`
@@ -37,17 +31,18 @@ type backupHeader struct {
 }
 
 // backupTables orders the tables so that a backup taken during writes looks like a crash during them: what was derived
-// comes before what it was derived from.
+// comes before what it was derived from, and an erasure after all that it reaches.
 func (s *Store) backupTables(ctx context.Context) ([]clickhouse.Table, error) {
 	tables, err := s.db.Tables(ctx)
-	place := map[string]int{"judged": -3, "assembled": -3, "verdicts": -2, "run_index": -2, "run_keys": -2, "runs": -1, "bodies": 1}
+	place := map[string]int{"judged": -3, "assembled": -3, "verdicts": -2, "run_index": -2, "run_keys": -2, "runs": -1, "bodies": 1, "erasures": 2}
 	slices.SortStableFunc(tables, func(a, b clickhouse.Table) int { return cmp.Compare(place[a.Name], place[b.Name]) })
 	// These two are about the running server, and not about its data.
 	return slices.DeleteFunc(tables, func(t clickhouse.Table) bool { return t.Name == "checkpoints" || t.Name == "registries" }), err
 }
 
-// Backup writes every table to dest. Every write up to checkpoint must be whole; later ones may go on meanwhile.
-func (s *Store) Backup(ctx context.Context, dest io.Writer, checkpoint Checkpoint) error {
+// Backup writes every table to dest, less the text that has expired.
+// Every write up to checkpoint must be whole; later ones may go on meanwhile, except while writes is locked.
+func (s *Store) Backup(ctx context.Context, dest io.Writer, checkpoint Checkpoint, writes sync.Locker) error {
 	tables, err := s.backupTables(ctx)
 	if err != nil {
 		return err
@@ -66,120 +61,74 @@ func (s *Store) Backup(ctx context.Context, dest io.Writer, checkpoint Checkpoin
 	}
 	defer out.Close()
 	fmt.Fprintf(out, "%s\t%s\n", backupName, header)
-	rows := 0
-	// A deletion begins in run_keys and reaches every table, so the keys of deleted runs are read once more at the end.
-	for i, table := range append(tables, clickhouse.Table{Name: "run_keys"}) {
-		sql := `SELECT formatRow('JSONEachRow', *) FROM ` + table.Name
-		if i == len(tables) {
-			sql += ` WHERE deleted`
-		} else if table.Merges {
-			sql += ` FINAL`
+	d := dump{store: s, params: clickhouse.Params{"text": s.TextCutoff(), "checkpoint": checkpoint.Seq, "began": s.Now()}}
+	for _, table := range tables {
+		err := d.write(ctx, out, table, `true`)
+		if err == nil && table.Name == "texts" {
+			err = d.writeResent(ctx, out, writes)
 		}
-		var row string
-		err := s.db.Each(ctx, sql+` SETTINGS max_block_size = 2048`, nil, func(scan clickhouse.Scan) error {
-			if err := scan(&row); err != nil {
-				return err
-			}
-			rows++
-			_, err := io.WriteString(out, table.Name+"\t"+row)
-			return err
-		})
 		if err != nil {
-			return fmt.Errorf("back up %s: %w", table.Name, err)
+			return err
 		}
 	}
-	fmt.Fprintf(out, "%s\t%d\n", endName, rows)
+	fmt.Fprintf(out, "%s\t%d\n", endName, d.rows)
 	return out.Close()
 }
 
-// CheckEmpty returns ErrCannotRestore if the database holds anything that a restore would mix with.
-func (s *Store) CheckEmpty(ctx context.Context) error {
-	tables, err := s.backupTables(ctx)
+// dump writes the lines of a backup, and counts them.
+type dump struct {
+	store  *Store
+	params clickhouse.Params
+	rows   int
+}
+
+func (d *dump) write(ctx context.Context, out io.Writer, table clickhouse.Table, where string) error {
+	sql := `SELECT formatRow('JSONEachRow', *) FROM (` + unexpired(table) + `) WHERE ` + where + ` SETTINGS max_block_size = 2048`
+	var row string
+	err := d.store.db.Each(ctx, sql, d.params, func(scan clickhouse.Scan) error {
+		if err := scan(&row); err != nil {
+			return err
+		}
+		d.rows++
+		_, err := io.WriteString(out, table.Name+"\t"+row)
+		return err
+	})
 	if err != nil {
+		return fmt.Errorf("back up %s: %w", table.Name, err)
+	}
+	return nil
+}
+
+// writeResent adds the runs that were replaced since the backup began, which may have been read with another copy's
+// text. They are few, and are read between two writes.
+func (d *dump) writeResent(ctx context.Context, out io.Writer, writes sync.Locker) error {
+	const resent = `seq > {checkpoint:UInt64} AND received <= {began:DateTime64(3, 'UTC')}`
+	var lines bytes.Buffer
+	read := func() error {
+		writes.Lock()
+		defer writes.Unlock()
+		return errors.Join(d.write(ctx, &lines, clickhouse.Table{Name: "runs"}, resent), d.write(ctx, &lines, clickhouse.Table{Name: "texts"}, resent))
+	}
+	if err := read(); err != nil {
 		return err
 	}
-	for _, table := range tables {
-		if used, err := s.isDue(ctx, removal{table.Name, "true"}, nil); err != nil {
-			return err
-		} else if used && table.Name != "rejections" {
-			return fmt.Errorf("%w into a server that has data (in %s): start one on a new folder or database", ErrCannotRestore, table.Name)
-		}
-	}
-	return nil
+	_, err := lines.WriteTo(out)
+	return err
 }
 
-// Restore loads a backup into an empty database, and returns its checkpoint. If it fails, the tables are empty again.
-func (s *Store) Restore(ctx context.Context, src io.Reader) (Checkpoint, error) {
-	tables, err := s.backupTables(ctx)
-	if err != nil {
-		return Checkpoint{}, err
+// unexpired selects the rows of a table as a sweep at the time {text} would leave them.
+func unexpired(table clickhouse.Table) string {
+	from := ` FROM ` + table.Name
+	if table.Merges {
+		from += ` FINAL`
 	}
-	in, err := zstd.NewReader(src)
-	if err != nil {
-		return Checkpoint{}, err
+	switch table.Name {
+	case "texts", "spans":
+		return `SELECT *` + from + ` WHERE NOT ` + oldText
+	case "bodies":
+		return `SELECT *` + from + ` WHERE NOT (personal AND ` + oldText + `)`
+	case "rejections":
+		return `SELECT * REPLACE (if(` + oldText + `, '', reason) AS reason)` + from
 	}
-	defer in.Close()
-	lines := bufio.NewScanner(in)
-	lines.Buffer(nil, maxRowBytes)
-	header, err := s.readBackupHeader(ctx, lines)
-	if err != nil {
-		return Checkpoint{}, err
-	}
-	if err = s.restoreRows(ctx, lines, tables); err != nil {
-		for _, table := range tables {
-			err = errors.Join(err, s.db.ExecLocal(ctx, `TRUNCATE TABLE `+table.Name, nil))
-		}
-	}
-	return Checkpoint{Seq: header.Checkpoint, Judge: header.Judge}, err
-}
-
-func (s *Store) readBackupHeader(ctx context.Context, lines *bufio.Scanner) (header backupHeader, err error) {
-	lines.Scan()
-	text, ok := bytes.CutPrefix(lines.Bytes(), []byte(backupName+"\t"))
-	if !ok || json.Unmarshal(text, &header) != nil {
-		return header, fmt.Errorf("%w: this is not a file that `skilltriage backup` wrote", ErrCannotRestore)
-	}
-	schema, err := s.db.SchemaVersion(ctx)
-	if err == nil && header.Schema > schema {
-		err = fmt.Errorf("%w: the backup has schema %d and this release knows only %d", ErrCannotRestore, header.Schema, schema)
-	}
-	return header, err
-}
-
-func (s *Store) restoreRows(ctx context.Context, lines *bufio.Scanner, tables []clickhouse.Table) error {
-	var table string
-	var pending []byte
-	for count := 0; lines.Scan(); count++ {
-		name, row, _ := bytes.Cut(lines.Bytes(), []byte("\t"))
-		if string(name) != table || len(pending) > restoreBytes {
-			if err := s.insertJSON(ctx, table, pending); err != nil {
-				return err
-			}
-			table, pending = string(name), pending[:0]
-		}
-		if table == endName && string(row) == fmt.Sprint(count) {
-			return nil
-		}
-		if !slices.ContainsFunc(tables, func(t clickhouse.Table) bool { return t.Name == table }) {
-			break
-		}
-		pending = append(append(pending, row...), '\n')
-	}
-	return errors.Join(fmt.Errorf("%w: the backup is cut short or damaged", ErrCannotRestore), lines.Err())
-}
-
-func (s *Store) insertJSON(ctx context.Context, table string, rows []byte) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	// Left to itself, format() guesses the columns from the rows, and those of an earlier schema lack some.
-	structure, err := s.db.Structure(ctx, table)
-	if err == nil {
-		err = s.db.Exec(ctx, `INSERT INTO `+table+` SELECT * FROM format(JSONEachRow, {structure:String}, {rows:String})`,
-			clickhouse.Params{"structure": structure, "rows": rows})
-	}
-	if err != nil {
-		return fmt.Errorf("restore %s: %w", table, err)
-	}
-	return nil
+	return `SELECT *` + from
 }

@@ -83,9 +83,10 @@ func (l Label) addTo(k *triage.Skill) {
 	k.Labels[l.RequestKey] = l.Wanted
 }
 
-// PutLabels stores the labels that are news, and returns the skills that they are about.
-func (s *Store) PutLabels(ctx context.Context, seq Seq, labels []Label) ([]string, error) {
+// PutLabels stores the labels that are news, and returns their jobs.
+func (s *Store) PutLabels(ctx context.Context, seq Seq, labels []Label) (Jobs, error) {
 	var rows []labelRow
+	requests := map[string][]uint64{}
 	edited := map[string]*triage.Skill{}
 	for _, label := range labels {
 		known := edited[label.Skill]
@@ -99,13 +100,15 @@ func (s *Store) PutLabels(ctx context.Context, seq Seq, labels []Label) ([]strin
 			known.Labels, edited[label.Skill] = maps.Clone(known.Labels), known
 		}
 		label.addTo(known)
-		rows = append(rows, labelRow{label, seq})
+		rows, requests[label.Skill] = append(rows, labelRow{label, seq}), append(requests[label.Skill], label.RequestKey)
 	}
 	if err := clickhouse.Insert(ctx, s.db, "labels", rows); err != nil {
 		return nil, err
 	}
+	jobs := Jobs{}
 	for name, known := range edited {
+		jobs[name] = NewStandardJob(seq, Reach{Requests: requests[name]})
 		s.editSkill(name, func(k *triage.Skill) { k.Labels = known.Labels })
 	}
-	return slices.Collect(maps.Keys(edited)), nil
+	return jobs, nil
 }

@@ -16,12 +16,15 @@ type Checkpoint struct {
 	Clean bool `ch:"clean"`
 	// Judge is the triage.Version that made all stored verdicts.
 	Judge uint32 `ch:"judge"`
+	// Restoring says that a restore has begun and not ended, so that all data is to be discarded.
+	Restoring bool `ch:"restoring"`
 }
 
 // LastCheckpoint returns the latest checkpoint. A new database has a clean one.
 func (s *Store) LastCheckpoint(ctx context.Context) (Checkpoint, error) {
 	var last Checkpoint
-	err := s.db.Get(ctx, `SELECT seq, clean, judge FROM checkpoints ORDER BY seq DESC LIMIT 1`, nil, &last.Seq, &last.Clean, &last.Judge)
+	err := s.db.Get(ctx, `SELECT seq, clean, judge, restoring FROM checkpoints ORDER BY seq DESC LIMIT 1`, nil,
+		&last.Seq, &last.Clean, &last.Judge, &last.Restoring)
 	if errors.Is(err, sql.ErrNoRows) {
 		return Checkpoint{Clean: true, Judge: triage.Version}, nil
 	}
@@ -39,11 +42,11 @@ type Unsettled struct {
 	Last Seq
 	// Threads hold the runs that were written, moved or marked.
 	Threads []Thread
-	// Deleted are the keys of the runs that were to be deleted.
+	// Deleted are the keys of the runs that a release with schema 8 had begun to delete.
 	Deleted []Key
 }
 
-// UnsettledSince finds the writes after seq. Each write begins in runs or marks or, to delete, in run_keys.
+// UnsettledSince finds the writes after seq. Each write begins in runs, marks or erasures.
 func (s *Store) UnsettledSince(ctx context.Context, seq Seq) (Unsettled, error) {
 	params := clickhouse.Params{"seq": seq}
 	var u Unsettled
@@ -51,12 +54,13 @@ func (s *Store) UnsettledSince(ctx context.Context, seq Seq) (Unsettled, error) 
 		UNION ALL SELECT max(seq) FROM verdicts UNION ALL SELECT max(seq) FROM marks UNION ALL SELECT max(seq) FROM versions
 		UNION ALL SELECT max(seq) FROM rule_sets UNION ALL SELECT max(seq) FROM labels UNION ALL SELECT max(seq) FROM token_counts
 		UNION ALL SELECT max(seq) FROM run_index UNION ALL SELECT max(seq) FROM texts UNION ALL SELECT max(seq) FROM bodies
-		UNION ALL SELECT max(seq) FROM sightings)`, nil, &u.Last)
+		UNION ALL SELECT max(seq) FROM sightings UNION ALL SELECT max(seq) FROM erasures UNION ALL SELECT max(seq) FROM attribute_names
+		UNION ALL SELECT max(seq) FROM checkpoints)`, nil, &u.Last)
 	if err == nil {
 		u.Threads, err = clickhouse.Column[Thread](ctx, s.db, `SELECT DISTINCT thread FROM (
 			SELECT thread FROM runs WHERE seq > {seq:UInt64}
-			UNION ALL SELECT thread FROM run_keys
-			WHERE (deleted AND seq > {seq:UInt64}) OR run_id IN (SELECT run_id FROM marks WHERE seq > {seq:UInt64}))`, params)
+			UNION ALL SELECT arrayJoin(threads) FROM erasures WHERE seq > {seq:UInt64}
+			UNION ALL SELECT thread FROM run_keys WHERE run_id GLOBAL IN (SELECT run_id FROM marks WHERE seq > {seq:UInt64}))`, params)
 	}
 	if err == nil {
 		err = s.db.Select(ctx, &u.Deleted, `SELECT `+clickhouse.Columns[Key]()+` FROM run_keys WHERE deleted AND seq > {seq:UInt64}`, params)

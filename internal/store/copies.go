@@ -20,8 +20,8 @@ func copiesAmong(runs []Run, id string) []Run {
 	return copies
 }
 
-// TurnKeys returns the ids that are forbidden when r is deleted, so that no other copy of its turn is stored later.
-func TurnKeys(r *run.Record) []string {
+// turnKeys returns the ids that are forbidden when r is erased, so that no other copy of its turn is stored later.
+func turnKeys(r *run.Record) []string {
 	if !r.HasTurnIDs() {
 		return nil
 	}

@@ -1,56 +1,118 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
 	"github.com/skilltriage/skilltriage/internal/rule"
+	"github.com/skilltriage/skilltriage/internal/safe"
 	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
-// Jobs holds, for each skill whose verdicts may be out of date, the seq of its latest change.
-type Jobs map[string]Seq
+// Job is the changes to a skill that its verdicts do not show yet.
+type Job struct {
+	// First and Last are the seqs of the changes.
+	First Seq `ch:"first"`
+	Last  Seq `ch:"last"`
+	// Anew is the seq of the first that was to rules, labels or the way of judging, or 0.
+	Anew Seq `ch:"first_anew"`
+	Reach
+}
 
-// HintsJob is the key of the job that concerns no one skill, and only HintedRuns.
+// Reach is the runs whose verdicts a job can change.
+type Reach struct {
+	// All stands for every run that has or could have a verdict for the skill.
+	All bool `ch:"whole"`
+	// Requests are the keys of requests that were labelled.
+	Requests []uint64 `ch:"requests"`
+}
+
+// NewJob returns the job of one change to what a skill is, such as a version.
+func NewJob(seq Seq) Job { return Job{First: seq, Last: seq, Reach: Reach{All: true}} }
+
+// NewStandardJob returns the job of one change to what runs are held to: rules, labels or the way of judging.
+func NewStandardJob(seq Seq, reach Reach) Job {
+	return Job{First: seq, Last: seq, Anew: seq, Reach: reach}
+}
+
+// Jobs holds jobs by skill.
+type Jobs map[string]Job
+
+// Add joins a job to the one that the skill has.
+func (jobs Jobs) Add(skill string, job Job) {
+	old, has := jobs[skill]
+	if has {
+		job = Job{
+			First: min(old.First, job.First), Last: max(old.Last, job.Last),
+			Anew:  min(cmp.Or(old.Anew, job.Anew), cmp.Or(job.Anew, old.Anew)),
+			Reach: Reach{All: old.All || job.All, Requests: slices.Concat(old.Requests, job.Requests)},
+		}
+	}
+	jobs[skill] = job
+}
+
+// HintsJob is the key of the job that concerns no one skill, and only the runs with hints.
 const HintsJob = ""
 
 // UpgradeJob is the key of the job that judges every run again for a new triage.Version. No skill's name has a line break.
 const UpgradeJob = "\n"
 
-type jobRow struct {
+type judgedRow struct {
 	Skill string `ch:"skill"`
 	Seq   Seq    `ch:"seq"`
+	Anew  Seq    `ch:"anew"`
 }
+
+const jobsSQL = `
+SELECT skill, min(seq) AS first, max(seq) AS last, minIf(seq, kind IN ('rules', 'label')) AS first_anew,
+	toBool(max(kind != 'label')) AS whole, groupUniqArrayIf(request_key, kind = 'label') AS requests
+FROM (
+	SELECT skill, seq, 'label' AS kind, request_key FROM labels
+	UNION ALL SELECT skill, seq, 'rules', 0 FROM rule_sets
+	UNION ALL SELECT skill, seq, 'version', 0 FROM versions
+	UNION ALL SELECT skill, seq, 'sighting', 0 FROM sightings WHERE job
+	UNION ALL SELECT '', seq, 'token count', 0 FROM token_counts) AS changes
+LEFT JOIN (SELECT skill, max(seq) AS done FROM judged GROUP BY skill) AS progress USING skill
+WHERE seq > done GROUP BY skill`
 
 // Jobs returns the skills that have changed since they were last judged.
 func (s *Store) Jobs(ctx context.Context) (Jobs, error) {
-	var rows []jobRow
-	err := s.db.Select(ctx, &rows, `
-		SELECT skill, max(changed) AS seq FROM (
-			SELECT skill, seq AS changed, 0 AS done FROM versions
-			UNION ALL SELECT skill, seq, 0 FROM rule_sets
-			UNION ALL SELECT skill, seq, 0 FROM labels
-			UNION ALL SELECT skill, seq, 0 FROM sightings WHERE job
-			UNION ALL SELECT '', seq, 0 FROM token_counts
-			UNION ALL SELECT skill, 0, seq FROM judged)
-		GROUP BY skill HAVING max(changed) > max(done)`, nil)
-	if err != nil {
+	var rows []struct {
+		Skill string `ch:"skill"`
+		Job
+	}
+	if err := s.db.Select(ctx, &rows, jobsSQL, nil); err != nil {
 		return nil, fmt.Errorf("read jobs: %w", err)
 	}
 	jobs := Jobs{}
 	for _, row := range rows {
-		jobs[row.Skill] = row.Seq
+		jobs[row.Skill] = row.Job
 	}
 	return jobs, nil
 }
 
 // FinishJobs records that the verdicts show the jobs' changes.
 func (s *Store) FinishJobs(ctx context.Context, jobs Jobs) error {
-	var rows []jobRow
-	for skill, seq := range jobs {
-		rows = append(rows, jobRow{skill, seq})
+	var before, rows []judgedRow
+	err := s.db.Select(ctx, &before, `SELECT `+clickhouse.Columns[judgedRow]()+` FROM judged FINAL`, nil)
+	if err != nil {
+		return fmt.Errorf("read the finished jobs: %w", err)
+	}
+	anew := map[string]Seq{}
+	for _, row := range before {
+		anew[row.Skill] = row.Anew
+	}
+	catalog := s.Catalog()
+	for skill, job := range jobs {
+		// The name of a skill whose last run was erased meanwhile must not be stored again.
+		known := slices.ContainsFunc(catalog.Skills(), func(k triage.Skill) bool { return k.Name == skill })
+		if known || catalog.Seen(skill) || skill == HintsJob || skill == UpgradeJob {
+			rows = append(rows, judgedRow{skill, job.Last, max(job.Anew, anew[skill])})
+		}
 	}
 	return clickhouse.Insert(ctx, s.db, "judged", rows)
 }
@@ -63,33 +125,44 @@ type Candidate struct {
 
 // Candidates returns, by thread, the runs that have or could have a verdict for one of the skills: those that name it,
 // have a verdict, mark or label for it, or hold a literal of one of its guarded actions, and the other turns of their
-// sessions, into which a load can be carried. It leaves out HintedRuns.
+// sessions, into which a load can be carried. It leaves out the runs with hints.
 func (s *Store) Candidates(ctx context.Context, skills []triage.Skill) ([]Candidate, error) {
 	if len(skills) == 0 {
 		return nil, nil
 	}
 	var names []string
 	var triggers []rule.Matchers
+	params, mayAct := clickhouse.Params{}, `true`
 	for _, k := range skills {
-		names, triggers = append(names, k.Name), append(triggers, s.DerivedTriggers(k.Name)...)
+		names = append(names, k.Name)
 		for _, set := range k.RuleSets() {
 			triggers = append(triggers, set.Triggers()...)
 		}
 	}
+	// A description that cannot be read must not keep the pass from ending. Any run may then be one to judge.
+	_ = safe.Call(func() error {
+		for _, name := range names {
+			triggers = append(triggers, s.DerivedTriggers(name)...)
+		}
+		mayAct = MayHoldAction(triggers, params)
+		return nil
+	})
+	params["skills"] = names
 	where := `hasAny(skills, {skills:Array(String)})
 		OR request_key IN (SELECT request_key FROM labels WHERE skill IN {skills:Array(String)})
 		OR run_id GLOBAL IN (
 			SELECT run_id FROM verdicts WHERE skill IN {skills:Array(String)} AND NOT selected AND NOT loaded
 			UNION ALL SELECT run_id FROM marks WHERE skill IN {skills:Array(String)})`
-	params := clickhouse.Params{"skills": names}
-	where += ` OR ` + MayHoldAction(triggers, params)
+	where += ` OR ` + mayAct
 	return s.candidates(ctx, `NOT has_hints AND thread IN (SELECT thread FROM runs WHERE `+where+`)`, params)
 }
 
-// HintedRuns returns, by thread, the runs whose loads are recovered from token counts or sentinels. One skill's new
-// version can make a count ambiguous for another, so any change may alter any of their verdicts.
-func (s *Store) HintedRuns(ctx context.Context) ([]Candidate, error) {
-	return s.candidates(ctx, `has_hints`, nil)
+// RunsToJudgeWhole returns, by thread, the runs that have one of the requests and, if hinted is set, those whose loads
+// are recovered from token counts or sentinels. One skill's new version can make a count ambiguous for another, so it
+// may alter any of their verdicts.
+func (s *Store) RunsToJudgeWhole(ctx context.Context, requests []uint64, hinted bool) ([]Candidate, error) {
+	return s.candidates(ctx, `request_key IN requests OR (has_hints AND {hinted:Bool})`,
+		clickhouse.Params{"requests": clickhouse.Set[uint64](requests), "hinted": hinted})
 }
 
 // AllRuns returns every run, by thread.
@@ -97,17 +170,26 @@ func (s *Store) AllRuns(ctx context.Context) ([]Candidate, error) {
 	return s.candidates(ctx, `true`, nil)
 }
 
-// JudgedAnewThrough returns the time of the newest run that was stored when the skill's rules or labels, or the way of
-// judging, last changed. Its rates up to then may have moved for that reason alone. The time is zero if there was no such run.
+// JudgedAnewThrough returns the time of the newest run that was stored before the last change to the skill's rules or
+// labels, or to the way of judging, that its verdicts show. Its rates up to then may have moved for that reason alone.
+// The time is zero if there was no such run.
 func (s *Store) JudgedAnewThrough(ctx context.Context, skill string) (time.Time, error) {
-	var newest *time.Time
-	err := s.db.Get(ctx, `SELECT maxOrNull(ts) FROM run_index WHERE seq <= (SELECT max(seq) FROM (
-		SELECT seq FROM rule_sets WHERE skill = {skill:String} UNION ALL SELECT seq FROM labels WHERE skill = {skill:String}
-		UNION ALL SELECT seq FROM judged WHERE skill = {upgrade:String}))`, clickhouse.Params{"skill": skill, "upgrade": UpgradeJob}, &newest)
-	if err != nil || newest == nil {
+	return s.timeOrZero(ctx, `SELECT maxOrNull(ts) FROM run_index
+		WHERE seq <= (SELECT max(anew) FROM judged WHERE skill IN {skills:Array(String)})`, clickhouse.Params{"skills": []string{skill, UpgradeJob}})
+}
+
+// OldestRunSince returns the time of the oldest run that was stored at seq or later, or zero if there is none.
+func (s *Store) OldestRunSince(ctx context.Context, seq Seq) (time.Time, error) {
+	return s.timeOrZero(ctx, `SELECT minOrNull(ts) FROM run_index WHERE seq >= {seq:UInt64}`, clickhouse.Params{"seq": seq})
+}
+
+func (s *Store) timeOrZero(ctx context.Context, sql string, params clickhouse.Params) (time.Time, error) {
+	var t *time.Time
+	err := s.db.Get(ctx, sql, params, &t)
+	if err != nil || t == nil {
 		return time.Time{}, err
 	}
-	return *newest, nil
+	return *t, nil
 }
 
 func (s *Store) candidates(ctx context.Context, where string, params clickhouse.Params) ([]Candidate, error) {

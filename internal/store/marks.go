@@ -36,6 +36,9 @@ func (s *Store) loadMarks(ctx context.Context) error {
 	}
 	byRun := map[string][]triage.Mark{}
 	for _, row := range rows {
+		if s.IsErasedRun(row.RunID) {
+			continue
+		}
 		byRun[row.RunID] = append(byRun[row.RunID], triage.Mark{
 			ID: row.ID, RunID: row.RunID, Kind: triage.MarkKind(row.Kind), Skill: row.Skill, Note: row.Note, Author: row.Author, At: row.Received,
 		})

@@ -57,5 +57,68 @@ func (s *Store) Postmortems(ctx context.Context) ([]PostmortemHead, error) {
 
 // DeletePostmortem removes a postmortem, if it is there.
 func (s *Store) DeletePostmortem(ctx context.Context, id string) error {
+	s.postmortems.Lock()
+	defer s.postmortems.Unlock()
 	return s.remove(ctx, clickhouse.Params{"id": id}, removal{"postmortems", `id = {id:String}`})
+}
+
+// EachPostmortem visits every postmortem.
+func (s *Store) EachPostmortem(ctx context.Context, visit func(Postmortem) error) error {
+	var all []Postmortem
+	if err := s.db.Select(ctx, &all, `SELECT `+clickhouse.Columns[Postmortem]()+` FROM postmortems FINAL ORDER BY saved_at, id`, nil); err != nil {
+		return fmt.Errorf("read postmortems: %w", err)
+	}
+	for _, p := range all {
+		if err := visit(p); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Erased says what must leave the postmortems.
+type Erased struct {
+	Run func(id string) bool
+	// Session holds for the threads that are erased whole, and Touched also for those that lose a turn.
+	Session, Touched func(Thread) bool
+	// Value holds for an attribute's value that only erased runs had.
+	Value func(name, value string) (bool, error)
+}
+
+// EraseFromPostmortems stores what erase makes of each postmortem, where that differs. It may run beside any write.
+func (s *Store) EraseFromPostmortems(ctx context.Context, p Purge, erase func(Postmortem, Erased) (Postmortem, error)) error {
+	s.postmortems.Lock()
+	defer s.postmortems.Unlock()
+	erased := s.erasedBy(ctx, p)
+	return s.EachPostmortem(ctx, func(before Postmortem) error {
+		after, err := erase(before, erased)
+		if err != nil || after == before {
+			return err
+		}
+		return s.PutPostmortem(ctx, after)
+	})
+}
+
+// PurgePostmortems removes from disk the postmortems as they were before EraseFromPostmortems.
+func (s *Store) PurgePostmortems(ctx context.Context) error { return s.mergeWhole(ctx, "postmortems") }
+
+func (s *Store) erasedBy(ctx context.Context, p Purge) Erased {
+	sessions := p.set(func(e erasure) []uint64 { return e.Sessions })
+	threads := p.set(func(e erasure) []uint64 { return e.Threads })
+	attributes := p.set(func(e erasure) []uint64 { return e.Attributes })
+	checked := hashSet{}
+	return Erased{
+		Run:     p.set(func(e erasure) []uint64 { return e.Runs }).has,
+		Session: func(thread Thread) bool { return sessions[thread] },
+		Touched: func(thread Thread) bool { return threads[thread] },
+		Value: func(name, value string) (gone bool, err error) {
+			key := attributeHash(name, value)
+			if attributes[key] && !checked[key] {
+				err = s.db.Get(ctx, `SELECT toBool(sum(n) <= 0) FROM run_index WHERE position(attrs, {line:String}) > 0`,
+					clickhouse.Params{"line": AttrLine(name, value)}, &gone)
+				attributes[key], checked[key] = gone, true
+			}
+			return attributes[key], err
+		},
+	}
 }

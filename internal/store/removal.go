@@ -3,71 +3,36 @@ package store
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
 )
 
-// Forbid records that runs are deleted, so that no later import brings them back. Erase then removes their rows.
-func (s *Store) Forbid(ctx context.Context, seq Seq, keys ...Key) error {
-	rows := slices.Clone(keys)
-	for i := range rows {
-		rows[i].Seq, rows[i].Deleted = seq, true
-	}
-	return clickhouse.Insert(ctx, s.db, "run_keys", rows)
-}
+const (
+	oldText = `received < {text:DateTime('UTC')}`
+	oldRun  = `received < {runs:DateTime('UTC')}`
+)
 
-// LaterTurns is the id that is forbidden when any but a trace's first run is deleted, and with it all of the trace's spans.
-func LaterTurns(traceID string) string { return traceID + "-*" }
-
-// Erase removes all that is stored of a run but its id. It can run again after a crash, since the run's own row goes last.
-func (s *Store) Erase(ctx context.Context, key Key) error {
-	runs, err := s.Threads(ctx, []Thread{key.Thread})
+// ExpireText removes the text that has outlived its retention. It may run beside any write.
+func (s *Store) ExpireText(ctx context.Context) error {
+	params := clickhouse.Params{"text": s.TextCutoff()}
+	err := s.remove(ctx, params, removal{"texts", oldText}, removal{"spans", oldText}, personalBodies(oldText))
 	if err != nil {
 		return err
 	}
-	traces, hashes := []string{key.ID}, []string{}
-	for _, r := range runs {
-		if r.ID != key.ID {
-			continue
-		}
-		traces = append(traces, r.TraceID)
-		for _, in := range r.Injected {
-			hashes = append(hashes, in.BodySHA256)
-		}
-		if r.TraceID != "" && strings.HasPrefix(r.ID, r.TraceID+"-") {
-			if err := s.Forbid(ctx, key.Seq, Key{ID: LaterTurns(r.TraceID), Received: key.Received}); err != nil {
-				return err
-			}
-		}
-	}
-	const thisRun = `run_id = {id:String}`
-	params := clickhouse.Params{"id": key.ID, "traces": traces, "hashes": hashes}
-	if err := s.takeBack(ctx, thisRun, params); err != nil {
-		return err
-	}
-	err = s.remove(ctx, params,
-		removal{"spans", `trace_id IN {traces:Array(String)}`},
-		personalBodies(`hash IN {hashes:Array(String)}`),
-		removal{"texts", thisRun}, removal{"marks", thisRun}, removal{"runs", thisRun})
-	if err != nil {
-		return err
-	}
-	return s.loadMarks(ctx)
+	return s.removeReasons(ctx, oldText, params)
 }
 
-// Expire removes what has outlived its retention, and reports whether any run was among it. Runs go a whole day at a
-// time, because freeing their space rewrites most of their table.
-func (s *Store) Expire(ctx context.Context) (bool, error) {
-	const (
-		oldText = `received < {text:DateTime('UTC')}`
-		oldRun  = `received < {runs:DateTime('UTC')}`
-	)
-	params := clickhouse.Params{"text": s.TextCutoff(), "runs": s.Now().Add(-s.retention.Runs).Truncate(24 * time.Hour)}
-	err := s.remove(ctx, params, removal{"texts", oldText}, removal{"spans", oldText}, personalBodies(oldText),
-		removal{"rejections", oldRun}, removal{"marks", oldRun})
+// removeReasons keeps the count of rejections, and drops their reasons, which quote the records.
+func (s *Store) removeReasons(ctx context.Context, where string, params clickhouse.Params) error {
+	return s.rewrite(ctx, `UPDATE reason = ''`, removal{"rejections", `reason != '' AND ` + where}, params)
+}
+
+// ExpireRuns removes the runs that have outlived their retention, and reports whether there were any. Runs go a whole
+// day at a time, because freeing their space rewrites most of their table.
+func (s *Store) ExpireRuns(ctx context.Context) (bool, error) {
+	params := clickhouse.Params{"runs": s.Now().Add(-s.retention.Runs).Truncate(24 * time.Hour)}
+	err := s.remove(ctx, params, removal{"rejections", oldRun}, removal{"marks", oldRun})
 	if err == nil {
 		err = s.loadMarks(ctx)
 	}
@@ -77,16 +42,16 @@ func (s *Store) Expire(ctx context.Context) (bool, error) {
 	if due, err := s.isDue(ctx, removal{"runs", oldRun}, params); err != nil || !due {
 		return false, err
 	}
-	if err := s.takeBack(ctx, `run_id IN (SELECT run_id FROM runs WHERE `+oldRun+`)`, params); err != nil {
+	if err := s.takeBack(ctx, ` PREWHERE run_id IN (SELECT run_id FROM runs WHERE `+oldRun+`)`, params); err != nil {
 		return true, err
 	}
 	return true, s.remove(ctx, params, removal{"run_keys", `NOT deleted AND ` + oldRun}, removal{"runs", oldRun})
 }
 
 // takeBack cancels runs' rows in the signed tables, which corrects the rollups too. Both halves vanish when they merge.
-func (s *Store) takeBack(ctx context.Context, where string, params clickhouse.Params) error {
+func (s *Store) takeBack(ctx context.Context, prewhere string, params clickhouse.Params) error {
 	for _, table := range []string{"verdicts", "run_index"} {
-		err := s.db.ExecLocal(ctx, fmt.Sprintf(`INSERT INTO %[1]s SELECT * REPLACE (toInt8(-n) AS n) FROM %[1]s FINAL PREWHERE %s`, table, where), params)
+		err := s.db.ExecLocal(ctx, fmt.Sprintf(`INSERT INTO %[1]s SELECT * REPLACE (toInt8(-n) AS n) FROM %[1]s FINAL %s`, table, prewhere), params)
 		if err != nil {
 			return fmt.Errorf("take back rows of %s: %w", table, err)
 		}
@@ -114,6 +79,18 @@ func (s *Store) remove(ctx context.Context, params clickhouse.Params, removals .
 		if err != nil {
 			return fmt.Errorf("delete from %s: %w", r.table, err)
 		}
+	}
+	return nil
+}
+
+// rewrite changes or deletes rows, and returns once their files are written anew.
+func (s *Store) rewrite(ctx context.Context, change string, r removal, params clickhouse.Params) error {
+	due, err := s.isDue(ctx, r, params)
+	if due {
+		err = s.db.ExecLocal(ctx, `ALTER TABLE `+r.table+` `+change+` WHERE `+r.where+` SETTINGS mutations_sync = 2`, params)
+	}
+	if err != nil {
+		return fmt.Errorf("rewrite %s: %w", r.table, err)
 	}
 	return nil
 }

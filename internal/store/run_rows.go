@@ -25,7 +25,10 @@ type Run struct {
 type Thread = uint64
 
 // ThreadOf returns r's thread. A run without a session has one to itself.
-func ThreadOf(r *run.Record) Thread { return xxhash.Sum64String(cmp.Or(r.SessionID, r.ID)) }
+func ThreadOf(r *run.Record) Thread { return ThreadNamed(cmp.Or(r.SessionID, r.ID)) }
+
+// ThreadNamed returns the thread of a session, or of a run that has none.
+func ThreadNamed(id string) Thread { return xxhash.Sum64String(id) }
 
 type runRow struct {
 	Thread       Thread    `ch:"thread"`
@@ -207,7 +210,6 @@ func newTextRow(r Run, seq Seq, w *fieldWriter) textRow {
 	return row
 }
 
-// fill takes any number of outputs: after a crash the text can be that of another revision, until the sender tries again.
 func (row *textRow) fill(r *run.Record) {
 	r.Request, r.Response = row.Request, row.Response
 	outputs, inputs, arguments := fieldReader(row.Outputs), fieldReader(row.Inputs), fieldReader(row.Arguments)
@@ -231,5 +233,6 @@ type Key struct {
 	Seq      Seq       `ch:"seq"`
 	Thread   Thread    `ch:"thread"`
 	Received time.Time `ch:"received"`
-	Deleted  bool      `ch:"deleted"`
+	// Deleted is how schema 8 recorded an erasure.
+	Deleted bool `ch:"deleted"`
 }

@@ -72,7 +72,7 @@ func (s *Store) CountRuns(ctx context.Context) (int64, error) {
 	return n, err
 }
 
-// Threads returns every run of the given threads, with its text unless that has expired.
+// Threads returns every run of the given threads that is not erased, with its text unless that has expired.
 func (s *Store) Threads(ctx context.Context, threads []Thread) ([]Run, error) {
 	if len(threads) == 0 {
 		return nil, nil
@@ -94,20 +94,32 @@ func (s *Store) Threads(ctx context.Context, threads []Thread) ([]Run, error) {
 		return nil, fmt.Errorf("read runs: %w", err)
 	}
 
-	runs := make([]Run, len(rows))
-	byID := make(map[string]*run.Record, len(rows))
+	type write struct {
+		id  string
+		seq Seq
+		in  Thread
+	}
+	textOf := make(map[write]*textRow, len(texts))
+	for i := range texts {
+		textOf[write{texts[i].ID, texts[i].Seq, texts[i].Thread}] = &texts[i]
+	}
+	runs := make([]Run, 0, len(rows))
 	for i := range rows {
-		r, err := rows[i].run()
+		row := &rows[i]
+		if s.erased.hasRun(row.ID, row.Thread) {
+			continue
+		}
+		r, err := row.run()
 		if err != nil {
 			return nil, err
 		}
-		r.TextExpired = r.Received.Before(cutoff)
-		runs[i], byID[r.ID] = r, r.Record
-	}
-	for i := range texts {
-		if r := byID[texts[i].ID]; r != nil && ThreadOf(r) == texts[i].Thread {
-			texts[i].fill(r)
+		// After a crash a run can lack its text, or have another copy's. It must not pass for one that printed nothing.
+		text := textOf[write{row.ID, row.Seq, row.Thread}]
+		r.TextExpired = text == nil
+		if text != nil {
+			text.fill(r.Record)
 		}
+		runs = append(runs, r)
 	}
 	return runs, s.fillDescriptions(ctx, runs)
 }

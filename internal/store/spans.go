@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/clickhouse"
@@ -92,4 +94,30 @@ func (s *Store) RemoveSpans(ctx context.Context, traceIDs []string) error {
 		return nil
 	}
 	return s.remove(ctx, clickhouse.Params{"ids": traceIDs}, removal{"spans", `trace_id IN {ids:Array(String)}`})
+}
+
+// TracesWithoutRun returns the traces that have made no run and have a span that fits. Only spans that name a session or
+// have attributes are tried.
+func (s *Store) TracesWithoutRun(ctx context.Context, fits func(*Span) bool) ([]string, error) {
+	const sql = `SELECT trace_id, spans FROM spans
+		WHERE trace_id NOT IN (SELECT run_id FROM run_keys WHERE run_id GLOBAL IN (SELECT trace_id FROM spans))
+			AND multiSearchAny(spans, ['"session":', '"attributes":']) SETTINGS max_threads = 1`
+	found := map[string]bool{}
+	err := s.db.Each(ctx, sql, nil, func(scan clickhouse.Scan) error {
+		var id, text string
+		if err := scan(&id, &text); err != nil {
+			return err
+		}
+		spans, err := decodeSpans([]byte(text))
+		for i := range spans {
+			if !s.IsErasedTrace(id) && fits(&spans[i]) {
+				found[id] = true
+			}
+		}
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("search the staged spans: %w", err)
+	}
+	return slices.Sorted(maps.Keys(found)), nil
 }

@@ -5,6 +5,7 @@ package store
 import (
 	"context"
 	"errors"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -22,7 +23,7 @@ type Seq = uint64
 
 // Retention is how long things are kept, counted from when they first arrived.
 type Retention struct {
-	// Text covers requests, replies, tool output, staged spans and bodies that hold a user's arguments.
+	// Text covers requests, replies, tool output, staged spans, the reasons for rejections, and bodies that hold a user's arguments.
 	Text time.Duration
 	// Runs covers all else about a run. What is known of skills is kept for good.
 	Runs time.Duration
@@ -37,6 +38,10 @@ type Store struct {
 	catalog      atomic.Pointer[triage.Catalog]
 	marks        markIndex
 	descriptions descriptionIndex
+	attributes   attributeIndex
+	erased       erasedIndex
+	// postmortems keeps a postmortem from being deleted while it is rewritten.
+	postmortems sync.Mutex
 	// tokenCounts holds the table of that name, by skill. Only writes use it.
 	tokenCounts map[string][]tokenCount
 	// bodies caches, by hash, stored bodies that do not expire.
@@ -60,19 +65,15 @@ func Open(ctx context.Context, db *clickhouse.DB, retention Retention, now func(
 // Reload replaces all that the store keeps in memory with what the database holds.
 func (s *Store) Reload(ctx context.Context) error {
 	s.bodies.Purge()
-	if err := s.trimNames(ctx); err != nil {
-		return err
+	for _, load := range []func(context.Context) error{
+		s.trimNames, s.loadErasures, s.loadTokenCounts, s.loadCatalog, s.loadDescriptions, s.loadAttributes, s.loadMarks,
+	} {
+		err := load(ctx)
+		if err != nil {
+			return err
+		}
 	}
-	if err := s.loadTokenCounts(ctx); err != nil {
-		return err
-	}
-	if err := s.loadCatalog(ctx); err != nil {
-		return err
-	}
-	if err := s.loadDescriptions(ctx); err != nil {
-		return err
-	}
-	return s.loadMarks(ctx)
+	return nil
 }
 
 // Now returns the time by the store's clock.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/run"
 )
 
 // Placeholder is the path segment that stands for a name given as a parameter instead: id for a run, skill for a skill.
@@ -31,6 +32,11 @@ func OverviewURL(f query.Filter) string { return pageURL("/", f.Values()) }
 
 // RunsURL links to exactly the runs that f picks.
 func RunsURL(f query.Filter) string { return pageURL("/runs", f.Values()) }
+
+// SessionURL lists all the turns of a run's session.
+func SessionURL(r *run.Record) string {
+	return RunsURL(query.Filter{Session: r.SessionID, Source: r.Source, Range: query.AllTime})
+}
 
 // ChangesURL links to the shifts in the rates.
 func ChangesURL(f query.Filter) string { return pageURL("/changes", f.Values()) }

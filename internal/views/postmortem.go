@@ -69,6 +69,9 @@ func savedLine(p postmortem.Postmortem) string {
 	if p.Author != "" {
 		line += " by " + p.Author
 	}
+	if p.ErasedRuns > 0 {
+		line += "; " + formatCountOf(p.ErasedRuns, "chosen run") + " erased since"
+	}
 	return line
 }
 

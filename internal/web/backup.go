@@ -9,6 +9,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/skilltriage/skilltriage/internal/ingest"
 	"github.com/skilltriage/skilltriage/internal/safe"
 )
 
@@ -42,7 +43,7 @@ func (s *Server) backup(c *fiber.Ctx) error {
 	return c.SendStream(reader)
 }
 
-// impatientWriter ends a download that has stalled, since nothing expires while a backup is under way.
+// impatientWriter ends a download that has stalled, since no run is removed from disk while a backup is under way.
 type impatientWriter struct {
 	pipe io.Writer
 	conn net.Conn
@@ -59,11 +60,29 @@ func (s *Server) restore(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	if err := c.Context().Conn().SetReadDeadline(time.Time{}); err != nil {
-		return err
-	}
-	if err := s.writer.Restore(c.UserContext(), body); err != nil {
+	if err := s.writer.Restore(c.UserContext(), impatientReader{body, c.Context().Conn()}); err != nil {
 		return err
 	}
 	return s.status(c)
+}
+
+// impatientReader ends an upload that has stalled, since the server does nothing else during a restore.
+type impatientReader struct {
+	body io.Reader
+	conn net.Conn
+}
+
+func (r impatientReader) Read(p []byte) (int, error) {
+	if err := r.conn.SetReadDeadline(time.Now().Add(maxStall)); err != nil {
+		return 0, err
+	}
+	return r.body.Read(p)
+}
+
+// refuseWhileRestoring keeps half a backup from being seen or added to. Another restore may begin, and undoes a failed one.
+func (s *Server) refuseWhileRestoring(c *fiber.Ctx) error {
+	if s.writer.Restoring() && c.Path() != apiPrefix+"/restore" {
+		return ingest.ErrRestoring
+	}
+	return c.Next()
 }

@@ -41,6 +41,10 @@ func (s *Server) explain(err error) (status int, message string) {
 		return http.StatusNotFound, err.Error()
 	case errors.Is(err, ingest.ErrConflict):
 		return http.StatusConflict, err.Error()
+	case errors.Is(err, ingest.ErrRestoring):
+		return http.StatusServiceUnavailable, "A backup is being restored. Try again once that has ended."
+	case errors.Is(err, clickhouse.ErrLeaseLost):
+		return http.StatusServiceUnavailable, "Another server has taken over the database. Try again in a moment."
 	case refused:
 		return http.StatusBadRequest, err.Error()
 	case errors.Is(err, clickhouse.ErrDiskFull):
@@ -93,5 +97,5 @@ func isOTLP(c *fiber.Ctx) bool { return strings.HasPrefix(c.Path(), "/v1/") }
 
 func isPage(c *fiber.Ctx) bool {
 	path := c.Path()
-	return !strings.HasPrefix(path, "/api/") && !isOTLP(c) && path != "/metrics" && path != "/healthz"
+	return !strings.HasPrefix(path, "/api/") && !isOTLP(c) && path != "/metrics" && !strings.HasPrefix(path, "/healthz")
 }

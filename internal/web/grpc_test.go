@@ -20,6 +20,7 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/app"
 	"github.com/skilltriage/skilltriage/internal/apptest"
+	"github.com/skilltriage/skilltriage/internal/clickhouse/chtest"
 )
 
 func withGRPCPort(c *app.Config) { c.GRPCListen = "127.0.0.1:0" }
@@ -112,7 +113,7 @@ func TestAChosenGRPCAddressMustBeFreeAndSafe(t *testing.T) {
 	s := apptest.New(t, withGRPCPort)
 	for address, want := range map[string]string{s.GRPCAddress: "--grpc-listen: listen tcp", "0.0.0.0:0": "without sign-in", "4317": "--grpc-listen"} {
 		config := s.Config
-		config.GRPCListen = address
+		config.GRPCListen, config.ClickHouse = address, chtest.DSN(t)
 		_, err := app.Start(t.Context(), config, slog.New(slog.DiscardHandler), io.Discard)
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", address, err, want)

@@ -34,7 +34,6 @@ var errTooManyItems = fiber.NewError(http.StatusRequestEntityTooLarge,
 func (s *Server) mountIngest(_ fiber.Router, api apiRouter) {
 	api.Post("/runs", s.postRuns, "replace")
 	api.Post("/rejections", s.postRejections)
-	api.Delete("/runs/:id", s.deleteRun)
 	api.Post("/reports", s.postReport)
 	api.Delete("/runs/:id/reports/:report", s.deleteReport)
 	api.Get("/status", s.status)
@@ -176,17 +175,6 @@ func (s *Server) postRejections(c *fiber.Ctx) error {
 	return c.JSON(acceptedReply{len(rejections)})
 }
 
-func (s *Server) deleteRun(c *fiber.Ctx) error {
-	id, err := pathParam(c, "id")
-	if err != nil {
-		return err
-	}
-	if err := s.writer.DeleteRun(c.UserContext(), id); err != nil {
-		return err
-	}
-	return c.SendStatus(http.StatusNoContent)
-}
-
 func (s *Server) postReport(c *fiber.Ctx) error {
 	var sent struct {
 		RunID looseText       `json:"run_id"`
@@ -221,11 +209,12 @@ func (s *Server) status(c *fiber.Ctx) error {
 	var reply struct {
 		Runs      int64 `json:"runs"`
 		Rejudging int   `json:"rejudging"`
+		Erasing   int   `json:"erasing,omitzero"`
 	}
 	var err error
 	if reply.Runs, err = s.store.CountRuns(c.UserContext()); err != nil {
 		return fmt.Errorf("count runs: %w", err)
 	}
-	reply.Rejudging = s.writer.Progress().Left()
+	reply.Rejudging, reply.Erasing = s.writer.Progress().Left(), s.writer.Erasing()
 	return c.JSON(reply)
 }

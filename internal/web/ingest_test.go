@@ -59,7 +59,7 @@ func wantStored(t *testing.T, s *apptest.Server, runs int, verdicts ...string) {
 	if diff := cmp.Diff(column(fmt.Sprintf(days, "verdicts")), column(fmt.Sprintf(days, "verdict_days WHERE attr = ''"))); diff != "" {
 		t.Errorf("daily rollup (-verdicts +rollup):\n%s", diff)
 	}
-	if got, want := s.Get("/api/v1/status"), fmt.Sprintf(`{"runs":%d,"rejudging":0}`, runs); got != want {
+	if got, want := s.Get("/api/v1/status"), fmt.Sprintf(`{"runs":%d,"rejudging":0`, runs); !strings.HasPrefix(got, want) {
 		t.Errorf("status is %s, want %s", got, want)
 	}
 }

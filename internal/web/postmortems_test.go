@@ -69,7 +69,6 @@ func TestPostmortemOfEveryViewReadsTheSameForEver(t *testing.T) {
 
 	s.PutRules("ship", "rules:\n  - {id: other, forbid: {command: ls}}\n")
 	s.PostVersion("ship", "v3", "2024-06-10T00:00:00Z", "Do as you like.")
-	s.Must(http.MethodDelete, "/api/v1/runs/failed", nil)
 	s.Advance(400 * 24 * time.Hour)
 	for path, before := range saved {
 		if after := s.Get(path); after != before {

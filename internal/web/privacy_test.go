@@ -17,6 +17,7 @@ const oneDay = 24 * time.Hour
 // tablesHolding names the tables in which any row holds text.
 func tablesHolding(t *testing.T, s *apptest.Server, text string) string {
 	t.Helper()
+	s.Settle()
 	tables, err := s.DB.Tables(t.Context())
 	if err != nil {
 		t.Fatal(err)

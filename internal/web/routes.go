@@ -9,6 +9,7 @@ func (s *Server) routes() {
 	app := s.fiber
 	app.Use(s.observe, drainBody, secureHeaders, withDeadline)
 	app.Get("/healthz", s.health)
+	app.Get("/healthz/active", s.health)
 	app.Use(s.checkHost, refuseCrossOrigin)
 	app.Get("/static/:name", serveStatic)
 	app.Get("/login", s.signInForm)
@@ -16,13 +17,13 @@ func (s *Server) routes() {
 	app.Post("/logout", s.signOut)
 	app.Use(s.authorize)
 	app.Get("/metrics", s.metrics.handler())
-	app.Use(s.flushTraces)
+	app.Use(s.refuseWhileRestoring, s.flushTraces)
 	api := apiRouter{app.Group(apiPrefix)}
 	s.mountBackup(api)
 	app.Use(s.readBody(maxBodyBytes))
 
 	for _, mount := range []func(pages fiber.Router, api apiRouter){
-		s.mountIngest, s.mountSkillWrites, s.mountOTLP, s.mountSources,
+		s.mountIngest, s.mountErase, s.mountSkillWrites, s.mountOTLP, s.mountSources,
 		s.mountPages, s.mountRun, s.mountPostmortems, s.mountRules, s.mountText, s.mountVersions, s.mountAudit, s.mountTrends,
 	} {
 		mount(app, api)

@@ -14,6 +14,9 @@ import (
 // DSNFile is the file of the engine's folder that holds its DSN, for the owner's own SQL.
 const DSNFile = "clickhouse.dsn"
 
+// ServerName is the display_name in config.xml.
+const ServerName = "embedded in skilltriage"
+
 const (
 	tablesName  = "tables"
 	reserveName = "reserve"

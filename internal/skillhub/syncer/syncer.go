@@ -96,6 +96,9 @@ func (s *Syncer) Run(ctx context.Context) {
 		case o := <-outcomes:
 			sc.finish(o, time.Now())
 		case <-ticker.C:
+			if s.Writer.Restoring() {
+				continue
+			}
 			if err := sc.discover(ctx); err != nil && ctx.Err() == nil {
 				s.Log.Warn("look for registry skills in the runs", "error", err)
 			}
@@ -120,7 +123,8 @@ func (sc *schedule) discover(ctx context.Context) error {
 		}
 	}
 	pins, err := sc.Store.Pins(ctx)
-	if err != nil {
+	// Skills that were read for a restore which then fails would keep the next one out.
+	if err != nil || sc.Writer.Restoring() {
 		return err
 	}
 	for text, pin := range pins {
