@@ -94,7 +94,7 @@ func checkCommands(c *comparison, r *run.Record, delegated []run.Call, commands 
 		if got.Exit != nil {
 			exit = fmt.Sprint(*got.Exit)
 		}
-		if want.Interrupt {
+		if want.Interrupt || want.Malformed {
 			wantExit = "unknown"
 		}
 		c.equal("the exit code of `"+want.Run+"`", exit, wantExit)

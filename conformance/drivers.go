@@ -185,7 +185,7 @@ var openCode = driver{
 	},
 	typed:    func(prompt string) []string { return []string{"run", "--command", "release", prompt} },
 	load:     call("skill", "name", "release"),
-	run:      func(line string) toolCall { return call("bash", "command", line) },
+	run:      func(line string) toolCall { return call("bash", "command", line, "description", "Run it") },
 	write:    func(file string) toolCall { return call("write", "filePath", file, "content", writtenText) },
 	delegate: call("task", "subagent_type", "general", "description", "Help", "prompt", subagentTask),
 }

@@ -91,6 +91,12 @@ func (p *session) callFor(s step) toolCall {
 		}
 		args[name] = value
 	}
+	if s.Malformed {
+		// Each runtime's shell tool has one of these.
+		for _, name := range []string{"timeout", "yield_time_ms", "initial_wait", "is_background"} {
+			args[name] = object{"not": "this"}
+		}
+	}
 	c.args = args
 	return c
 }

@@ -56,6 +56,8 @@ type step struct {
 	Exit int
 	// Interrupt has the person press Ctrl-C while Run is running.
 	Interrupt bool
+	// Malformed gives Run an argument of the wrong type, so that the runtime turns the call down.
+	Malformed bool
 	// Write is a file to create with the runtime's own tool.
 	Write string
 	// Delegate is a subagent's script.

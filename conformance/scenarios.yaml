@@ -59,6 +59,12 @@
       model: [load: true, run: make preflight, run: ./deploy.sh prod, write: banner.txt, run: ./deploy.sh prod, say: Released twice.]
       want: "loaded_disregarded: outdated"
 
+- name: call that never ran
+  turns:
+    - prompt: Release the shop.
+      model: [load: true, {run: ./deploy.sh prod, malformed: true}, say: Nothing was released.]
+      want: unchecked
+
 - name: typed command
   turns:
     - prompt: the spring sale

@@ -3,6 +3,8 @@ package codex_test
 import (
 	"strings"
 	"testing"
+
+	"github.com/skilltriage/skilltriage/internal/run"
 )
 
 func TestExitCodes(t *testing.T) {
@@ -148,4 +150,9 @@ func TestLoadsByReading(t *testing.T) {
 			t.Errorf("%v: got %q, want %q", c.lines[0].payload, got, c.want)
 		}
 	}
+}
+
+func TestACommandWithInvalidArgumentsNeverRan(t *testing.T) {
+	refused := response("function_call_output", "call_id", "1", "output", "failed to parse function arguments: invalid type: map")
+	check(t, run.Denied, turnOf(t, exec("1", "./deploy.sh"), refused).Calls[0].Status)
 }

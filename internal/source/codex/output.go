@@ -15,6 +15,7 @@ var (
 	headerStart = regexp.MustCompile(`\A(?:Exit code: |Chunk ID: |Wall time: |Process (?:exited|running) )`)
 	refusal     = regexp.MustCompile(`\A(?:(?:exec command |patch )?rejected|exec_command failed for (?s:.*)(?:Rejected\(|rejected by user))`)
 	failure     = regexp.MustCompile(`\A(?:apply_patch verification failed:|exec_command failed|write_stdin failed:|unsupported (?:custom tool )?call:|failed to parse function arguments|collab \w+ failed|resources/\w+ failed)`)
+	noStart     = regexp.MustCompile(`\A(?:unsupported call:|failed to parse function arguments|exec_command failed[^\n]*Failed to create unified exec process)`)
 	// sandboxExit finds the exit code of a command that ran, and whose failure Codex put down to its sandbox.
 	sandboxExit = regexp.MustCompile(`(?s)\Aexec_command failed for .*Sandbox\(?Denied.*?ExecToolCallOutput \{ exit_code: (\d{1,9})`)
 	abortion    = regexp.MustCompile(`\A(?:Wall time: [\d.]+ seconds\n)?aborted(?: by user|\z)`)
@@ -41,7 +42,7 @@ func parseOutput(text string) result {
 	case strings.HasPrefix(text, "command timed out"):
 		res.status = run.Timeout
 	default:
-		res.failed = failure.MatchString(text)
+		res.failed, res.unstarted = failure.MatchString(text), noStart.MatchString(text)
 		if match := sandboxExit.FindStringSubmatch(text); match != nil {
 			res.exit = decode[*int]([]byte(match[1]))
 		}

@@ -49,8 +49,8 @@ type result struct {
 	status run.Status
 	// process is set while the command runs on.
 	process string
-	// failed says that the tool gave up without an exit code.
-	failed bool
+	// failed says that the tool gave up without an exit code, and unstarted that it did so before it ran anything.
+	failed, unstarted bool
 }
 
 func (s *step) isCommand() bool {
@@ -121,6 +121,8 @@ func (s *step) end(res result) {
 	switch {
 	case res.failed && !s.isCommand():
 		s.call.Exit = new(1)
+	case res.unstarted:
+		s.call.Status = run.Denied
 	case res.exit != nil && (*res.exit == -1 || *res.exit != 0 && s.stopped):
 		s.call.Exit, s.call.Status = nil, run.Interrupted
 	case res.exit == nil && res.status == "" && s.saysIfItFails():

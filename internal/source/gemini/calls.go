@@ -94,6 +94,8 @@ func commandOutcome(r session.Result) session.Result {
 		if code, err := strconv.Atoi(cmp.Or(end[1], "0")); err == nil && (!r.Failed || code != 0) {
 			r.Exit = &code
 		}
+		// With those lines, the command did run.
+		r.Failed = false
 	}
 	if end != nil {
 		r.Text = strings.TrimSuffix(r.Text, end[0])

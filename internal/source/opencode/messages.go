@@ -154,7 +154,7 @@ func (c *conversation) prompt(m *message) {
 		text = "/" + load.Name + " " + load.Arguments
 	}
 	if !repeated {
-		c.Prompt(session.Prompt{RunID: m.Info.ID, Time: at, Text: unquote(text), Inherited: !at.IsZero() && at.Before(c.created)})
+		c.Prompt(session.Prompt{RunID: m.Info.ID, Time: at, Text: unquote(strings.TrimSpace(text)), Inherited: !at.IsZero() && at.Before(c.created)})
 	}
 	if load.Name != "" {
 		c.Load(session.Load{Injection: load, Message: m.Info.ID})

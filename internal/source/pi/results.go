@@ -50,7 +50,7 @@ func (f *file) result(e *entry) {
 }
 
 var (
-	commandEnd = regexp.MustCompile(`(?:\A|\n\n)Command (?:exited with code (-?\d+)|(timed out) after[^\n]*|aborted)\z`)
+	commandEnd = regexp.MustCompile(`(?:\A|\n\n)Command (?:exited with code (-?\d+)|(timed out) after[^\n]*|aborted|terminated[^\n]*)\z`)
 	commandCut = regexp.MustCompile(`\n\n\[Showing (?:lines|last) [^\n]*?(?:[/\\](pi-\w+-[0-9a-f]+\.log))?\]\z`)
 	readCut    = regexp.MustCompile(`\n\n\[[^\n]*Use offset=(\d+) to continue\.?\]\z`)
 )
@@ -75,10 +75,6 @@ func commandOutcome(r session.Result) session.Result {
 	case !r.Failed:
 		r.Exit = new(0)
 	case end == nil:
-		// An extension blocked the command, or it could not be started.
-		if strings.Contains(strings.ToLower(r.Text), "blocked") && !strings.Contains(r.Text, "\n") {
-			r.Status = run.Denied
-		}
 	case end[1] != "":
 		code, _ := strconv.Atoi(end[1])
 		r.Text, r.Exit = strings.TrimSuffix(r.Text, end[0]), &code

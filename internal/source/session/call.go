@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"strings"
 	"time"
 
@@ -100,7 +101,7 @@ func pastLimit(what string) string {
 	return fmt.Sprintf("%s past the first %d MB of a run", what, maxTurnText>>20)
 }
 
-// seekRoot looks for the working directory above the paths of a call.
+// seekRoot looks for the working directory above some paths.
 func (b *Builder) seekRoot(paths ...string) {
 	for _, dir := range paths {
 		for b.cwd == "" && b.IsRoot != nil && dir != "" && len(dir) <= run.MaxValueBytes {
@@ -133,7 +134,7 @@ type Result struct {
 	Time time.Time
 	// Text is what the tool returned, without the runtime's remarks. Of a read, it is the file's lines.
 	Text string
-	// Exit is a command's exit code, and Failed says that another tool did not work.
+	// Exit is a command's exit code, and Failed says that the tool returned an error.
 	Exit   *int
 	Failed bool
 	Status run.Status
@@ -152,6 +153,9 @@ const EndOfFile = skillfile.EndOfFile
 // Finish gives the call its result. One that is still running may be given more, whose text follows the earlier.
 func (c *Call) Finish(r Result) {
 	c.turn.events++
+	if c.kind == Shell && r.Failed && r.Exit == nil && r.Status == "" {
+		r.Status = statusOfError(r.Text)
+	}
 	if c.Status == run.Running && r.Status != run.Running {
 		c.Overlaps = c.b.calls - c.number
 	}
@@ -170,6 +174,17 @@ func (c *Call) Finish(r Result) {
 	if c.turn == c.b.turn {
 		c.b.takeReads(c, r)
 	}
+}
+
+var brokenOff = regexp.MustCompile(`(?i)\A[^\n]*\b(?:abort|cancel|interrupt|terminat|killed|timed out)`)
+
+// statusOfError is for a shell tool that gave an error in place of an exit code. Unless the command was broken off, it
+// never ran, as when its arguments are invalid or a plugin blocks it.
+func statusOfError(text string) run.Status {
+	if brokenOff.MatchString(text) {
+		return run.Interrupted
+	}
+	return run.Denied
 }
 
 // keepOutput leaves out what is only the user's files, or an acknowledgement.

@@ -90,6 +90,7 @@ func (b *Builder) add(l *load) {
 		// The agent never acted on the copy that this one supersedes.
 		t.loads = slices.DeleteFunc(t.loads, func(e *entry) bool { return e.carried && e.Name == l.Name })
 	}
+	b.seekRoot(l.Dir)
 	_, version := skillfile.Plugin(l.Dir)
 	l.Version, l.Call = cmp.Or(l.Version, version), nil
 	t.loads = append(t.loads, &entry{load: l})
