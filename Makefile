@@ -8,10 +8,13 @@ KILLS  ?= 200
 VERSION = $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 DIST    = skilltriage-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: build demo run browser test soak lint generate generated bench conformance dist install clean
+.PHONY: build local demo run browser test soak lint generate generated bench conformance dist install clean
 
 build:
 	go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o $(BIN) ./cmd/web
+
+local: build
+	$(BIN) local
 
 demo: build
 	$(BIN) demo

@@ -138,7 +138,7 @@ func (b *bench) changeRules(ctx context.Context, yaml string) error {
 	if err := b.server.api.Call(ctx, http.MethodPut, client.Path("skills", demo.MainSkill, "rules"), rules, nil); err != nil {
 		return err
 	}
-	return demo.AwaitVerdicts(ctx, b.server.api)
+	return b.server.api.AwaitVerdicts(ctx)
 }
 
 // browse opens the pages in turn, with a short pause after each, until done is closed.

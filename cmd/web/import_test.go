@@ -69,15 +69,17 @@ func TestImportClaudeCode(t *testing.T) {
 	}
 }
 
-// madeUpHome gives the test an empty home folder, and no variable that leads a runtime's logs out of it.
+// madeUpHome gives the test an empty home folder, and no variable that leads a runtime's logs or skills out of it.
 func madeUpHome(t *testing.T) string {
 	t.Helper()
 	home := t.TempDir()
 	t.Setenv("HOME", home)
-	runtimes.Logs(source.Home{Getenv: func(name string) string {
+	unset := source.Home{Getenv: func(name string) string {
 		t.Setenv(name, "")
 		return ""
-	}})
+	}}
+	runtimes.Logs(unset)
+	runtimes.Skills(unset)
 	return home
 }
 

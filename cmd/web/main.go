@@ -20,6 +20,7 @@ import (
 var version = "unknown"
 
 type cli struct {
+	Local    localCmd    `cmd:"" help:"Run the dashboard on this machine's own agent logs and skills, and keep following them."`
 	Serve    serveCmd    `cmd:"" help:"Run the dashboard."`
 	Demo     demoCmd     `cmd:"" help:"Run the dashboard on a throwaway folder, with generated runs."`
 	Import   importCmd   `cmd:"" help:"Send transcripts, traces or run records to the server."`

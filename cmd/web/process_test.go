@@ -33,7 +33,7 @@ func TestMain(m *testing.M) {
 
 // process is `skilltriage serve` on the embedded engine, as a process of its own.
 type process struct {
-	t    *testing.T
+	t    testing.TB
 	cmd  *exec.Cmd
 	data string
 	url  string

@@ -21,7 +21,7 @@ const (
 
 // skillRepo is a git repository of skills.
 type skillRepo struct {
-	t   *testing.T
+	t   testing.TB
 	dir string
 }
 
@@ -133,6 +133,14 @@ func TestSyncAgain(t *testing.T) {
 		t.Errorf("a deleted skill has %s", got)
 	}
 	wantSync(t, s, t.TempDir(), "error: no SKILL.md")
+}
+
+func TestTwoCopiesOfASkillDoNotFailASync(t *testing.T) {
+	s, repo := apptest.New(t), newSkillRepo(t)
+	repo.commit(1, ".claude/skills/same/SKILL.md", deployAfter, ".agents/skills/same/SKILL.md", deployAfter,
+		".claude/skills/differs/SKILL.md", deployAfter, "examples/differs/SKILL.md", deployBefore)
+	wantSync(t, s, repo.dir, "RULES differs 1 1 none differs 1 1 none same 1 1 none", "both load as differs", noError)
+	wantSync(t, s, repo.dir, "RULES differs 1 0 none differs 1 0 none same 1 0 none", noError)
 }
 
 func TestSyncRules(t *testing.T) {

@@ -115,29 +115,10 @@ func (t *Team) Settle(ctx context.Context, server *client.Client) error {
 			continue
 		}
 		var known struct{ Versions []struct{} }
-		err := poll(reading, server, client.Path("skills", s.Name, "versions"), &known, func() bool { return len(known.Versions) >= len(s.versions) })
+		err := server.Poll(reading, client.Path("skills", s.Name, "versions"), &known, func() bool { return len(known.Versions) >= len(s.versions) })
 		if err != nil {
 			return fmt.Errorf("wait for the versions of %s: %w", s.Name, err)
 		}
 	}
-	return AwaitVerdicts(ctx, server)
-}
-
-// AwaitVerdicts waits until the server has nothing left to judge again.
-func AwaitVerdicts(ctx context.Context, server *client.Client) error {
-	var status struct{ Rejudging int }
-	return poll(ctx, server, client.Path("status"), &status, func() bool { return status.Rejudging == 0 })
-}
-
-func poll(ctx context.Context, server *client.Client, path string, reply any, done func() bool) error {
-	for {
-		if err := server.Call(ctx, http.MethodGet, path, nil, reply); err != nil || done() {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(100 * time.Millisecond):
-		}
-	}
+	return server.AwaitVerdicts(ctx)
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/skilltriage/skilltriage/internal/skilldir"
 )
 
-// commit is one step of the checked-out branch, with the skill files that it changed against its first parent.
+// commit is one step of a branch, with the skill files that it changed against its first parent.
 type commit struct {
 	hash    string
 	at      time.Time
@@ -24,8 +24,12 @@ type commit struct {
 // change is a file's fate in a commit. from is empty if it was added, and to if it was deleted.
 type change struct{ from, to, blob string }
 
-// git runs the git program in the working tree at root.
-type git struct{ root string }
+// git runs the git program in the working tree at root, and reads the history of branch.
+type git struct {
+	root, branch string
+	// offline keeps a partial clone from fetching.
+	offline bool
+}
 
 func (g git) run(ctx context.Context, input string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", g.root}, args...)...)
@@ -34,6 +38,10 @@ func (g git) run(ctx context.Context, input string, args ...string) (string, err
 		name, _, _ := strings.Cut(v, "=")
 		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || strings.HasSuffix(name, "_PATHSPECS")
 	})
+	if g.offline {
+		// The second is for a git that is too old to know the first.
+		cmd.Env = append(cmd.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=")
+	}
 	var complaint bytes.Buffer
 	cmd.Stdin, cmd.Stderr = strings.NewReader(input), &complaint
 	out, err := cmd.Output()
@@ -43,13 +51,25 @@ func (g git) run(ctx context.Context, input string, args ...string) (string, err
 	return string(out), nil
 }
 
+// defaultBranch returns the local branch that origin has as its default, or else main or master, or else HEAD.
+func (g git) defaultBranch(ctx context.Context) string {
+	// A repository that was not cloned has no such reference.
+	remote, _ := g.run(ctx, "", "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
+	for _, name := range []string{strings.TrimPrefix(strings.TrimSpace(remote), "refs/remotes/origin/"), "main", "master"} {
+		if _, err := g.run(ctx, "", "show-ref", "--verify", "--quiet", "refs/heads/"+name); err == nil {
+			return "refs/heads/" + name
+		}
+	}
+	return "HEAD"
+}
+
 // cutAt returns the commit at which a shallow clone cuts the branch off, or "" if its whole history is there.
 func (g git) cutAt(ctx context.Context) (string, error) {
 	shallow, err := g.run(ctx, "", "rev-parse", "--is-shallow-repository")
 	if strings.TrimSpace(shallow) != "true" {
 		return "", err
 	}
-	first, err := g.run(ctx, "", "rev-list", "--first-parent", "--max-parents=0", "HEAD")
+	first, err := g.run(ctx, "", "rev-list", "--first-parent", "--max-parents=0", g.branch)
 	return strings.TrimSpace(first), err
 }
 
@@ -59,7 +79,7 @@ func (g git) log(ctx context.Context, pathspecs ...string) ([]commit, error) {
 	args := []string{
 		"log", "--first-parent", "--diff-merges=first-parent", "--reverse", "--root", "--raw", "-z", "--no-abbrev",
 		"--find-renames", "-l0", "--no-follow", "--no-show-signature", "--no-color", "--encoding=UTF-8", "--format=%H %ct",
-		"--ignore-missing", "HEAD", "--",
+		"--ignore-missing", g.branch, "--",
 	}
 	out, err := g.run(ctx, "", append(args, pathspecs...)...)
 	if err != nil {

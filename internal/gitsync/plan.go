@@ -67,18 +67,19 @@ type repository struct {
 
 type planner struct {
 	plan
-	root string
+	root       string
+	unattended bool
 	// files holds the real path of each skill's file, by the path at which it was found.
 	files        map[string]string
 	repositories map[string]*repository
 }
 
-func newPlan(ctx context.Context, dir string) (*plan, error) {
-	skills, err := skilldir.Find(dir)
+func newPlan(ctx context.Context, dir string, options Options) (*plan, error) {
+	skills, err := skilldir.Find(dir, options.Within...)
 	if err != nil {
 		return nil, err
 	}
-	p := planner{root: dir, files: map[string]string{}, repositories: map[string]*repository{}}
+	p := planner{root: dir, unattended: options.Unattended, files: map[string]string{}, repositories: map[string]*repository{}}
 	for _, s := range skills {
 		if p.files[s.File], err = skilldir.RealPath(s.File); err != nil {
 			return nil, err
@@ -88,6 +89,9 @@ func newPlan(ctx context.Context, dir string) (*plan, error) {
 		if err := p.add(ctx, copies); err != nil {
 			return nil, err
 		}
+	}
+	if options.Within != nil {
+		return &p.plan, nil
 	}
 	return &p.plan, p.addDeleted(ctx, dir, skills)
 }
@@ -256,7 +260,10 @@ func (p *planner) repositoryOf(ctx context.Context, dir string) (*repository, er
 	if repo := p.repositories[root]; repo != nil || root == "" {
 		return repo, nil
 	}
-	repo := &repository{git: git{root}, released: map[string][]release{}}
+	repo := &repository{git: git{root: root, branch: "HEAD", offline: p.unattended}, released: map[string][]release{}}
+	if p.unattended {
+		repo.branch = repo.defaultBranch(ctx)
+	}
 	pathspecs := []string{":(glob,icase)**/" + skilldir.SkillFile}
 	for _, file := range p.files {
 		if skilldir.Within(root, file) && !strings.EqualFold(filepath.Base(file), skilldir.SkillFile) {

@@ -158,7 +158,7 @@ func TestPlan(t *testing.T) {
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			p, err := newPlan(t.Context(), filepath.Join(checkout(t, c.script), c.dir))
+			p, err := newPlan(t.Context(), filepath.Join(checkout(t, c.script), c.dir), Options{})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -183,7 +183,7 @@ func TestWhatKeepsASkillFromBeingListed(t *testing.T) {
 		`put a '---\ndescription: ` + strings.Repeat("é", 1025) + `\n---\n'`:                                   "has 1,025 characters",
 		`put a 'Ship.'`: "no frontmatter",
 	} {
-		p, err := newPlan(t.Context(), checkout(t, script+"; commit 01"))
+		p, err := newPlan(t.Context(), checkout(t, script+"; commit 01"), Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -193,10 +193,23 @@ func TestWhatKeepsASkillFromBeingListed(t *testing.T) {
 	}
 }
 
+func TestAnUnattendedSyncFetchesNothing(t *testing.T) {
+	dir := checkout(t, `git init -q origin; cd origin; git config uploadpack.allowFilter true
+		put a one; commit 01; put a two; commit 02
+		git clone -q --filter=blob:none "file://$PWD" ../partial`)
+	partial := filepath.Join(dir, "partial")
+	if _, err := newPlan(t.Context(), partial, Options{Unattended: true}); err == nil {
+		t.Error("the first version was fetched")
+	}
+	if p, err := newPlan(t.Context(), partial, Options{}); err != nil || len(p.skills[0].versions) != 2 {
+		t.Errorf("a sync that was asked for gave %+v, %v", p, err)
+	}
+}
+
 func TestPlanWithoutTheGitProgram(t *testing.T) {
 	dir := checkout(t, `put a one; commit 01`)
 	t.Setenv("PATH", t.TempDir())
-	p, err := newPlan(t.Context(), dir)
+	p, err := newPlan(t.Context(), dir, Options{})
 	if err != nil || !cmp.Equal(outline(p), []string{"a: one@?"}) || !strings.Contains(p.notes[0], "not installed") {
 		t.Errorf("got %+v, %v", p, err)
 	}
@@ -207,7 +220,7 @@ func TestABrokenRepositoryIsNotTakenForNone(t *testing.T) {
 	if err := os.RemoveAll(filepath.Join(dir, ".git", "objects")); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := newPlan(t.Context(), dir); err == nil || !strings.Contains(err.Error(), "git log") {
+	if _, err := newPlan(t.Context(), dir, Options{}); err == nil || !strings.Contains(err.Error(), "git log") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -61,6 +61,11 @@ type Options struct {
 	Project string
 	// Force makes their rules replace any that were edited in the dashboard.
 	Force bool
+	// Within, if it is set, are the only folders that are searched. Their skills are sent as those of one project.
+	Within []string
+	// Unattended is for a folder that someone is working in. History comes from the default branch, so that a branch which is
+	// never merged makes no later run stale, and git does not fetch what a partial clone lacks.
+	Unattended bool
 }
 
 // ErrNoSkills says that a folder has nothing to send.
@@ -69,7 +74,7 @@ var ErrNoSkills = errors.New("no " + skilldir.SkillFile)
 // Sync sends the skills under dir.
 // An error stops it, and the report then holds what was done so far. Running it again is always safe.
 func Sync(ctx context.Context, server *client.Client, dir string, options Options) (Report, error) {
-	p, err := newPlan(ctx, dir)
+	p, err := newPlan(ctx, dir, options)
 	if err != nil {
 		return Report{}, err
 	}

@@ -24,8 +24,6 @@ type file struct {
 	modified time.Time
 	// since is set if the runs that were in the file by then have been delivered.
 	since time.Time
-	// failed says that the last reading of it ended in an error.
-	failed bool
 }
 
 // newFile counts a database's write-ahead log as a part of it, since that is where its changes go first.

@@ -38,6 +38,8 @@ type Importer struct {
 	Source run.Source
 	// Project, if set, replaces that of every run.
 	Project string
+	// Seen, if set, is shown each run that is delivered.
+	Seen func(*run.Record)
 	// Replace has the runs replace the stored ones whatever revisions those have.
 	Replace bool
 
@@ -257,5 +259,8 @@ func (p *pass) deliver(r *run.Record, format, origin string) {
 	}
 	p.best[key] = this
 	p.delivered++
+	if p.Seen != nil {
+		p.Seen(r)
+	}
 	p.failure = p.sink.put(p.ctx, p.buffer, origin)
 }

@@ -32,6 +32,9 @@ type Summary struct {
 	// endsOpen says that the last run that was read is still going on.
 	endsOpen bool
 
+	// unchanged counts the files that were passed over since they have been read before.
+	unchanged int
+
 	skipped                      []skipTotal
 	unusable, rejected, warnings notes
 }
@@ -143,6 +146,9 @@ func (s *Summary) Print(w io.Writer) {
 	fmt.Fprintln(w, s.headline())
 	for _, f := range s.formats {
 		fmt.Fprintf(w, "  %s: %s in %s\n", f.name, countOf(f.runs, "run"), countOf(f.files, "file"))
+	}
+	if s.unchanged > 0 {
+		fmt.Fprintf(w, "  read before, and unchanged: %s\n", countOf(s.unchanged, "file"))
 	}
 	if s.copies > 0 {
 		fmt.Fprintf(w, "  counted once: %s of runs already read\n", countOf(s.copies, "copy"))

@@ -11,14 +11,33 @@ import (
 // onDisk finds the checkout of a folder that exists here. It reads git's files and does not run git, which an
 // importing machine may lack, and which would take longer than the rest of a short transcript.
 func onDisk(dir string) (Checkout, bool) {
+	c, _ := withGitDir(dir)
+	return c, c.Root != ""
+}
+
+// CloneOf returns the main working copy on this machine of the repository that held a recorded folder, or the zero value.
+// For a worktree, also a deleted one, that is the clone that it came from, unless that is a bare one.
+func CloneOf(dir string) Checkout {
+	if tree, found := worktreeOf(dir); found && !exists(dir) {
+		dir = tree.main
+	}
+	c, gitDir := withGitDir(dir)
+	if filepath.Base(gitDir) == ".git" {
+		c.Root = filepath.Dir(gitDir)
+	}
+	return c
+}
+
+// withGitDir is onDisk with the folder in which git keeps what all worktrees share.
+func withGitDir(dir string) (Checkout, string) {
 	// A path on another host is not worth a trip over the network.
 	if !filepath.IsAbs(dir) || strings.HasPrefix(slashed(dir), "//") || !exists(dir) {
-		return Checkout{}, false
+		return Checkout{}, ""
 	}
 	root := filepath.Clean(dir)
 	for !exists(filepath.Join(root, ".git")) {
 		if root == filepath.Dir(root) {
-			return Checkout{}, false
+			return Checkout{}, ""
 		}
 		root = filepath.Dir(root)
 	}
@@ -32,10 +51,10 @@ func onDisk(dir string) (Checkout, bool) {
 		mainName = cmp.Or(mainName, folderName(filepath.Dir(common)))
 	}
 	if !exists(gitDir) {
-		return Checkout{}, false
+		return Checkout{}, ""
 	}
 	remote := remoteName(readText(filepath.Join(gitDir, "config")))
-	return Checkout{Name: cmp.Or(remote, mainName), Root: root, FromRemote: remote != ""}, true
+	return Checkout{Name: cmp.Or(remote, mainName), Root: root, FromRemote: remote != ""}, gitDir
 }
 
 func exists(path string) bool {

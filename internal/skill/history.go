@@ -6,21 +6,24 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 )
 
 // History is a skill's published versions. It does not change once made.
 type History struct {
-	versions  []Version
-	templates map[*Version]template
+	versions []Version
+	// templates are cut when first needed, since that is slow and most versions are found by their hash.
+	templates map[*Version]func() template
 }
 
 // NewHistory orders versions by publication, whatever order they came in.
 func NewHistory(versions []Version) History {
-	h := History{slices.SortedFunc(slices.Values(versions), byPublication), map[*Version]template{}}
+	h := History{slices.SortedFunc(slices.Values(versions), byPublication), map[*Version]func() template{}}
 	for i := range h.versions {
-		h.templates[&h.versions[i]] = newTemplate(h.versions[i].Body)
+		v := &h.versions[i]
+		h.templates[v] = sync.OnceValue(func() template { return newTemplate(v.Body) })
 	}
 	return h
 }
@@ -91,7 +94,8 @@ func (h History) Within(prompt string, t time.Time) *Version {
 func (h History) closest(t time.Time, fits func(template) bool) *Version {
 	var best []*Version
 	most := 1
-	for v, tpl := range h.templates {
+	for v, cut := range h.templates {
+		tpl := cut()
 		if tpl.size < most || !fits(tpl) {
 			continue
 		}

@@ -22,7 +22,7 @@ type template struct {
 
 func newTemplate(file string) template {
 	tpl := template{pieces: []string{Canonical(file)}}
-	if strings.ContainsAny(file, "$!") {
+	if strings.Contains(file, "$") || strings.Contains(file, "!`") || strings.Contains(file, "```!") {
 		tpl.pieces = placeholderOf(file).Split(" "+tpl.pieces[0]+" ", -1)
 	}
 	for i, piece := range tpl.pieces {

@@ -2,6 +2,7 @@
 package skilldir
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -29,18 +30,34 @@ type Skill struct {
 func (s Skill) Dir() string { return filepath.Dir(s.File) }
 
 // Find returns the skills under root, by name. Two folders can give one name, but one folder gives it only once,
-// however many links lead to it.
-func Find(root string) ([]Skill, error) {
+// however many links lead to it. If any folders are named as within, only those are searched.
+func Find(root string, within ...string) ([]Skill, error) {
 	if info, err := os.Stat(root); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("%s is not a folder", Printable(root))
 	}
 	s := search{seen: map[string]bool{}}
-	if err := s.visit(filepath.Clean(root)); err != nil {
-		return nil, err
+	if len(within) == 0 {
+		within = []string{root}
+	}
+	for _, dir := range within {
+		if err := s.visit(filepath.Clean(dir)); err != nil {
+			return nil, err
+		}
 	}
 	qualifyNested(root, s.skills)
 	slices.SortStableFunc(s.skills, func(a, b Skill) int { return strings.Compare(a.Name, b.Name) })
 	return s.skills, nil
+}
+
+// RuntimeFolders returns the folders of dir, such as .claude/skills, from which a runtime may load skills. It is never nil.
+func RuntimeFolders(dir string) []string {
+	// The pattern is well formed, and a folder that cannot be read has no matches.
+	names, _ := fs.Glob(os.DirFS(dir), ".*/skills")
+	folders := []string{}
+	for _, name := range names {
+		folders = append(folders, filepath.Join(dir, name))
+	}
+	return folders
 }
 
 // Groups splits what Find returned into the skills of each name.
@@ -88,12 +105,18 @@ func (s *search) visit(dir string) error {
 	}
 	for _, entry := range entries {
 		if path := filepath.Join(dir, entry.Name()); searchable(path, entry) {
-			if err := s.visit(path); err != nil {
+			if err := s.visit(path); err != nil && !isClosed(path, err) {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// isClosed reports whether err says that the user may not look into dir, as into a container's volume. Neither can a runtime.
+func isClosed(dir string, err error) bool {
+	refusal, ok := errors.AsType[*fs.PathError](err)
+	return ok && refusal.Path == dir && errors.Is(err, fs.ErrPermission)
 }
 
 func (s *search) add(file string) error {

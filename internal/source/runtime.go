@@ -17,6 +17,8 @@ type Runtime struct {
 	// Logs returns the files and folders in which it keeps its sessions, the main one first. They need not exist.
 	// It is nil for a runtime that only sends traces.
 	Logs func(home Home) []string
+	// Skills is optional. It returns the folders from which it loads a person's own skills, which need not exist.
+	Skills func(home Home) []string
 	// Ignores is optional. It knows the files and folders among the logs that hold no runs, by a path with slashes.
 	Ignores func(path string) bool
 

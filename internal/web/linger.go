@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"io"
 	"net"
 	"sync/atomic"
@@ -13,13 +14,14 @@ const lingerTime = 5 * time.Second
 // lingeringListener accepts the connections of the HTTP server, and passes on to grpc those that are not HTTP/1.
 type lingeringListener struct {
 	net.Listener
-	grpc *handoverListener
+	grpc     *handoverListener
+	stopping context.Context
 }
 
 func (l lingeringListener) Accept() (net.Conn, error) {
 	conn, err := l.Listener.Accept()
 	if tcp, ok := conn.(*net.TCPConn); ok {
-		return &lingeringConn{Conn: &sharedConn{Conn: tcp, grpc: l.grpc}, tcp: tcp}, nil
+		return &lingeringConn{Conn: &sharedConn{Conn: tcp, grpc: l.grpc, stopping: l.stopping}, tcp: tcp}, nil
 	}
 	return conn, err
 }

@@ -56,6 +56,9 @@ type Server struct {
 	inFlight, decoders *semaphore.Weighted
 	// receivers counts the messages of gRPC that are being read.
 	receivers *semaphore.Weighted
+	// stopping ends when Shutdown begins.
+	stopping context.Context
+	stop     context.CancelFunc
 }
 
 // New returns a server with all its routes.
@@ -78,6 +81,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		inFlight: semaphore.NewWeighted(maxBytesInFlight), decoders: semaphore.NewWeighted(maxOTLPDecoders),
 		receivers: semaphore.NewWeighted(maxGRPCReceivers),
 	}
+	s.stopping, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	s.fiber = fiber.New(fiber.Config{
 		DisableStartupMessage: true,
 		ErrorHandler:          s.answerError,
@@ -124,11 +128,12 @@ func (s *Server) Serve(listener net.Listener) error {
 	handover := newHandoverListener(listener.Addr())
 	// This ends only at Shutdown, since the listener cannot fail.
 	go func() { _ = s.grpc.Serve(handover) }()
-	return s.fiber.Listener(lingeringListener{listener, handover})
+	return s.fiber.Listener(lingeringListener{listener, handover, s.stopping})
 }
 
 // Shutdown stops listening, and waits for the requests under way until ctx ends.
 func (s *Server) Shutdown(ctx context.Context) error {
+	s.stop()
 	defer s.stopGRPC(ctx)
 	return s.fiber.ShutdownWithContext(ctx)
 }

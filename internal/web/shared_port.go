@@ -2,6 +2,7 @@ package web
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"net"
 	"sync"
@@ -18,7 +19,9 @@ var http2Start = []byte("PRI")
 // and looks to this one as if it had ended.
 type sharedConn struct {
 	net.Conn
-	grpc       *handoverListener
+	grpc *handoverListener
+	// stopping ends the wait for the first bytes, or a connection that a browser opened in advance would hold up a shutdown.
+	stopping   context.Context
 	begun      bool
 	handedOver atomic.Bool
 }
@@ -28,7 +31,11 @@ func (c *sharedConn) Read(p []byte) (int, error) {
 		return c.Conn.Read(p)
 	}
 	c.begun = true
+	keep := context.AfterFunc(c.stopping, func() { _ = c.SetReadDeadline(time.Now()) })
 	n, err := io.ReadAtLeast(c.Conn, p, len(http2Start))
+	if !keep() {
+		return 0, io.EOF
+	}
 	if err != nil || !bytes.HasPrefix(p[:n], http2Start) {
 		return n, err
 	}

@@ -25,6 +25,9 @@ func Runtime() source.Runtime {
 		Logs: func(home source.Home) []string {
 			return []string{filepath.Join(home.Folder("CLAUDE_CONFIG_DIR", ".claude"), "projects")}
 		},
+		Skills: func(home source.Home) []string {
+			return []string{filepath.Join(home.Folder("CLAUDE_CONFIG_DIR", ".claude"), "skills")}
+		},
 		// These hold long outputs, a log of the compactions, notes on subagents and the agent's memory.
 		Ignores: func(file string) bool {
 			return path.Base(file) == "tool-results" || strings.HasSuffix(file, "/subagents/model-calls") ||

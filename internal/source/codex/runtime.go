@@ -20,6 +20,9 @@ func Runtime() source.Runtime {
 			own := home.Folder("CODEX_HOME", ".codex")
 			return []string{filepath.Join(own, "sessions"), filepath.Join(own, "archived_sessions")}
 		},
+		Skills: func(home source.Home) []string {
+			return []string{filepath.Join(home.Folder("CODEX_HOME", ".codex"), "skills"), filepath.Join(home.Dir, ".agents", "skills")}
+		},
 		Recipe:     "Rollouts of any version, compressed or not.",
 		Unrecorded: "a subagent's task in readable form",
 		Advice: map[run.Field]string{

@@ -36,6 +36,9 @@ func Runtime() source.Runtime {
 		Logs: func(home source.Home) []string {
 			return []string{filepath.Join(home.Folder("COPILOT_HOME", ".copilot"), "session-state")}
 		},
+		Skills: func(home source.Home) []string {
+			return []string{filepath.Join(home.Folder("COPILOT_HOME", ".copilot"), "skills")}
+		},
 		Ignores:    func(file string) bool { return besideTheLog.MatchString(file) && filepath.Base(file) != "events.jsonl" },
 		Recipe:     "Event logs, with their subagents.",
 		Unrecorded: "a skill's frontmatter, or more than the start of an output over 20 KB once it has exited",

@@ -37,6 +37,9 @@ func Runtime() source.Runtime {
 		Logs: func(home source.Home) []string {
 			return []string{filepath.Join(home.Folder("CURSOR_DATA_DIR", ".cursor"), "projects")}
 		},
+		Skills: func(home source.Home) []string {
+			return []string{filepath.Join(home.Dir, ".cursor", "skills")}
+		},
 		Ignores: func(file string) bool {
 			return besideTheTranscripts.MatchString(file) && !strings.HasSuffix(file, "/"+transcripts)
 		},

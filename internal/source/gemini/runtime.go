@@ -38,6 +38,9 @@ func Runtime() source.Runtime {
 		Logs: func(home source.Home) []string {
 			return []string{filepath.Join(home.Folder("GEMINI_CLI_HOME"), ".gemini", "tmp")}
 		},
+		Skills: func(home source.Home) []string {
+			return []string{filepath.Join(home.Folder("GEMINI_CLI_HOME"), ".gemini", "skills")}
+		},
 		Ignores:    func(file string) bool { return besideTheChats.MatchString(file) && !strings.HasSuffix(file, "/chats") },
 		Recipe:     "Chats in either format, with their subagents.",
 		Unrecorded: "its own version, skills' descriptions and frontmatter, or which skills were on offer until one is called",

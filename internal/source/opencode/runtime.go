@@ -40,6 +40,9 @@ func Runtime() source.Runtime {
 			}
 			return []string{database}
 		},
+		Skills: func(home source.Home) []string {
+			return []string{filepath.Join(home.Folder("XDG_CONFIG_HOME", ".config"), "opencode", "skills")}
+		},
 		Ignores:    func(file string) bool { return besideTheDatabase.MatchString(file) && filepath.Ext(file) != ".db" },
 		Recipe:     "Its database, which is only read and may be in use. What `opencode export` prints imports too, without subagents.",
 		Unrecorded: "which skills were on offer, or a skill's frontmatter",

@@ -31,6 +31,9 @@ func Runtime() source.Runtime {
 			usual := filepath.Join(home.Folder("PI_CODING_AGENT_DIR", ".pi", "agent"), "sessions")
 			return []string{cmp.Or(home.Variable("PI_CODING_AGENT_SESSION_DIR"), usual)}
 		},
+		Skills: func(home source.Home) []string {
+			return []string{filepath.Join(home.Folder("PI_CODING_AGENT_DIR", ".pi", "agent"), "skills")}
+		},
 		Recipe:     "Sessions, with all their branches.",
 		Unrecorded: "its own version, or the calls of an extension's subagents",
 		Advice: map[run.Field]string{

@@ -3,6 +3,7 @@ package runtimes
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/skilltriage/skilltriage/internal/run"
 	"github.com/skilltriage/skilltriage/internal/source"
@@ -38,6 +39,17 @@ func Logs(home source.Home) (paths []string) {
 		}
 	}
 	return paths
+}
+
+// Skills returns, once each, the folders from which a runtime would load a person's own skills. They need not exist.
+func Skills(home source.Home) (dirs []string) {
+	for _, r := range All() {
+		if r.Skills != nil {
+			dirs = append(dirs, r.Skills(home)...)
+		}
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
 }
 
 // Advice says how to make the runtime of that name report a field. It has code between backticks.
