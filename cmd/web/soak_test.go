@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -75,6 +76,12 @@ func TestSoak(t *testing.T) {
 // kill ends the victim, and then waits for the requests that were under way. A killed server is started again.
 func (s *soak) kill(p *process, victim string, within time.Duration, requests *sync.WaitGroup) *process {
 	time.Sleep(time.Duration(s.Int64N(int64(within))))
+	_, _, status := p.call(http.MethodGet, "/api/v1/status", "")
+	for work, sign := range map[string]string{"a pass": `"rejudging":[1-9]`, "an erasure": `"erasing"`, "a restore": "being restored"} {
+		if regexp.MustCompile(sign).MatchString(status) {
+			s.tally["in the middle of "+work]++
+		}
+	}
 	if victim != "server" {
 		p.signalEngine(syscall.SIGKILL)
 	}
@@ -130,7 +137,7 @@ func (s *soak) killInWrites(person int, work, victim string) {
 			answered++
 		}
 	})
-	s.p = s.kill(p, victim, map[string]time.Duration{"ingest": time.Second, "re-judging": time.Second, "erasing": 3 * time.Second}[work], &requests)
+	s.p = s.kill(p, victim, map[string]time.Duration{"ingest": time.Second, "re-judging": time.Second / 2, "erasing": 3 * time.Second}[work], &requests)
 
 	s.wantStored(acknowledged)
 	s.wantGone(leaving[:min(answered, len(leaving))])
