@@ -24,7 +24,7 @@ run: build
 
 # Installs Chromium from the system's packages, unless a Chrome or Chromium is there or CHROME_PATH names one.
 browser:
-	@go run ./internal/browsertest/setup
+	@go run ./internal/testkit/browsertest/setup
 
 test: browser
 	go test -timeout 30m ./...

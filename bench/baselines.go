@@ -12,9 +12,9 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
-	"github.com/skilltriage/skilltriage/internal/clickhouse/engine"
 	"github.com/skilltriage/skilltriage/internal/demo"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse/engine"
 )
 
 var (

@@ -16,8 +16,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse/engine"
 	"github.com/skilltriage/skilltriage/internal/demo"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse/engine"
 )
 
 type flags struct {

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse/engine"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse/engine"
 )
 
 // process is a server that the benchmark started, with whatever that starts in turn.

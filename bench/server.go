@@ -13,10 +13,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
-	"github.com/skilltriage/skilltriage/internal/clickhouse/engine"
-	"github.com/skilltriage/skilltriage/internal/client"
+	"github.com/skilltriage/skilltriage/internal/cli/client"
 	"github.com/skilltriage/skilltriage/internal/demo"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse/engine"
 )
 
 // server is `skilltriage serve` with its default settings.

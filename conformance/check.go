@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
 // check compares the server's runs with the scenario, and with what the model was really sent.

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/client"
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/cli/client"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
 // serverURL is the default address, which the recipes rely on. In the sandbox it is always free.

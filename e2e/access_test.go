@@ -10,10 +10,10 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/skilltriage/skilltriage/internal/app"
-	"github.com/skilltriage/skilltriage/internal/apptest"
-	"github.com/skilltriage/skilltriage/internal/browsertest"
-	"github.com/skilltriage/skilltriage/internal/demo/demotest"
+	"github.com/skilltriage/skilltriage/internal/server/app"
+	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
+	"github.com/skilltriage/skilltriage/internal/testkit/browsertest"
+	"github.com/skilltriage/skilltriage/internal/testkit/demotest"
 )
 
 func TestEveryPagePassesAxeAndFitsAPhone(t *testing.T) {

@@ -6,12 +6,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/app"
-	"github.com/skilltriage/skilltriage/internal/apptest"
-	"github.com/skilltriage/skilltriage/internal/run"
-	"github.com/skilltriage/skilltriage/internal/skill"
+	"github.com/skilltriage/skilltriage/internal/core/run"
+	"github.com/skilltriage/skilltriage/internal/core/skill"
+	"github.com/skilltriage/skilltriage/internal/server/app"
 	"github.com/skilltriage/skilltriage/internal/skillhub"
 	"github.com/skilltriage/skilltriage/internal/skillhub/standin"
+	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
 )
 
 func TestAnAuditGoesFromARunToItsSnapshotAndBack(t *testing.T) {

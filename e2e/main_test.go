@@ -4,7 +4,7 @@ package e2e
 import (
 	"testing"
 
-	"github.com/skilltriage/skilltriage/internal/browsertest"
+	"github.com/skilltriage/skilltriage/internal/testkit/browsertest"
 )
 
 var browser browsertest.Browser

@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skilltriage/skilltriage/internal/apptest"
-	"github.com/skilltriage/skilltriage/internal/browsertest"
-	"github.com/skilltriage/skilltriage/internal/demo/demotest"
+	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
+	"github.com/skilltriage/skilltriage/internal/testkit/browsertest"
+	"github.com/skilltriage/skilltriage/internal/testkit/demotest"
 )
 
 func TestFromAFindingToASavedPostmortem(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skilltriage/skilltriage/internal/apptest"
-	"github.com/skilltriage/skilltriage/internal/browsertest"
+	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
+	"github.com/skilltriage/skilltriage/internal/testkit/browsertest"
 )
 
 func TestWriteBacktestSaveAndRestoreRules(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/skilltriage/skilltriage/internal/apptest"
+	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
 )
 
 func TestTheSourcesPageExplainsAnEmptyDashboard(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/skilltriage/skilltriage/internal/demo/demotest"
 	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/testkit/demotest"
 )
 
 func TestFromTheDemosDropsToTheirComparisons(t *testing.T) {

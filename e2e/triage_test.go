@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skilltriage/skilltriage/internal/apptest"
-	"github.com/skilltriage/skilltriage/internal/browsertest"
+	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
+	"github.com/skilltriage/skilltriage/internal/testkit/browsertest"
 )
 
 // skippedChecks has three runs that shipped without the check: two under v2, and one with an awkward id under v1.

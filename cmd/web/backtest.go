@@ -12,10 +12,10 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/skilltriage/skilltriage/internal/backtest"
-	"github.com/skilltriage/skilltriage/internal/client"
-	"github.com/skilltriage/skilltriage/internal/rule"
-	"github.com/skilltriage/skilltriage/internal/skilldir"
+	"github.com/skilltriage/skilltriage/internal/cli/client"
+	"github.com/skilltriage/skilltriage/internal/cli/skilldir"
+	"github.com/skilltriage/skilltriage/internal/core/backtest"
+	"github.com/skilltriage/skilltriage/internal/core/rule"
 )
 
 type rulesTestCmd struct {

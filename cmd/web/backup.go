@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"github.com/skilltriage/skilltriage/internal/client"
+	"github.com/skilltriage/skilltriage/internal/cli/client"
 )
 
 type backupCmd struct {

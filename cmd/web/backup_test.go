@@ -12,9 +12,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/skilltriage/skilltriage/internal/app"
-	"github.com/skilltriage/skilltriage/internal/apptest"
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/server/app"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
 )
 
 func TestBackupOfTheEmbeddedEngineRestoresIntoAServer(t *testing.T) {
@@ -74,6 +74,7 @@ func TestBackupOfTheEmbeddedEngineRestoresIntoAServer(t *testing.T) {
 		}
 	}
 	s.PostRuns(batchOfRuns(0))
+	p.awaitErasing()
 	if got, want := s.Get("/api/v1/status"), p.insist(http.MethodGet, "/api/v1/status", ""); got != want {
 		t.Errorf("after a resend the status is %s, want %s", got, want)
 	}

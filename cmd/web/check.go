@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/gate"
+	"github.com/skilltriage/skilltriage/internal/cli/gate"
 	"github.com/skilltriage/skilltriage/internal/query"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skilltriage/skilltriage/internal/apptest"
+	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
 )
 
 func TestCheck(t *testing.T) {

@@ -1,6 +1,6 @@
 package main
 
-import "github.com/skilltriage/skilltriage/internal/client"
+import "github.com/skilltriage/skilltriage/internal/cli/client"
 
 // clientFlags are embedded in every command that calls the server.
 type clientFlags struct {

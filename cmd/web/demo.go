@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/skilltriage/skilltriage/internal/app"
-	"github.com/skilltriage/skilltriage/internal/client"
+	"github.com/skilltriage/skilltriage/internal/cli/client"
 	"github.com/skilltriage/skilltriage/internal/demo"
+	"github.com/skilltriage/skilltriage/internal/server/app"
 )
 
 type demoCmd struct {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse/engine"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse/engine"
 )
 
 type engineCmd struct{}

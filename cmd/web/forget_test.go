@@ -15,9 +15,9 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/skilltriage/skilltriage/internal/app"
-	"github.com/skilltriage/skilltriage/internal/apptest"
-	"github.com/skilltriage/skilltriage/internal/clickhouse/chtest"
+	"github.com/skilltriage/skilltriage/internal/server/app"
+	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
+	"github.com/skilltriage/skilltriage/internal/testkit/chtest"
 )
 
 // turnOf returns a run of a person, in which each @ stands for that person's name.

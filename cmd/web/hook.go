@@ -12,7 +12,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/skilltriage/skilltriage/internal/importer"
+	"github.com/skilltriage/skilltriage/internal/cli/importer"
 )
 
 type hookCmd struct {

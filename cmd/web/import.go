@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/skilltriage/skilltriage/internal/importer"
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/cli/importer"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/source"
 	"github.com/skilltriage/skilltriage/internal/source/runtimes"
 )

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltriage/skilltriage/internal/client"
-	"github.com/skilltriage/skilltriage/internal/labels"
-	"github.com/skilltriage/skilltriage/internal/skilldir"
+	"github.com/skilltriage/skilltriage/internal/cli/client"
+	"github.com/skilltriage/skilltriage/internal/cli/labels"
+	"github.com/skilltriage/skilltriage/internal/cli/skilldir"
 	"github.com/skilltriage/skilltriage/internal/source"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/skilltriage/skilltriage/internal/apptest"
+	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
 )
 
 func TestLabelsImportJoinsPastAndFutureRuns(t *testing.T) {

@@ -12,9 +12,9 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/app"
-	"github.com/skilltriage/skilltriage/internal/client"
-	"github.com/skilltriage/skilltriage/internal/local"
+	"github.com/skilltriage/skilltriage/internal/cli/client"
+	"github.com/skilltriage/skilltriage/internal/cli/local"
+	"github.com/skilltriage/skilltriage/internal/server/app"
 	"github.com/skilltriage/skilltriage/internal/source"
 )
 

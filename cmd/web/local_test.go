@@ -18,7 +18,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse/engine"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse/engine"
 )
 
 // machine is a made-up computer: a home folder, and beside it the folder for temporary files, in which commands are run.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse/engine"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse/engine"
 )
 
 // version is set by the build.

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/skilltriage/skilltriage/internal/manifest"
-	"github.com/skilltriage/skilltriage/internal/skilldir"
+	"github.com/skilltriage/skilltriage/internal/cli/manifest"
+	"github.com/skilltriage/skilltriage/internal/cli/skilldir"
 )
 
 type manifestCmd struct {

@@ -15,9 +15,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
-	_ "github.com/skilltriage/skilltriage/internal/clickhouse/chtest" // It lets the test binary be the engine.
-	"github.com/skilltriage/skilltriage/internal/clickhouse/engine"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse/engine"
+	_ "github.com/skilltriage/skilltriage/internal/testkit/chtest" // It lets the test binary be the engine.
 )
 
 // With this variable set, the test binary is skilltriage itself.
@@ -145,4 +145,15 @@ func batchOfRuns(batch int) string {
 			`"tool_calls":[{"command":"./deploy.sh prod","exit":0}]}`+"\n", batch, i, batch/2, i, 1718272800+600*batch)
 	}
 	return lines.String()
+}
+
+// awaitErasing returns when what was erased is off the disk.
+func (p *process) awaitErasing() {
+	deadline := time.Now().Add(5 * time.Minute)
+	for strings.Contains(p.insist(http.MethodGet, "/api/v1/status", ""), "erasing") {
+		if time.Now().After(deadline) {
+			p.t.Fatal("erasing does not end")
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
 }

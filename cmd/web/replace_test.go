@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skilltriage/skilltriage/internal/app"
-	"github.com/skilltriage/skilltriage/internal/apptest"
+	"github.com/skilltriage/skilltriage/internal/server/app"
+	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
 )
 
 func TestTheOwnerPutsABlankedRunRight(t *testing.T) {

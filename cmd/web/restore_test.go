@@ -11,7 +11,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/skilltriage/skilltriage/internal/apptest"
+	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
 )
 
 // restoreUpTo sends a backup as far as the first row of a table, and returns once the server has stored runs from it.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/skilltriage/skilltriage/internal/derive"
-	"github.com/skilltriage/skilltriage/internal/rule"
-	"github.com/skilltriage/skilltriage/internal/skilldir"
+	"github.com/skilltriage/skilltriage/internal/cli/skilldir"
+	"github.com/skilltriage/skilltriage/internal/core/derive"
+	"github.com/skilltriage/skilltriage/internal/core/rule"
 )
 
 type rulesCmd struct {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skilltriage/skilltriage/internal/apptest"
+	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
 )
 
 func TestRulesCheck(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"os"
 	"runtime/debug"
 
-	"github.com/skilltriage/skilltriage/internal/app"
+	"github.com/skilltriage/skilltriage/internal/server/app"
 )
 
 type serveCmd struct {

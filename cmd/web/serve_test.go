@@ -13,8 +13,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/skilltriage/skilltriage/internal/app"
-	"github.com/skilltriage/skilltriage/internal/clickhouse/engine"
+	"github.com/skilltriage/skilltriage/internal/server/app"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse/engine"
 )
 
 // sendUntilRefused has four senders post batches until each meets a failure. It calls interrupt while they are at it.

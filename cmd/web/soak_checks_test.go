@@ -5,9 +5,8 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
-	"time"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse/chtest"
+	"github.com/skilltriage/skilltriage/internal/testkit/chtest"
 )
 
 const soakBatchRuns = 200
@@ -78,11 +77,7 @@ func (s *soak) wantTheModel() {
 }
 
 func (s *soak) wantErasedOffDisk() {
-	for deadline := time.Now().Add(5 * time.Minute); strings.Contains(s.p.insist(http.MethodGet, "/api/v1/status", ""), "erasing"); {
-		if time.Sleep(100 * time.Millisecond); time.Now().After(deadline) {
-			s.t.Fatal("erasing does not end")
-		}
-	}
+	s.p.awaitErasing()
 	var names []string
 	for _, person := range s.erased {
 		names = append(names, soakName(person))

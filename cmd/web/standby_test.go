@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse/chtest"
-	"github.com/skilltriage/skilltriage/internal/clickhouse/engine"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse/engine"
+	"github.com/skilltriage/skilltriage/internal/testkit/chtest"
 )
 
 func TestTwoServersOnOneDatabaseCountNothingTwice(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"io"
 	"text/tabwriter"
 
-	"github.com/skilltriage/skilltriage/internal/gitsync"
-	"github.com/skilltriage/skilltriage/internal/skilldir"
+	"github.com/skilltriage/skilltriage/internal/cli/gitsync"
+	"github.com/skilltriage/skilltriage/internal/cli/skilldir"
 )
 
 type syncCmd struct {

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/app"
-	"github.com/skilltriage/skilltriage/internal/apptest"
+	"github.com/skilltriage/skilltriage/internal/server/app"
+	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
 )
 
 // released has a folder for each released schema, with a data folder and a backup that keepRelease wrote. None may change.

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/demo"
-	"github.com/skilltriage/skilltriage/internal/run"
 )
 
 func generate(t *testing.T, options demo.Options) (runs []run.Record, digest [sha256.Size]byte) {

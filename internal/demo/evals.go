@@ -4,7 +4,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
 // evals writes the night's runs of the trigger suite, which runs every third night, or less often in a small demo.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/run"
-	"github.com/skilltriage/skilltriage/internal/skill"
+	"github.com/skilltriage/skilltriage/internal/core/run"
+	"github.com/skilltriage/skilltriage/internal/core/skill"
 )
 
 // write turns a plan into the record that its runtime would send.

@@ -3,7 +3,7 @@ package demo
 import (
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
 // outcome is something that happens in a run. It steers what is written, and is not sent.

@@ -6,9 +6,9 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/client"
-	"github.com/skilltriage/skilltriage/internal/safe"
-	"github.com/skilltriage/skilltriage/internal/skill"
+	"github.com/skilltriage/skilltriage/internal/cli/client"
+	"github.com/skilltriage/skilltriage/internal/core/safe"
+	"github.com/skilltriage/skilltriage/internal/core/skill"
 )
 
 // Send gives a server the team's skills, labels and runs through its API, and waits until all of it shows in the verdicts.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
 // The story of deploy-release. Its dates are those of edits in skills/, in days before the end.

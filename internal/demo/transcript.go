@@ -1,6 +1,6 @@
 package demo
 
-import "github.com/skilltriage/skilltriage/internal/run"
+import "github.com/skilltriage/skilltriage/internal/core/run"
 
 // transcript is a run's tool calls as they are being written.
 type transcript struct {

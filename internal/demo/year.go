@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
 const (

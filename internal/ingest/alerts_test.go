@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/skilltriage/skilltriage/internal/alert"
 	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/server/alert"
 	"github.com/skilltriage/skilltriage/internal/store"
 )
 

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store"
-	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
 // ErrRestoring says that the tables hold part of a backup, so that nothing may be read from them or added.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/store"
 )
 

@@ -1,6 +1,6 @@
 package ingest
 
-import "github.com/skilltriage/skilltriage/internal/triage"
+import "github.com/skilltriage/skilltriage/internal/core/triage"
 
 // WithJudge has the writer make its verdicts through judge.
 func (c Config) WithJudge(judge func(triage.Case, *triage.Catalog) []triage.Verdict) Config {

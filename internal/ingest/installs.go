@@ -1,6 +1,6 @@
 package ingest
 
-import "github.com/skilltriage/skilltriage/internal/run"
+import "github.com/skilltriage/skilltriage/internal/core/run"
 
 // keepInstalls gives a run that was sent again the registry fields that an importer once found for the same texts.
 // The importer finds them on disk, where a newer version takes their place.

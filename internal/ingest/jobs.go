@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store"
-	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
 // Progress is how far re-judging has got.

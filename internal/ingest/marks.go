@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/redact"
-	"github.com/skilltriage/skilltriage/internal/skill"
+	"github.com/skilltriage/skilltriage/internal/core/redact"
+	"github.com/skilltriage/skilltriage/internal/core/skill"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store"
-	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
 // Limits on a mark, in bytes.

@@ -10,11 +10,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/skilltriage/skilltriage/internal/apptest"
-	"github.com/skilltriage/skilltriage/internal/backtest"
+	"github.com/skilltriage/skilltriage/internal/core/backtest"
+	"github.com/skilltriage/skilltriage/internal/core/run"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/run"
-	"github.com/skilltriage/skilltriage/internal/triage"
+	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
 )
 
 func TestTheOrderOfArrivalDoesNotMatter(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/skilltriage/skilltriage/internal/safe"
+	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/store"
 )
 

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/safe"
+	"github.com/skilltriage/skilltriage/internal/core/safe"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store"
-	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
 const (

@@ -8,13 +8,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
-	"github.com/skilltriage/skilltriage/internal/clickhouse/chtest"
+	"github.com/skilltriage/skilltriage/internal/core/run"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/ingest"
-	"github.com/skilltriage/skilltriage/internal/postmortem"
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/server/postmortem"
 	"github.com/skilltriage/skilltriage/internal/store"
-	"github.com/skilltriage/skilltriage/internal/triage"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/testkit/chtest"
 )
 
 type judgeFunc = func(triage.Case, *triage.Catalog) []triage.Verdict

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/skilltriage/skilltriage/internal/rule"
+	"github.com/skilltriage/skilltriage/internal/core/rule"
 	"github.com/skilltriage/skilltriage/internal/store"
 )
 

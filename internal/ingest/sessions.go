@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/store"
 )
 

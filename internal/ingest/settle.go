@@ -3,9 +3,9 @@ package ingest
 import (
 	"context"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store"
-	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
 // judge returns the rows that bring the cases' stored verdicts, which lie in scope, up to date.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/safe"
+	"github.com/skilltriage/skilltriage/internal/core/safe"
 )
 
 // supervise runs a task until the writer closes. If it panics, it starts again.

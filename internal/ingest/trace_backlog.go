@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/source/otlp"
 	"github.com/skilltriage/skilltriage/internal/store"
 )

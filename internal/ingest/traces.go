@@ -7,8 +7,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/skilltriage/skilltriage/internal/run"
-	"github.com/skilltriage/skilltriage/internal/safe"
+	"github.com/skilltriage/skilltriage/internal/core/run"
+	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/source/otlp"
 	"github.com/skilltriage/skilltriage/internal/store"
 )

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/redact"
-	"github.com/skilltriage/skilltriage/internal/skill"
+	"github.com/skilltriage/skilltriage/internal/core/redact"
+	"github.com/skilltriage/skilltriage/internal/core/skill"
 	"github.com/skilltriage/skilltriage/internal/store"
 )
 

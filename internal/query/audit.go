@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
 	"github.com/skilltriage/skilltriage/internal/skillhub"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // Audit is what a filter's runs executed from registries.

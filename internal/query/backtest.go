@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/backtest"
-	"github.com/skilltriage/skilltriage/internal/rule"
+	"github.com/skilltriage/skilltriage/internal/core/backtest"
+	"github.com/skilltriage/skilltriage/internal/core/rule"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store"
-	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
 // The bounds of a backtest, which has to answer while someone types.

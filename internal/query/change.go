@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/safe"
-	"github.com/skilltriage/skilltriage/internal/stats"
+	"github.com/skilltriage/skilltriage/internal/core/safe"
+	"github.com/skilltriage/skilltriage/internal/core/stats"
 )
 
 // Change is a day on which a skill's rate moved to another level. Its times are in the filter's zone.

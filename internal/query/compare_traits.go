@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
-	"github.com/skilltriage/skilltriage/internal/stats"
-	"github.com/skilltriage/skilltriage/internal/triage"
+	"github.com/skilltriage/skilltriage/internal/core/stats"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // Contrast is what sets a group of runs apart from the followed ones.

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/skilltriage/skilltriage/internal/coverage"
-	"github.com/skilltriage/skilltriage/internal/triage"
+	"github.com/skilltriage/skilltriage/internal/core/coverage"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 )
 
 // Coverage is what became of the lines of a skill's text in a filter's latest runs.

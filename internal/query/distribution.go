@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/skilltriage/skilltriage/internal/cause"
-	"github.com/skilltriage/skilltriage/internal/triage"
+	"github.com/skilltriage/skilltriage/internal/core/cause"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 )
 
 // Distribution is how verdicts divide into buckets. It has every bucket, in the order of triage.Buckets.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
 	"github.com/skilltriage/skilltriage/internal/store"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // Erasable is what erasing by a filter reaches.

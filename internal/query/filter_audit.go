@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
 	"github.com/skilltriage/skilltriage/internal/skillhub"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // minDigestDigits is the shortest beginning of a digest that is searched for.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
 // Range is a period that ends with the newest run: a number of hours or days, such as "24h" or "30d", or AllTime.

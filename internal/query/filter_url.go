@@ -11,9 +11,9 @@ import (
 	_ "time/tzdata" // A link with a time zone must open on a machine that has no zone files.
 	"unicode/utf8"
 
-	"github.com/skilltriage/skilltriage/internal/cause"
-	"github.com/skilltriage/skilltriage/internal/run"
-	"github.com/skilltriage/skilltriage/internal/triage"
+	"github.com/skilltriage/skilltriage/internal/core/cause"
+	"github.com/skilltriage/skilltriage/internal/core/run"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/skill"
+	"github.com/skilltriage/skilltriage/internal/core/skill"
 )
 
 // maxHoldouts is the most values of an attribute that Holdouts returns.

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/cause"
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
-	"github.com/skilltriage/skilltriage/internal/run"
-	"github.com/skilltriage/skilltriage/internal/triage"
+	"github.com/skilltriage/skilltriage/internal/core/cause"
+	"github.com/skilltriage/skilltriage/internal/core/run"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // verdictKind counts the verdicts of a filter that are alike in all but their run and their rules.

@@ -1,8 +1,8 @@
 package query
 
 import (
-	"github.com/skilltriage/skilltriage/internal/stats"
-	"github.com/skilltriage/skilltriage/internal/triage"
+	"github.com/skilltriage/skilltriage/internal/core/stats"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 )
 
 // Metric names one of the two rates. It is also the column and the filter parameter that hold a verdict's tally.

@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/skilltriage/skilltriage/internal/cause"
-	"github.com/skilltriage/skilltriage/internal/triage"
+	"github.com/skilltriage/skilltriage/internal/core/cause"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 )
 
 // Miss counts the verdicts that counted against a rate in one way.

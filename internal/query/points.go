@@ -6,7 +6,7 @@ import (
 	"sort"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // historyDays is how far before a filter's range the detector looks, so that it knows the level at the range's start.

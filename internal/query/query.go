@@ -2,8 +2,8 @@
 package query
 
 import (
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
 	"github.com/skilltriage/skilltriage/internal/store"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // ErrNotFound says that what was asked for is not stored.

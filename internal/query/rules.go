@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/skilltriage/skilltriage/internal/cause"
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
-	"github.com/skilltriage/skilltriage/internal/rule"
-	"github.com/skilltriage/skilltriage/internal/triage"
+	"github.com/skilltriage/skilltriage/internal/core/cause"
+	"github.com/skilltriage/skilltriage/internal/core/rule"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // RuleTally is a rule in use with how it ended, in the order of cause.OfRules.

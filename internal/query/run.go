@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store"
-	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
 // JudgedRun is a stored run, judged at the moment of asking, so that its verdicts have all their detail.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
-	"github.com/skilltriage/skilltriage/internal/run"
-	"github.com/skilltriage/skilltriage/internal/safe"
+	"github.com/skilltriage/skilltriage/internal/core/run"
+	"github.com/skilltriage/skilltriage/internal/core/safe"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // Runtime is what one runtime has sent, over all the runs that are kept.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/skilltriage/skilltriage/internal/stats"
+	"github.com/skilltriage/skilltriage/internal/core/stats"
 )
 
 func TestRivalThatTheSecondReadLacksIsNoSuspect(t *testing.T) {

@@ -3,7 +3,7 @@ package query
 import (
 	"strings"
 
-	"github.com/skilltriage/skilltriage/internal/cause"
+	"github.com/skilltriage/skilltriage/internal/core/cause"
 )
 
 // The kinds of suspect, besides "attr." and an attribute's name. Each is also a filter parameter.

@@ -7,11 +7,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/skilltriage/skilltriage/internal/cause"
-	"github.com/skilltriage/skilltriage/internal/run"
-	"github.com/skilltriage/skilltriage/internal/safe"
-	"github.com/skilltriage/skilltriage/internal/skill"
-	"github.com/skilltriage/skilltriage/internal/triage"
+	"github.com/skilltriage/skilltriage/internal/core/cause"
+	"github.com/skilltriage/skilltriage/internal/core/run"
+	"github.com/skilltriage/skilltriage/internal/core/safe"
+	"github.com/skilltriage/skilltriage/internal/core/skill"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 )
 
 // Usage is what is known of a skill without any rule or label. Each figure counts runs.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
 // Cache is our copy of the registries at one moment. Pages are answered from it, and never wait for a registry.

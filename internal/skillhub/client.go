@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/skill"
+	"github.com/skilltriage/skilltriage/internal/core/skill"
 )
 
 const (

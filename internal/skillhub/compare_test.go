@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skilltriage/skilltriage/internal/run"
-	"github.com/skilltriage/skilltriage/internal/skill"
+	"github.com/skilltriage/skilltriage/internal/core/run"
+	"github.com/skilltriage/skilltriage/internal/core/skill"
 )
 
 const evidenceHash = "d5f9ee3f7309750c8fab603772bf74ef902528fd5c5c39cea7596916104b6a65"

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/run"
-	"github.com/skilltriage/skilltriage/internal/skill"
+	"github.com/skilltriage/skilltriage/internal/core/run"
+	"github.com/skilltriage/skilltriage/internal/core/skill"
 )
 
 // MetadataFile is where SkillHub's CLI says, within a skill's folder, what it installed there.

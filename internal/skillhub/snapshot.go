@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
-	"github.com/skilltriage/skilltriage/internal/skill"
+	"github.com/skilltriage/skilltriage/internal/core/skill"
 )
 
 // snapshotSchema is the only schema whose digest is known to be computed as it is here.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/go-faster/jx"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
 // Parse decodes a JSON object, or returns ErrMalformed. Runtimes change their formats without notice, so a field of an

@@ -4,7 +4,7 @@ import (
 	"html"
 	"strings"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
 // Listed is a skill that a model was offered.

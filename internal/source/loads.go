@@ -3,7 +3,7 @@ package source
 import (
 	"slices"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
 // Loads follows which skills' texts are in an agent's context from turn to turn, and which compaction has dropped.

@@ -7,7 +7,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
 // UnseenEnd ends an output of which only the start is known, so that its last lines are not taken for the command's.

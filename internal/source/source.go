@@ -7,7 +7,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
 // HeadSize is how much of a file's start a format sees when it is asked whether the file is its own.

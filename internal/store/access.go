@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // No verdict depends on the tables of this file, so they may be written beside the writer's.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // Alert is a drop that was posted, with the date that it had then and the days that it could as well have had.

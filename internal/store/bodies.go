@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
-	"github.com/skilltriage/skilltriage/internal/skill"
+	"github.com/skilltriage/skilltriage/internal/core/skill"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // Body is a skill's text, redacted, under the hash that it had before.

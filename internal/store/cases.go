@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/skilltriage/skilltriage/internal/run"
-	"github.com/skilltriage/skilltriage/internal/triage"
+	"github.com/skilltriage/skilltriage/internal/core/run"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 )
 
 // Case returns the run with the given id, or ErrNotFound, and the earlier turns that loaded a skill which was still in use.

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
-	"github.com/skilltriage/skilltriage/internal/triage"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // Checkpoint says that every write up to Seq is whole. Clean adds that there was none after it.

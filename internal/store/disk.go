@@ -3,7 +3,7 @@ package store
 import (
 	"context"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // ErrDiskFull marks a write that failed for lack of space.

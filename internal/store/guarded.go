@@ -1,8 +1,8 @@
 package store
 
 import (
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
-	"github.com/skilltriage/skilltriage/internal/rule"
+	"github.com/skilltriage/skilltriage/internal/core/rule"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // maxLiterals is the most needles that multiSearchAny takes.

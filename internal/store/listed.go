@@ -8,11 +8,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
-	"github.com/skilltriage/skilltriage/internal/derive"
-	"github.com/skilltriage/skilltriage/internal/rule"
-	"github.com/skilltriage/skilltriage/internal/run"
-	"github.com/skilltriage/skilltriage/internal/skill"
+	"github.com/skilltriage/skilltriage/internal/core/derive"
+	"github.com/skilltriage/skilltriage/internal/core/rule"
+	"github.com/skilltriage/skilltriage/internal/core/run"
+	"github.com/skilltriage/skilltriage/internal/core/skill"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // maxDescriptions bounds what is kept of a skill whose description differs from run to run.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // PostmortemHead is what a list shows of a postmortem.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // ClickHouse keeps the text of each mutation in a file, so the statements here name everything by its hash.

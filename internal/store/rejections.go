@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // Rejection counts records of one runtime that were turned away for one reason.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
-	"github.com/skilltriage/skilltriage/internal/run"
-	"github.com/skilltriage/skilltriage/internal/safe"
+	"github.com/skilltriage/skilltriage/internal/core/run"
+	"github.com/skilltriage/skilltriage/internal/core/safe"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // Replacement is a run to store, and the stored one that it replaces, if any.

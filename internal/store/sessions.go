@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/run"
-	"github.com/skilltriage/skilltriage/internal/triage"
+	"github.com/skilltriage/skilltriage/internal/core/run"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 )
 
 // Session is the turns of one conversation, oldest first, or one run that has no session. It is not safe for concurrent use.

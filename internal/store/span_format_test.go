@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
 // fullSpan has every field. Its JSON is kept in testdata, where lines may be added and none may change.

@@ -11,8 +11,8 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
-	"github.com/skilltriage/skilltriage/internal/triage"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // ErrNotFound says that no such thing is stored.

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
-	"github.com/skilltriage/skilltriage/internal/run"
-	"github.com/skilltriage/skilltriage/internal/skill"
-	"github.com/skilltriage/skilltriage/internal/triage"
+	"github.com/skilltriage/skilltriage/internal/core/run"
+	"github.com/skilltriage/skilltriage/internal/core/skill"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // maxTokenCounts bounds what is learned of one skill from a runtime whose counts differ in every run.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // Runs share their bodies, and the catalog learns names from them. So an erasure removes whichever of those nothing that

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/clickhouse"
-	"github.com/skilltriage/skilltriage/internal/skill"
-	"github.com/skilltriage/skilltriage/internal/triage"
+	"github.com/skilltriage/skilltriage/internal/core/skill"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 type versionRow struct {

@@ -13,7 +13,7 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/backtest"
+	"github.com/skilltriage/skilltriage/internal/core/backtest"
 )
 
 func backtestPanels(e RulesEditor) templ.Component {

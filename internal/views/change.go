@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/cause"
+	"github.com/skilltriage/skilltriage/internal/core/cause"
+	"github.com/skilltriage/skilltriage/internal/core/stats"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/stats"
-	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
 // ChangeSentence says in plain text what moved and when, and then what the strongest suspect did.

@@ -10,9 +10,9 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"github.com/skilltriage/skilltriage/internal/core/stats"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/stats"
-	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
 // ChangeStories tells each of the changes that were found under f, with its suspects. It belongs in a Panel.

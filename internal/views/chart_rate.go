@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/stats"
+	"github.com/skilltriage/skilltriage/internal/core/stats"
 )
 
 // sparkPoints is few enough that a quiet weekend does not look like a drop.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltriage/skilltriage/internal/core/stats"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/stats"
-	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
 // Comparisons is what the compare page shows. Versions is nil unless two versions of one skill were compared.

@@ -13,9 +13,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/core/stats"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/stats"
-	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
 // ComparePage sets failing runs against followed ones, and two versions and two periods against each other.

@@ -14,7 +14,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/triage"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 )
 
 // Box describes a panel. Only the title is required.

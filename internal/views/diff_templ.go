@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/skilltriage/skilltriage/internal/diff"
+	"github.com/skilltriage/skilltriage/internal/core/diff"
 )
 
 // Diff shows how the text named before became the text named after.

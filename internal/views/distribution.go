@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/skilltriage/skilltriage/internal/cause"
+	"github.com/skilltriage/skilltriage/internal/core/cause"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
 // causesShown is how many causes of a bucket are listed before the rest are folded away.

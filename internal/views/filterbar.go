@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/cause"
+	"github.com/skilltriage/skilltriage/internal/core/cause"
+	"github.com/skilltriage/skilltriage/internal/core/run"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/run"
-	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
 // filterBar builds the links of a page's filter bar. Each is the page's own address with some parameters changed.

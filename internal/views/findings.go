@@ -8,8 +8,8 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
 // textsOffered is how many skills' texts the overview links to.

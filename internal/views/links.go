@@ -4,8 +4,8 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/run"
 )
 
 // Placeholder is the path segment that stands for a name given as a parameter instead: id for a run, skill for a skill.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/a-h/templ"
 
-	"github.com/skilltriage/skilltriage/internal/coverage"
-	"github.com/skilltriage/skilltriage/internal/derive"
-	"github.com/skilltriage/skilltriage/internal/rule"
+	"github.com/skilltriage/skilltriage/internal/core/coverage"
+	"github.com/skilltriage/skilltriage/internal/core/derive"
+	"github.com/skilltriage/skilltriage/internal/core/rule"
 )
 
 const (

@@ -13,8 +13,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/skilltriage/skilltriage/internal/coverage"
-	"github.com/skilltriage/skilltriage/internal/derive"
+	"github.com/skilltriage/skilltriage/internal/core/coverage"
+	"github.com/skilltriage/skilltriage/internal/core/derive"
 )
 
 // textListing shows a text with line numbers and notes. It folds what lies far from any note.

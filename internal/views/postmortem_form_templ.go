@@ -13,8 +13,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/skilltriage/skilltriage/internal/postmortem"
 	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/server/postmortem"
 )
 
 // NewPostmortemPage asks for a title, notes and runs to go with a view.

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/skilltriage/skilltriage/internal/diff"
-	"github.com/skilltriage/skilltriage/internal/postmortem"
+	"github.com/skilltriage/skilltriage/internal/core/diff"
+	"github.com/skilltriage/skilltriage/internal/core/stats"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/stats"
-	"github.com/skilltriage/skilltriage/internal/triage"
+	"github.com/skilltriage/skilltriage/internal/server/postmortem"
 )
 
 // export writes a postmortem as Markdown, with a table in the place of each chart.

@@ -13,8 +13,8 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/postmortem"
 	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/server/postmortem"
 )
 
 // PostmortemsPage lists the saved postmortems.

@@ -3,9 +3,9 @@ package views
 import (
 	"fmt"
 
+	"github.com/skilltriage/skilltriage/internal/core/stats"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/stats"
-	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
 // rateDetail writes "412/675, 57–65%".

@@ -10,9 +10,9 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"github.com/skilltriage/skilltriage/internal/core/stats"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/stats"
-	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
 // RateFigure is a rate with its counts and its interval, for a table cell. The link may be empty.

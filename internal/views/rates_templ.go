@@ -14,9 +14,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/skilltriage/skilltriage/internal/core/skill"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/skill"
-	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
 // RateReport is what the rates page shows. One skill has Versions, Releases and Changes; all skills have Skills.

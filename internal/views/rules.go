@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/backtest"
-	"github.com/skilltriage/skilltriage/internal/cause"
-	"github.com/skilltriage/skilltriage/internal/coverage"
+	"github.com/skilltriage/skilltriage/internal/core/backtest"
+	"github.com/skilltriage/skilltriage/internal/core/cause"
+	"github.com/skilltriage/skilltriage/internal/core/coverage"
+	"github.com/skilltriage/skilltriage/internal/core/rule"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/rule"
 	"github.com/skilltriage/skilltriage/internal/store"
 )
 

@@ -13,9 +13,9 @@ import (
 	"fmt"
 	"net/url"
 
-	"github.com/skilltriage/skilltriage/internal/diff"
+	"github.com/skilltriage/skilltriage/internal/core/diff"
+	"github.com/skilltriage/skilltriage/internal/core/rule"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/rule"
 	"github.com/skilltriage/skilltriage/internal/store"
 )
 

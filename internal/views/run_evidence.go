@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/skilltriage/skilltriage/internal/cause"
-	"github.com/skilltriage/skilltriage/internal/rule"
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/cause"
+	"github.com/skilltriage/skilltriage/internal/core/rule"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
 // evidence is what calls mean to the leading verdict's rules, in whichever turn they were made.

@@ -14,8 +14,8 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/run"
 )
 
 // RunsData is all that the run list shows.

@@ -15,10 +15,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/core/rule"
+	"github.com/skilltriage/skilltriage/internal/core/run"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/rule"
-	"github.com/skilltriage/skilltriage/internal/run"
-	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
 // RunPage gives the answer first, and then the evidence in the order of the diagnosis.

@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
 func callsPanel(r RunView) templ.Component {

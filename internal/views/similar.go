@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/run"
 )
 
 // SimilarView sets a run beside one in which the same skill did its job.

@@ -3,8 +3,8 @@ package views
 import (
 	"slices"
 
-	"github.com/skilltriage/skilltriage/internal/diff"
-	"github.com/skilltriage/skilltriage/internal/similar"
+	"github.com/skilltriage/skilltriage/internal/core/diff"
+	"github.com/skilltriage/skilltriage/internal/core/similar"
 )
 
 // callPair is a row of two timelines side by side. A side that has nothing there has no call.

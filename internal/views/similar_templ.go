@@ -12,8 +12,8 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"strconv"
 
-	"github.com/skilltriage/skilltriage/internal/rule"
-	"github.com/skilltriage/skilltriage/internal/triage"
+	"github.com/skilltriage/skilltriage/internal/core/rule"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 )
 
 // SimilarPage marks what sets a run apart from the most similar one that went right.

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/skilltriage/skilltriage/internal/coverage"
-	"github.com/skilltriage/skilltriage/internal/derive"
+	"github.com/skilltriage/skilltriage/internal/core/coverage"
+	"github.com/skilltriage/skilltriage/internal/core/derive"
+	"github.com/skilltriage/skilltriage/internal/core/rule"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/rule"
 )
 
 // highlightsShown fills two rows of a wide page.

@@ -12,7 +12,7 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"cmp"
 
-	"github.com/skilltriage/skilltriage/internal/coverage"
+	"github.com/skilltriage/skilltriage/internal/core/coverage"
 	"github.com/skilltriage/skilltriage/internal/query"
 )
 

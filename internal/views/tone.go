@@ -3,7 +3,7 @@ package views
 import (
 	"strconv"
 
-	"github.com/skilltriage/skilltriage/internal/triage"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 )
 
 // Tone names a colour of the stylesheet.

@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/skilltriage/skilltriage/internal/cause"
+	"github.com/skilltriage/skilltriage/internal/core/cause"
+	"github.com/skilltriage/skilltriage/internal/core/run"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/run"
-	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
 // usageLinks lead to the runs behind each figure of a query.Usage.

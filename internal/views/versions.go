@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/core/skill"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/skill"
 )
 
 // recentVersions is how many versions the history shows unfolded, besides those that have runs.

@@ -13,9 +13,9 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/core/skill"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/skill"
-	"github.com/skilltriage/skilltriage/internal/triage"
 )
 
 // VersionsPage shows which versions a skill has had, how each did, and who still runs an old one.

@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/skilltriage/skilltriage/internal/project"
 	"github.com/skilltriage/skilltriage/internal/source"
+	"github.com/skilltriage/skilltriage/internal/source/project"
 	"github.com/skilltriage/skilltriage/internal/source/skillfile"
 )
 

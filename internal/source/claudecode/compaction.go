@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
 // compact marks what an agent has loaded as lost from its next call on, but for the latest lines, which may be kept.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/skilltriage/skilltriage/internal/shell"
+	"github.com/skilltriage/skilltriage/internal/core/shell"
 	"github.com/skilltriage/skilltriage/internal/source"
 )
 

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
 // line is the envelope of a line in a transcript or a stream. Its values point into the reader's buffer.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/source"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
 // user sorts out the many things that are written as the user's lines. Few of them are prompts.

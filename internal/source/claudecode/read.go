@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skilltriage/skilltriage/internal/project"
-	"github.com/skilltriage/skilltriage/internal/run"
-	"github.com/skilltriage/skilltriage/internal/skill"
+	"github.com/skilltriage/skilltriage/internal/core/run"
+	"github.com/skilltriage/skilltriage/internal/core/skill"
+	"github.com/skilltriage/skilltriage/internal/source/project"
 	"github.com/skilltriage/skilltriage/internal/source/skillfile"
 )
 

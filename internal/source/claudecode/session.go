@@ -9,9 +9,9 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/skilltriage/skilltriage/internal/project"
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/source"
+	"github.com/skilltriage/skilltriage/internal/source/project"
 	"github.com/skilltriage/skilltriage/internal/source/skillfile"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/source"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
 // notice is news of a background task: a notification, or the result of a call that asked after it.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
 // These bounds keep memory flat however long a file or a run is, and a record within what the server takes.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
 func TestExitCodes(t *testing.T) {

@@ -3,7 +3,7 @@ package codex
 import (
 	"path/filepath"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/source"
 )
 

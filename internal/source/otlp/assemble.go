@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/source"
 )
 

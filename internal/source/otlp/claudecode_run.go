@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
 var typedCommand = regexp.MustCompile(`(?s)\A/([\pL\pN_:.-]+)(?:\s+(.*))?\z`)

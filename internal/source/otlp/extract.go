@@ -8,8 +8,8 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/skilltriage/skilltriage/internal/run"
-	"github.com/skilltriage/skilltriage/internal/skill"
+	"github.com/skilltriage/skilltriage/internal/core/run"
+	"github.com/skilltriage/skilltriage/internal/core/skill"
 )
 
 // Batch is what one export request holds.

@@ -8,7 +8,7 @@ import (
 	"sort"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/source/skillfile"
 )
 

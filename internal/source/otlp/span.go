@@ -3,8 +3,8 @@
 package otlp
 
 import (
-	"github.com/skilltriage/skilltriage/internal/redact"
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/redact"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
 // Kind is the part that a span plays in a run.

@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/skilltriage/skilltriage/internal/project"
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
+	"github.com/skilltriage/skilltriage/internal/source/project"
 )
 
 const workingDirectoryKey = "process.working_directory"

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/source"
 	"github.com/skilltriage/skilltriage/internal/source/session"
 	"github.com/skilltriage/skilltriage/internal/source/skillfile"

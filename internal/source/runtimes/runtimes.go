@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/source"
 	"github.com/skilltriage/skilltriage/internal/source/adk"
 	"github.com/skilltriage/skilltriage/internal/source/claudecode"

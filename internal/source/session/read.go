@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltriage/skilltriage/internal/project"
-	"github.com/skilltriage/skilltriage/internal/run"
+	"github.com/skilltriage/skilltriage/internal/core/run"
+	"github.com/skilltriage/skilltriage/internal/source/project"
 	"github.com/skilltriage/skilltriage/internal/source/skillfile"
 )
 

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/skilltriage/skilltriage/internal/project"
+	"github.com/skilltriage/skilltriage/internal/source/project"
 )
 
 // Name is what every skill's file is called.

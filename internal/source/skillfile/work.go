@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltriage/skilltriage/internal/shell"
+	"github.com/skilltriage/skilltriage/internal/core/shell"
 	"github.com/skilltriage/skilltriage/internal/source"
 )
 

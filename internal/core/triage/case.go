@@ -1,0 +1,81 @@
+package triage
+
+import (
+	"iter"
+	"time"
+
+	"github.com/skilltriage/skilltriage/internal/core/run"
+)
+
+// Case is a run with everything about it that bears on its verdicts.
+type Case struct {
+	Run *run.Record
+	// Session has Run at the index Turn. It may be nil for a run that stands alone.
+	Session *Session
+	Turn    int
+	Marks   []Mark
+	// Bodies holds, by hash, the bodies that came with Run and have not expired.
+	Bodies map[string]string
+	// Memories are those of the run's stored verdicts, by skill. They are given only when some of the session's text is gone.
+	Memories map[string]Memory
+	// MemoryImplied says that they are from a release which did not note the rules that it had tried.
+	MemoryImplied bool
+	// Only, unless it is nil, names the skills to judge. Their verdicts are the same as without it.
+	Only []string
+	// AllLines asks for Verdict.Lines. A run that has such lines and no verdict then gives a Verdict with no bucket.
+	AllLines bool
+}
+
+// Earlier returns the session's earlier runs, oldest first.
+func (c Case) Earlier() []*run.Record { return c.Turns()[:c.Turn] }
+
+// Later returns the session's later runs, oldest first.
+func (c Case) Later() []*run.Record { return c.Turns()[c.Turn+1:] }
+
+// Turns returns all the runs of the session, oldest first.
+func (c Case) Turns() []*run.Record {
+	if c.Session == nil {
+		return []*run.Record{c.Run}
+	}
+	return c.Session.runs
+}
+
+// BodyHashes yields the hash of each body that came with the run, or with a turn that it carries loads from.
+func (c Case) BodyHashes(catalog *Catalog) iter.Seq[string] {
+	loads := c.Run.Injected
+	if c.Run.CarriesLoads && c.Session != nil {
+		c.Session.prepare(catalog)
+		if c.Session.failure == nil {
+			loads = c.Session.turns[c.Turn].loads
+		}
+	}
+	return func(yield func(string) bool) {
+		for i := range loads {
+			if in := &loads[i]; in.BodySeen && !yield(in.BodySHA256) {
+				return
+			}
+		}
+	}
+}
+
+// MarkKind is what a person said about a run.
+type MarkKind string
+
+// The kinds of mark.
+const (
+	MarkReport   MarkKind = "report"
+	MarkUnwanted MarkKind = "unwanted"
+	MarkNote     MarkKind = "note"
+)
+
+// Mark is a person's word on a run. A report with no skill is about every skill that has a verdict in the run.
+type Mark struct {
+	// ID is derived from the run, kind, skill and note, so the same mark sent twice is one mark.
+	ID     string    `json:"id"`
+	RunID  string    `json:"run_id"`
+	Kind   MarkKind  `json:"kind"`
+	Skill  string    `json:"skill,omitzero"`
+	Note   string    `json:"note,omitzero"`
+	Author string    `json:"author,omitzero"`
+	At     time.Time `json:"at"`
+}

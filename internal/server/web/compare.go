@@ -1,0 +1,143 @@
+package web
+
+import (
+	"context"
+	"net/url"
+	"slices"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/skilltriage/skilltriage/internal/core/safe"
+	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/views"
+)
+
+func (s *Server) comparePage(c *fiber.Ctx) error {
+	f, err := s.pageFilter(c)
+	if err != nil {
+		return err
+	}
+	comparisons, err := s.comparisons(c.UserContext(), f, queryValues(c))
+	if err != nil {
+		return err
+	}
+	return render(c, views.ComparePage(s.page(c, "Compare"), f, s.choices(c, f), comparisons))
+}
+
+// comparisons reads all that the compare page shows. The page's own parameters are in q.
+func (s *Server) comparisons(ctx context.Context, f query.Filter, q url.Values) (views.Comparisons, error) {
+	var c views.Comparisons
+	group, ctx := safe.WithContext(ctx)
+	group.Go(func() (err error) { c.Contrast, err = s.query.Contrast(ctx, f); return err })
+	group.Go(func() (err error) { c.Periods, err = s.comparePeriods(ctx, f, q); return err })
+	if f.Skill != "" {
+		group.Go(func() (err error) { c.Labels, c.Versions, err = s.compareVersions(ctx, f, q); return err })
+	}
+	err := group.Wait()
+	return c, err
+}
+
+// comparePeriods compares f's range with the one before it, unless q names the periods.
+func (s *Server) comparePeriods(ctx context.Context, f query.Filter, q url.Values) (query.Comparison, error) {
+	a, b, given, err := query.ParsePeriods(q, f.Location())
+	if err != nil {
+		return query.Comparison{}, err
+	}
+	if !given {
+		if f.From.IsZero() || f.To.IsZero() {
+			if f, err = s.query.Resolve(ctx, f.Last(query.DefaultRange)); err != nil {
+				return query.Comparison{}, err
+			}
+		}
+		b = query.Side{From: f.From, To: f.To}
+		a = b.Preceding()
+	}
+	return s.query.Compare(ctx, f, a, b)
+}
+
+// compareVersions returns the labels that have runs, newest first, and compares two of them over all time: those that
+// q names, or else f's version or the newest with the one before it. With nothing to compare the comparison is nil.
+func (s *Server) compareVersions(ctx context.Context, f query.Filter, q url.Values) ([]string, *query.Comparison, error) {
+	a, b, given, err := query.ParseVersions(q)
+	if err != nil {
+		return nil, nil, err
+	}
+	all := f.AnyOutcome().WithVersion("").Last(query.AllTime)
+	versions, err := s.query.RatesByVersion(ctx, all, query.Hour)
+	if err != nil {
+		return nil, nil, err
+	}
+	var labels []string
+	for _, v := range versions {
+		if v.Version != "" {
+			labels = append(labels, v.Version)
+		}
+	}
+	// Picking another skill in the filter bar keeps the parameters, which then name the last skill's versions.
+	if !given || !slices.Contains(labels, a.Version) && !slices.Contains(labels, b.Version) {
+		if len(labels) < 2 {
+			return labels, nil, nil
+		}
+		newer := min(max(slices.Index(labels, f.Version), 0), len(labels)-2)
+		a, b = query.Side{Version: labels[newer+1]}, query.Side{Version: labels[newer]}
+	}
+	comparison, err := s.query.Compare(ctx, all, a, b)
+	return labels, &comparison, err
+}
+
+func (s *Server) contrastJSON(c *fiber.Ctx) error {
+	f, err := s.apiFilter(c)
+	if err != nil {
+		return err
+	}
+	contrast, err := s.query.Contrast(c.UserContext(), f)
+	if err != nil {
+		return err
+	}
+	return c.JSON(contrast)
+}
+
+func (s *Server) compareVersionsJSON(c *fiber.Ctx) error {
+	return s.sidesJSON(c, func(f query.Filter, q url.Values) (a, b query.Side, err error) {
+		if f.Skill == "" {
+			return a, b, errNoSkill()
+		}
+		a, b, given, err := query.ParseVersions(q)
+		if !given {
+			err = badRequest("parameters a and b: name the two versions")
+		}
+		return a, b, err
+	})
+}
+
+func (s *Server) comparePeriodsJSON(c *fiber.Ctx) error {
+	return s.sidesJSON(c, func(f query.Filter, q url.Values) (a, b query.Side, err error) {
+		a, b, given, err := query.ParsePeriods(q, f.Location())
+		if !given {
+			err = badRequest("parameters a_from, a_to, b_from and b_to: name the two periods")
+		}
+		return a, b, err
+	})
+}
+
+func (s *Server) sidesJSON(c *fiber.Ctx, sides func(query.Filter, url.Values) (a, b query.Side, err error)) error {
+	f, err := s.apiFilter(c)
+	if err != nil {
+		return err
+	}
+	a, b, err := sides(f, queryValues(c))
+	if err != nil {
+		return err
+	}
+	comparison, err := s.query.Compare(c.UserContext(), f, a, b)
+	if err != nil {
+		return err
+	}
+	return c.JSON(comparison)
+}
+
+func queryValues(c *fiber.Ctx) url.Values {
+	q := url.Values{}
+	c.Request().URI().QueryArgs().VisitAll(func(name, value []byte) { q.Add(string(name), string(value)) })
+	return q
+}

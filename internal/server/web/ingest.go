@@ -1,0 +1,220 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/skilltriage/skilltriage/internal/core/redact"
+	"github.com/skilltriage/skilltriage/internal/core/run"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
+	"github.com/skilltriage/skilltriage/internal/ingest"
+)
+
+// maxRemarks bounds the reply to a body that is wrong throughout.
+const maxRemarks = 10_000
+
+// Tiny records swell a hundredfold in memory, so each list item counts as itemBytes of body, and a run as runItems items.
+const (
+	maxItems  = 2_000_000
+	itemBytes = maxBodyBytes / maxItems
+	runItems  = 10
+)
+
+var errTooManyItems = fiber.NewError(http.StatusRequestEntityTooLarge,
+	fmt.Sprintf("The body has over %d tool calls and other list items, counting a run as %d. Send it in smaller parts.", maxItems, runItems))
+
+func (s *Server) mountIngest(_ fiber.Router, api apiRouter) {
+	api.Post("/runs", s.postRuns, "replace")
+	api.Post("/rejections", s.postRejections)
+	api.Post("/reports", s.postReport)
+	api.Delete("/runs/:id/reports/:report", s.deleteReport)
+	api.Get("/status", s.status)
+}
+
+type rejectedLine struct {
+	Line  int    `json:"line"`
+	Error string `json:"error"`
+}
+
+// outdatedLine is a copy of a run that was dropped for one with a higher revision.
+type outdatedLine struct {
+	Line     int    `json:"line"`
+	RunID    string `json:"run_id"`
+	Revision int64  `json:"revision"`
+	Stored   int64  `json:"stored_revision"`
+}
+
+type runsReply struct {
+	// Error is set when no record was good.
+	Error      string         `json:"error,omitzero"`
+	Accepted   int            `json:"accepted"`
+	SampledOut int            `json:"sampled_out,omitzero"`
+	Deleted    int            `json:"deleted,omitzero"`
+	Outdated   []outdatedLine `json:"outdated,omitzero"`
+	Rejected   []rejectedLine `json:"rejected"`
+	Warnings   []string       `json:"warnings"`
+
+	// lines holds the line of each good record.
+	lines []int
+}
+
+func (s *Server) postRuns(c *fiber.Ctx) error {
+	add := s.writer.AddRuns
+	replace, err := strconv.ParseBool(c.Query("replace", "false"))
+	switch {
+	case err != nil:
+		return badRequest("parameter replace: want true or false")
+	case replace && visitorOf(c).role != roleAdmin:
+		return fiber.NewError(http.StatusForbidden, "Replacing runs whatever their revision needs the token that allows everything.")
+	case replace:
+		add = s.writer.ReplaceRuns
+	}
+	reply := runsReply{Rejected: []rejectedLine{}, Warnings: []string{}}
+	records, rejections, err := reply.read(rawBody(c), shareOf(c))
+	if err != nil {
+		return err
+	}
+	result, err := add(c.UserContext(), records)
+	if err != nil {
+		return fmt.Errorf("store runs: %w", err)
+	}
+	for _, place := range result.Failed {
+		rejections = append(rejections, rejectionOf(records[place].Attributes["runtime"], ingest.FailedReason))
+	}
+	s.reject(c.UserContext(), rejections)
+	reply.note(result)
+	if reply.Accepted == 0 {
+		c.Status(http.StatusBadRequest)
+		if reply.Error = "the body holds no record"; len(reply.Rejected) > 0 {
+			reply.Error = fmt.Sprintf("no record is good; line %d: %s", reply.Rejected[0].Line, reply.Rejected[0].Error)
+		}
+	}
+	return c.JSON(reply)
+}
+
+// note says what became of the good records.
+func (reply *runsReply) note(result ingest.Result) {
+	reply.Accepted = len(reply.lines) - len(result.Failed)
+	reply.SampledOut, reply.Deleted = len(result.SampledOut), len(result.Deleted)
+	for _, place := range result.Failed {
+		reply.Rejected = append(reply.Rejected, rejectedLine{reply.lines[place], ingest.FailedReason})
+	}
+	for _, o := range result.Outdated {
+		reply.Outdated = append(reply.Outdated, outdatedLine{reply.lines[o.Place], o.ID, o.Revision, o.Kept})
+	}
+	for _, id := range result.Deleted {
+		reply.Warnings = append(reply.Warnings, fmt.Sprintf("run %q was deleted, and is not stored again", id))
+	}
+}
+
+// read returns the body's good records, and notes in the reply what was wrong with the others.
+func (reply *runsReply) read(body []byte, room *share) (records []run.Record, rejections []ingest.Rejection, err error) {
+	reader := run.NewReader(bytes.NewReader(body))
+	for items := 0; ; {
+		entry, err := reader.Next()
+		switch {
+		case errors.Is(err, io.EOF):
+			return records, rejections, nil
+		case err != nil:
+			return nil, nil, badRequest("read the body: %v", err)
+		case entry.Err != nil && len(reply.Rejected) == maxRemarks:
+			return nil, nil, badRequest("over %d records are bad, so none was stored; line %d: %s", maxRemarks, reply.Rejected[0].Line, reply.Rejected[0].Error)
+		case entry.Err != nil:
+			reply.Rejected = append(reply.Rejected, rejectedLine{entry.Line, entry.Err.Error()})
+			rejections = append(rejections, rejectionOf(entry.Runtime, entry.Err.Error()))
+			continue
+		}
+		if items += runItems + entry.Record.Items(); items > maxItems {
+			return nil, nil, errTooManyItems
+		} else if !room.growTo(items * itemBytes) {
+			return nil, nil, errBusy
+		}
+		records, reply.lines = append(records, entry.Record), append(reply.lines, entry.Line)
+		for _, warning := range entry.Warnings[:min(len(entry.Warnings), maxRemarks-len(reply.Warnings))] {
+			reply.Warnings = append(reply.Warnings, fmt.Sprintf("line %d: %s", entry.Line, warning))
+		}
+	}
+}
+
+// rejectionOf cuts and redacts the runtime's name, which comes from a record that passed no check.
+func rejectionOf(runtime, reason string) ingest.Rejection {
+	runtime = redact.Text(runtime)
+	return ingest.Rejection{Runtime: strings.ToValidUTF8(runtime[:min(len(runtime), maxNameBytes)], ""), Reason: reason}
+}
+
+// postRejections counts the records that a client turned away itself, so that the sources page shows them too.
+func (s *Server) postRejections(c *fiber.Ctx) error {
+	var sent oneOrMany[struct {
+		Runtime string `json:"runtime"`
+		Reason  string `json:"reason"`
+	}]
+	if err := decodeJSON(c, &sent); err != nil {
+		return err
+	}
+	if len(sent) > maxRemarks {
+		return badRequest("send up to %d rejections at a time", maxRemarks)
+	}
+	rejections := make([]ingest.Rejection, len(sent))
+	for i, r := range sent {
+		if r.Reason == "" {
+			return badRequest("rejection %d: reason is missing", i+1)
+		}
+		rejections[i] = rejectionOf(r.Runtime, r.Reason)
+	}
+	if err := s.writer.Reject(c.UserContext(), rejections); err != nil {
+		return fmt.Errorf("store rejections: %w", err)
+	}
+	return c.JSON(acceptedReply{len(rejections)})
+}
+
+func (s *Server) postReport(c *fiber.Ctx) error {
+	var sent struct {
+		RunID looseText       `json:"run_id"`
+		Skill string          `json:"skill"`
+		Note  string          `json:"note"`
+		Kind  triage.MarkKind `json:"kind"`
+	}
+	if err := decodeJSON(c, &sent); err != nil {
+		return err
+	}
+	mark, err := s.writer.AddMark(c.UserContext(), triage.Mark{
+		RunID: string(sent.RunID), Kind: cmp.Or(sent.Kind, triage.MarkReport), Skill: sent.Skill, Note: sent.Note, Author: visitorOf(c).name,
+	})
+	if err != nil {
+		return err
+	}
+	return c.JSON(mark)
+}
+
+func (s *Server) deleteReport(c *fiber.Ctx) error {
+	id, err := pathParam(c, "id")
+	if err != nil {
+		return err
+	}
+	if err := s.writer.RemoveMark(c.UserContext(), id, c.Params("report")); err != nil {
+		return err
+	}
+	return c.SendStatus(http.StatusNoContent)
+}
+
+func (s *Server) status(c *fiber.Ctx) error {
+	var reply struct {
+		Runs      int64 `json:"runs"`
+		Rejudging int   `json:"rejudging"`
+		Erasing   int   `json:"erasing,omitzero"`
+	}
+	var err error
+	if reply.Runs, err = s.store.CountRuns(c.UserContext()); err != nil {
+		return fmt.Errorf("count runs: %w", err)
+	}
+	reply.Rejudging, reply.Erasing = s.writer.Progress().Left(), s.writer.Erasing()
+	return c.JSON(reply)
+}

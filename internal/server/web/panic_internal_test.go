@@ -1,0 +1,63 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/skilltriage/skilltriage/internal/core/safe"
+	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/views"
+)
+
+func TestPanicFailsOnlyItsPanelOrRequest(t *testing.T) {
+	var log strings.Builder
+	// With no writer, the error page panics too.
+	s := &Server{log: slog.New(slog.NewTextHandler(&log, nil)), metrics: newMetrics(nil)}
+	app := fiber.New()
+	app.Use(s.observe)
+	app.Get("/panel", func(c *fiber.Ctx) error {
+		var broken, sound views.Fetched[string]
+		p := s.panels(c)
+		fetch(p, &broken, func(context.Context, query.Filter) (string, error) { panic("in a panel") }, query.Filter{})
+		fetch(p, &sound, func(context.Context, query.Filter) (string, error) { return "sound", nil }, query.Filter{})
+		p.Wait()
+		_, panicked := errors.AsType[*safe.PanicError](broken.Err)
+		return c.JSON([]any{panicked, sound.Value})
+	})
+	app.Get("/read", func(c *fiber.Ctx) error {
+		p := s.panels(c)
+		p.Go(func() { panic("in a read") })
+		p.Wait()
+		return nil
+	})
+	app.Get("/api/handler", func(*fiber.Ctx) error { panic("in a handler") })
+
+	const plain = "Something went wrong. The server's log says what."
+	for _, want := range []struct {
+		path         string
+		status       int
+		body, logged string
+	}{
+		{"/panel", http.StatusOK, `[true,"sound"]`, "panic: in a panel"},
+		{"/read", http.StatusInternalServerError, plain, "panic: in a read"},
+		{"/api/handler", http.StatusInternalServerError, `{"error":"` + plain + `"}`, "panic: in a handler"},
+	} {
+		response, err := app.Test(httptest.NewRequest(http.MethodGet, want.path, nil), -1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		body, _ := io.ReadAll(response.Body)
+		response.Body.Close()
+		if response.StatusCode != want.status || string(body) != want.body || !strings.Contains(log.String(), want.logged) {
+			t.Errorf("%s: got %d %s, and the log:\n%s", want.path, response.StatusCode, body, &log)
+		}
+	}
+}

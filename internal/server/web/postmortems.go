@@ -1,0 +1,185 @@
+package web
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/server/postmortem"
+	"github.com/skilltriage/skilltriage/internal/views"
+)
+
+// runsOffered is how many of a view's runs the form offers. Any other can be added by its id.
+const runsOffered = 25
+
+func (s *Server) mountPostmortems(pages fiber.Router, _ apiRouter) {
+	pages.Get("/postmortems", s.postmortemsPage)
+	pages.Get("/postmortems/new", s.newPostmortemPage)
+	pages.Post("/postmortems", s.savePostmortem)
+	pages.Get("/postmortems/:id", s.postmortemPage)
+	pages.Get("/postmortems/:id/markdown", s.postmortemMarkdown)
+	pages.Post("/postmortems/:id/delete", s.deletePostmortem)
+}
+
+func (s *Server) postmortemsPage(c *fiber.Ctx) error {
+	heads, err := s.store.Postmortems(c.UserContext())
+	if err != nil {
+		return err
+	}
+	entries := make([]postmortem.Postmortem, len(heads))
+	for i, head := range heads {
+		if entries[i], err = postmortem.DecodeHead(head); err != nil {
+			return err
+		}
+	}
+	return render(c, views.PostmortemsPage(s.page(c, "Postmortems"), entries))
+}
+
+func (s *Server) newPostmortemPage(c *fiber.Ctx) error {
+	if !s.page(c, "").CanWrite {
+		return fiber.NewError(http.StatusForbidden, "This token can only read, so it cannot save a postmortem.")
+	}
+	view, err := s.resolveView(c.UserContext(), c.Query("view", "/"))
+	if err != nil {
+		return err
+	}
+	form := views.PostmortemForm{View: view}
+	if view.RunID != "" {
+		form.Chosen = []string{view.RunID}
+	}
+	return s.postmortemForm(c, form)
+}
+
+// postmortemForm offers the runs that are already chosen, and then the view's latest.
+func (s *Server) postmortemForm(c *fiber.Ctx, form views.PostmortemForm) error {
+	ctx, f := c.UserContext(), form.View.Filter
+	if form.View.Kind != postmortem.Runs {
+		f = f.Failing()
+	}
+	list, err := s.query.Runs(ctx, f, "", runsOffered)
+	if err != nil {
+		return err
+	}
+	ids := slices.Clone(form.Chosen[:min(len(form.Chosen), postmortem.MaxRuns+runsOffered)])
+	for _, r := range list.Runs {
+		ids = append(ids, r.ID)
+	}
+	if form.Runs, err = s.query.JudgedRuns(ctx, distinct(ids)); err != nil {
+		return err
+	}
+	return render(c, views.NewPostmortemPage(s.page(c, "Save for postmortem"), form))
+}
+
+// savePostmortem answers a mistake with the form as it was sent, so that the notes are not lost.
+func (s *Server) savePostmortem(c *fiber.Ctx) error {
+	ctx := c.UserContext()
+	view, err := s.resolveView(ctx, c.FormValue("view"))
+	if err != nil {
+		return err
+	}
+	form := views.PostmortemForm{View: view, Title: c.FormValue("title"), Notes: c.FormValue("notes"), MoreRuns: c.FormValue("more_runs")}
+	for _, id := range c.Request().PostArgs().PeekMulti("run") {
+		form.Chosen = append(form.Chosen, string(id))
+	}
+	p, mistake := postmortem.New(view, form.Title, form.Notes, visitorOf(c).name, s.store.Now())
+	if mistake == nil {
+		if p.Runs, form.Problem, err = s.freezeRuns(ctx, chosenRuns(form)); err != nil {
+			return err
+		}
+	} else {
+		form.Problem = mistake.Error()
+	}
+	if form.Problem != "" {
+		return s.postmortemForm(c.Status(http.StatusBadRequest), form)
+	}
+	if err := s.freezeFigures(ctx, view, &p.Snapshot); err != nil {
+		return err
+	}
+	stored, err := p.Encode()
+	if err == nil {
+		err = s.store.PutPostmortem(ctx, stored)
+	}
+	if err != nil {
+		return err
+	}
+	return c.Redirect(views.PostmortemURL(p.ID), http.StatusSeeOther)
+}
+
+// chosenRuns returns the ids that were ticked, and those typed one a line.
+func chosenRuns(form views.PostmortemForm) []string {
+	ids := slices.Clone(form.Chosen)
+	for line := range strings.Lines(form.MoreRuns) {
+		ids = append(ids, strings.TrimSpace(line))
+	}
+	return distinct(ids)
+}
+
+// distinct drops empty and repeated ids, and keeps the order.
+func distinct(ids []string) []string {
+	seen := map[string]bool{"": true}
+	return slices.DeleteFunc(ids, func(id string) bool {
+		repeated := seen[id]
+		seen[id] = true
+		return repeated
+	})
+}
+
+// freezeRuns returns the runs' verdicts, or else the problem with the choice.
+func (s *Server) freezeRuns(ctx context.Context, ids []string) (frozen []postmortem.FrozenRun, problem string, err error) {
+	if len(ids) > postmortem.MaxRuns {
+		return nil, fmt.Sprintf("a postmortem may have up to %d runs", postmortem.MaxRuns), nil
+	}
+	runs, err := s.query.JudgedRuns(ctx, ids)
+	if err != nil {
+		return nil, "", err
+	}
+	for _, id := range ids {
+		i := slices.IndexFunc(runs, func(r query.JudgedRun) bool { return r.Run.ID == id })
+		if i < 0 {
+			return nil, fmt.Sprintf("there is no run %.256q", id), nil
+		}
+		frozen = append(frozen, postmortem.FreezeRun(runs[i]))
+	}
+	return frozen, "", nil
+}
+
+func (s *Server) postmortemOf(c *fiber.Ctx) (postmortem.Postmortem, error) {
+	stored, err := s.store.Postmortem(c.UserContext(), c.Params("id"))
+	if err != nil {
+		return postmortem.Postmortem{}, err
+	}
+	return postmortem.Decode(stored)
+}
+
+func (s *Server) postmortemPage(c *fiber.Ctx) error {
+	p, err := s.postmortemOf(c)
+	if err != nil {
+		return err
+	}
+	page := s.page(c, p.Title)
+	// Judging runs again changes nothing here.
+	page.Rejudging = 0
+	return render(c, views.PostmortemPage(page, p))
+}
+
+func (s *Server) postmortemMarkdown(c *fiber.Ctx) error {
+	p, err := s.postmortemOf(c)
+	if err != nil {
+		return err
+	}
+	c.Attachment("postmortem-" + p.ID + ".md")
+	c.Set(fiber.HeaderContentType, "text/markdown; charset=utf-8")
+	return c.SendString(views.PostmortemMarkdown(c.BaseURL(), p))
+}
+
+func (s *Server) deletePostmortem(c *fiber.Ctx) error {
+	if err := s.store.DeletePostmortem(c.UserContext(), c.Params("id")); err != nil {
+		return err
+	}
+	return c.Redirect("/postmortems", http.StatusSeeOther)
+}

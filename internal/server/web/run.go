@@ -1,0 +1,162 @@
+package web
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/skilltriage/skilltriage/internal/core/triage"
+	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/views"
+)
+
+func (s *Server) mountRun(pages fiber.Router, api apiRouter) {
+	api.Get("/runs/:id", s.runJSON)
+	pages.Get("/runs/:id", s.runPage)
+	pages.Get("/runs/:id/call", s.callPage)
+	pages.Get("/runs/:id/similar", s.similarPage)
+	pages.Post("/runs/:id/marks", s.markRun)
+	pages.Post("/runs/:id/marks/remove", s.unmarkRun)
+	pages.Post("/runs/:id/delete", s.deleteRunForm)
+}
+
+// runParams reads which run is meant, and the only two filters that bear on one: the skill to lead with, and the time zone.
+func runParams(c *fiber.Ctx) (string, query.Filter, error) {
+	id, err := pathParam(c, "id")
+	if err != nil {
+		return "", query.Filter{}, err
+	}
+	f, err := query.ParseFilter(url.Values{"skill": {c.Query("skill")}, "tz": {c.Query("tz")}})
+	return id, f, err
+}
+
+func (s *Server) runView(c *fiber.Ctx) (views.RunView, error) {
+	id, f, err := runParams(c)
+	if err != nil {
+		return views.RunView{}, err
+	}
+	r, err := s.query.Run(c.UserContext(), id)
+	return views.RunView{JudgedRun: r, Lead: r.Lead(f.Skill), Zone: f.Location()}, err
+}
+
+func (s *Server) runPage(c *fiber.Ctx) error {
+	r, err := s.runView(c)
+	if err != nil {
+		return err
+	}
+	r.FirstCall = max(c.QueryInt("first"), 0)
+	p := s.panels(c)
+	var alikeErr error
+	p.Go(func() { r.Alike, alikeErr = s.query.Alike(p.ctx, r.JudgedRun, r.Lead) })
+	p.Go(func() { r.Registry, r.RegistryErr = s.query.RegistryChecks(p.ctx, r.Run) })
+	if r.Lead != nil {
+		p.Go(func() { r.Texts, r.TextsErr = s.query.Texts(p.ctx, r.JudgedRun, r.Lead) })
+	}
+	p.Wait()
+	if r.Lead != nil {
+		r.Marked = r.MarkedText(r.Lead, cmp.Or(r.Texts.Had, r.Texts.Current))
+	}
+	if err := errors.Join(alikeErr, r.RegistryErr, r.TextsErr); err != nil {
+		s.log.Error("part of a run's page failed", "error", err)
+	}
+	return render(c, views.RunPage(s.page(c, "Run "+r.Run.ID), r))
+}
+
+func (s *Server) callPage(c *fiber.Ctx) error {
+	r, err := s.runView(c)
+	if err != nil {
+		return err
+	}
+	place, err := strconv.Atoi(c.Query("place"))
+	if err != nil || place < 0 || place >= len(r.Run.Calls) {
+		return fmt.Errorf("call at place %.16q of run %q: %w", c.Query("place"), r.Run.ID, query.ErrNotFound)
+	}
+	return render(c, views.CallPage(s.page(c, "Run "+r.Run.ID), r, place), "call")
+}
+
+func (s *Server) similarPage(c *fiber.Ctx) error {
+	r, err := s.runView(c)
+	if err != nil {
+		return err
+	}
+	if r.Lead == nil {
+		return fiber.NewError(http.StatusNotFound, "This run has no verdict, so there is no skill to compare it on.")
+	}
+	ctx, view := c.UserContext(), views.SimilarView{This: r}
+	if view.Matches, err = s.query.Similar(ctx, r.JudgedRun, r.Lead); err != nil {
+		return err
+	}
+	good, err := s.runToCompare(c, view.Matches)
+	if err != nil {
+		return err
+	}
+	if good.Run != nil {
+		view.Good = views.RunView{JudgedRun: good, Lead: good.Verdict(r.Lead.Skill), Zone: r.Zone}
+		if view.Good.Lead == nil || !query.WentRight(view.Good.Lead) {
+			return fiber.NewError(http.StatusNotFound, fmt.Sprintf("Run %q is not one in which %s went right.", good.Run.ID, r.Lead.Skill))
+		}
+		for _, side := range []*views.RunView{&view.This, &view.Good} {
+			if side.Texts, err = s.query.Texts(ctx, side.JudgedRun, side.Lead); err != nil {
+				return err
+			}
+		}
+	}
+	return render(c, views.SimilarPage(s.page(c, "Run "+r.Run.ID+" compared"), view))
+}
+
+// runToCompare returns the run that the link names, which keeps a link true when closer runs arrive, or else the best match.
+func (s *Server) runToCompare(c *fiber.Ctx, matches []query.Match) (query.JudgedRun, error) {
+	if id := c.Query("other"); id != "" {
+		return s.query.Run(c.UserContext(), id)
+	}
+	if len(matches) == 0 {
+		return query.JudgedRun{}, nil
+	}
+	return matches[0].JudgedRun, nil
+}
+
+// markRun leads back to the verdict that the mark is about.
+func (s *Server) markRun(c *fiber.Ctx) error {
+	id, f, err := runParams(c)
+	if err != nil {
+		return err
+	}
+	mark := triage.Mark{
+		RunID: id, Kind: triage.MarkKind(c.FormValue("kind")), Skill: c.FormValue("about"), Note: c.FormValue("note"),
+		Author: visitorOf(c).name,
+	}
+	if _, err := s.writer.AddMark(c.UserContext(), mark); err != nil {
+		return err
+	}
+	if mark.Skill == "" {
+		return c.Redirect(views.VerdictURL(id, f)+"#marks", http.StatusSeeOther)
+	}
+	return c.Redirect(views.VerdictURL(id, f.WithSkill(mark.Skill)), http.StatusSeeOther)
+}
+
+func (s *Server) unmarkRun(c *fiber.Ctx) error {
+	id, f, err := runParams(c)
+	if err != nil {
+		return err
+	}
+	if err := s.writer.RemoveMark(c.UserContext(), id, c.FormValue("mark")); err != nil {
+		return err
+	}
+	return c.Redirect(views.VerdictURL(id, f), http.StatusSeeOther)
+}
+
+func (s *Server) deleteRunForm(c *fiber.Ctx) error {
+	id, f, err := runParams(c)
+	if err != nil {
+		return err
+	}
+	if err := s.writer.DeleteRun(c.UserContext(), id); err != nil {
+		return err
+	}
+	return c.Redirect(views.RunsURL(f.Period()), http.StatusSeeOther)
+}
