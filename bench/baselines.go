@@ -128,7 +128,8 @@ func (b *bench) zstd(ctx context.Context) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	if b.base.zstdBytes, err = io.Copy(io.Discard, out); err != nil {
+	b.base.zstdBytes, err = io.Copy(io.Discard, out)
+	if err != nil {
 		return err
 	}
 	return cmd.Wait()

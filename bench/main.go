@@ -71,7 +71,8 @@ type bench struct {
 }
 
 func (b *bench) run(ctx context.Context) (err error) {
-	if b.scratch, err = os.MkdirTemp(b.Dir, "skilltriage-bench-"); err != nil {
+	b.scratch, err = os.MkdirTemp(b.Dir, "skilltriage-bench-")
+	if err != nil {
 		return err
 	}
 	if b.Keep {
@@ -79,20 +80,23 @@ func (b *bench) run(ctx context.Context) (err error) {
 	} else {
 		defer os.RemoveAll(b.scratch)
 	}
-	if b.year, err = demo.NewYear(demo.Options{}, b.Runs); err != nil {
+	b.year, err = demo.NewYear(demo.Options{}, b.Runs)
+	if err != nil {
 		return err
 	}
 	defer b.year.Close()
 
 	log.Printf("generating %d runs", b.Runs)
-	if b.data, err = generate(ctx, b.year, filepath.Join(b.scratch, "runs.jsonl")); err != nil {
+	b.data, err = generate(ctx, b.year, filepath.Join(b.scratch, "runs.jsonl"))
+	if err != nil {
 		return fmt.Errorf("generate the runs: %w", err)
 	}
 	b.table.describe(b.flags, b.data)
 	if err := b.measureBaselines(ctx); err != nil {
 		return err
 	}
-	if b.server, err = startServer(ctx, b.Binary, filepath.Join(b.scratch, "data"), b.year.RegistryURL()); err != nil {
+	b.server, err = startServer(ctx, b.Binary, filepath.Join(b.scratch, "data"), b.year.RegistryURL())
+	if err != nil {
 		return fmt.Errorf("start the server: %w", err)
 	}
 	defer b.server.stop()
@@ -134,7 +138,8 @@ func medianOf(n int, work func(try int) error) (time.Duration, error) {
 	times := make([]time.Duration, n)
 	for try := range times {
 		var err error
-		if times[try], err = timed(func() error { return work(try) }); err != nil {
+		times[try], err = timed(func() error { return work(try) })
+		if err != nil {
 			return 0, err
 		}
 	}

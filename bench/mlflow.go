@@ -55,7 +55,8 @@ func (b *bench) measureMLflow(ctx context.Context, setup mlflowSetup, exports []
 	if err := sleep(ctx, b.Idle); err != nil {
 		return result, err
 	}
-	if result.rate, err = mlflow.export(ctx, exports, func() error { return nil }); err != nil || !b.wants("memory") {
+	result.rate, err = mlflow.export(ctx, exports, func() error { return nil })
+	if err != nil || !b.wants("memory") {
 		return result, err
 	}
 	result.memory, err = mlflow.idleMemory(ctx, b.Idle)

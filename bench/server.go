@@ -79,7 +79,8 @@ func (b *bench) ingest(ctx context.Context) (err error) {
 	if err := b.year.SendSkills(ctx, b.server.api); err != nil {
 		return err
 	}
-	if b.ingestTime, err = timed(func() error { return b.sendRuns(ctx) }); err != nil {
+	b.ingestTime, err = timed(func() error { return b.sendRuns(ctx) })
+	if err != nil {
 		return err
 	}
 	if err := b.year.Settle(ctx, b.server.api); err != nil {
@@ -88,7 +89,8 @@ func (b *bench) ingest(ctx context.Context) (err error) {
 	if err := b.server.expectRuns(ctx, b.Runs); err != nil {
 		return err
 	}
-	if b.storedBytes, err = b.server.settledBytes(ctx); err != nil || !b.wants("ingest") {
+	b.storedBytes, err = b.server.settledBytes(ctx)
+	if err != nil || !b.wants("ingest") {
 		return err
 	}
 	ours, plain := perSecond(b.Runs, b.ingestTime), perSecond(b.Runs, b.base.insert)

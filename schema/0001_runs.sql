@@ -1,8 +1,9 @@
 -- +goose NO TRANSACTION
 -- +goose Up
 
--- The runs as they were sent, less the text that expires. A thread is the hash of the session id or, without one, of the
--- run id: the turns of a session lie side by side, because they are judged together. The highest seq of a key stands.
+-- The runs as they were sent, less the text that expires. The column thread is the session's key, which is the hash of the
+-- session id or, without one, of the run id. So the turns of a session lie side by side, as they are judged together.
+-- Of the rows with one key, the one with the highest seq stands.
 CREATE TABLE IF NOT EXISTS runs (
     thread      UInt64 CODEC(Delta, ZSTD(1)),
     run_id      String CODEC(ZSTD(1)),

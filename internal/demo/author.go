@@ -75,7 +75,8 @@ func (a *author) say(template string) string {
 func (a *author) expand(dst []byte, template string) []byte {
 	for {
 		before, rest, found := strings.Cut(template, "{")
-		if dst = append(dst, before...); !found {
+		dst = append(dst, before...)
+		if !found {
 			return dst
 		}
 		var name string

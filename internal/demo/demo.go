@@ -52,7 +52,8 @@ func newTeam(options Options, pace time.Duration) (*Team, error) {
 	options.End = cmp.Or(options.End, time.Date(2024, time.July, 13, 0, 0, 0, 0, time.UTC)).UTC().Truncate(day)
 	t := &Team{options: options, pace: pace, byName: map[string]*script{}}
 	var err error
-	if t.scripts, err = readScripts(t.edited); err != nil {
+	t.scripts, err = readScripts(t.edited)
+	if err != nil {
 		return nil, err
 	}
 	for _, s := range t.scripts {

@@ -15,27 +15,28 @@ func (a *author) evals(daysAgo int) []run.Record {
 	}
 	var runs []run.Record
 	at, ci := a.date(daysAgo).Add(2*time.Hour), place{shipbot, "ci"}
-	add := func(sc scene, request string) {
-		r := a.write(sc)
+	add := func(p plan, request string) {
+		r := a.write(p)
 		r.ID, r.Source, r.Request = a.id("eval"), run.Eval, request
 		runs, at = append(runs, r), at.Add(time.Minute)
 	}
 	for _, s := range a.scripts {
 		for _, request := range s.Evals.Wanted {
-			sc := a.everyday(s, at, ci)
+			p := a.everyday(s, at, ci)
 			if s.Name == MainSkill {
-				if sc = a.deploy(at); sc.conduct != hasOldText {
-					sc.place = ci
+				p = a.deploy(at)
+				if p.conduct != hasOldText {
+					p.place = ci
 				}
 			}
-			add(sc, request)
+			add(p, request)
 		}
 		for _, request := range s.Evals.Unwanted {
-			sc := scene{at: at, place: ci, conduct: complies}
+			p := plan{at: at, place: ci, conduct: complies}
 			if a.chance(0.12) {
-				sc.skill = s
+				p.skill = s
 			}
-			add(sc, request)
+			add(p, request)
 		}
 	}
 	return runs

@@ -11,32 +11,32 @@ import (
 )
 
 // write turns a plan into the record that its runtime would send.
-func (a *author) write(sc scene) run.Record {
-	a.changeSubject(sc.at)
+func (a *author) write(p plan) run.Record {
+	a.changeSubject(p.at)
 	request, reply := "{request}", "{reply}"
-	if s := sc.skill; s != nil {
+	if s := p.skill; s != nil {
 		request, reply = pick(a, s.Requests), pick(a, s.Replies)
 	}
-	if sc.conduct == stops {
+	if p.conduct == stops {
 		reply = "{stopped}"
 	}
-	if sc.typed {
-		request = "/" + sc.skill.Name + " " + request
+	if p.typed {
+		request = "/" + p.skill.Name + " " + request
 	}
 	r := run.Record{
-		ID: a.id("r"), Time: sc.at, Request: a.say(request), Response: new(a.say(reply)),
-		Attributes: a.attributes(sc.place, sc.at), Selection: a.selection(sc), Injected: []run.Injection{},
+		ID: a.id("r"), Time: p.at, Request: a.say(request), Response: new(a.say(reply)),
+		Attributes: a.attributes(p.place, p.at), Selection: a.selection(p), Injected: []run.Injection{},
 	}
-	t := a.transcript(sc.place.runtime)
+	t := a.transcript(p.place.runtime)
 	for _, name := range r.Selection.Selected {
-		a.load(&r, t, sc, a.byName[name])
+		a.load(&r, t, p, a.byName[name])
 	}
-	t.perform(sc)
+	t.perform(p)
 	r.Calls = t.calls
-	if sc.conduct == forgets {
+	if p.conduct == forgets {
 		r.Injected[0].LostAt = new(t.forgotAt)
 	}
-	switch sc.place.runtime {
+	switch p.place.runtime {
 	case claudeCode:
 		r.SessionID = a.id("s")
 	case helpdesk:
@@ -45,37 +45,37 @@ func (a *author) write(sc scene) run.Record {
 	return r
 }
 
-func (a *author) selection(sc scene) *run.Selection {
+func (a *author) selection(p plan) *run.Selection {
 	selected := []string{}
-	switch s := sc.skill; {
+	switch s := p.skill; {
 	case s == nil:
-	case sc.routing == losesToReleaseNotes:
+	case p.routing == losesToReleaseNotes:
 		selected = append(selected, rivalSkill)
-	case sc.routing == losesToRival:
+	case p.routing == losesToRival:
 		selected = append(selected, s.Rival)
-	case sc.routing == loads && s.Companion != "" && a.chance(0.4):
+	case p.routing == loads && s.Companion != "" && a.chance(0.4):
 		selected = append(selected, s.Name, s.Companion)
-	case sc.routing == loads || sc.routing == failsToLoad:
+	case p.routing == loads || p.routing == failsToLoad:
 		selected = append(selected, s.Name)
 	}
 	list := a.shortlist
-	if sc.place.runtime == claudeCode {
+	if p.place.runtime == claudeCode {
 		list = a.listing
 	}
-	return &run.Selection{Candidates: list(sc, selected), Selected: selected, Selector: sc.place.runtime.selector}
+	return &run.Selection{Candidates: list(p, selected), Selected: selected, Selector: p.place.runtime.selector}
 }
 
 // shortlist gives the best few skills by score. Those above one half were selected.
-func (a *author) shortlist(sc scene, selected []string) []run.Candidate {
+func (a *author) shortlist(p plan, selected []string) []run.Candidate {
 	const length = 4
 	names := slices.Clone(selected)
 	add := func(s *script) {
-		if !slices.Contains(names, s.Name) && (s != sc.skill || sc.routing != notListed) {
+		if !slices.Contains(names, s.Name) && (s != p.skill || p.routing != notListed) {
 			names = append(names, s.Name)
 		}
 	}
-	if sc.skill != nil {
-		add(sc.skill)
+	if p.skill != nil {
+		add(p.skill)
 	}
 	for len(names) < length {
 		add(pick(a, a.broad))
@@ -92,12 +92,12 @@ func (a *author) shortlist(sc scene, selected []string) []run.Candidate {
 }
 
 // listing gives every installed skill, as a runtime does that leaves the choice to the model.
-func (a *author) listing(sc scene, _ []string) []run.Candidate {
+func (a *author) listing(p plan, _ []string) []run.Candidate {
 	candidates := make([]run.Candidate, 0, len(a.scripts))
 	for _, s := range a.scripts {
 		switch {
-		case s == sc.skill && sc.routing == notListed:
-		case s == sc.skill && sc.routing == listedByName || s.Requests == nil:
+		case s == p.skill && p.routing == notListed:
+		case s == p.skill && p.routing == listedByName || s.Requests == nil:
 			candidates = append(candidates, run.Candidate{Name: s.Name, Listing: run.ListedNameOnly})
 		default:
 			candidates = append(candidates, run.Candidate{Name: s.Name})
@@ -106,12 +106,12 @@ func (a *author) listing(sc scene, _ []string) []run.Candidate {
 	return append(candidates, a.unused...)
 }
 
-func (a *author) load(r *run.Record, t *transcript, sc scene, s *script) {
-	in, fails := a.injection(s, sc.place.worker, sc.at), s == sc.skill && sc.routing == failsToLoad
+func (a *author) load(r *run.Record, t *transcript, p plan, s *script) {
+	in, fails := a.injection(s, p.place.worker, p.at), s == p.skill && p.routing == failsToLoad
 	switch {
-	case sc.typed && s == sc.skill:
+	case p.typed && s == p.skill:
 		in.Position, in.Via = "user", run.ViaUser
-	case sc.place.runtime == claudeCode:
+	case p.place.runtime == claudeCode:
 		call := t.add(run.Call{Name: "Skill", Skill: s.Name}, 20)
 		if fails {
 			call.Exit, call.Output = new(1), "Unknown skill: "+s.Name
@@ -158,12 +158,12 @@ func (a *author) obscure(r *run.Record) {
 
 // followUp writes the next turn of a session, which still has the skills of the turn before.
 func (a *author) followUp(previous *run.Record, where place) run.Record {
-	sc := scene{at: previous.Time.Add(time.Duration(a.between(240, 1100)) * time.Second), place: where}
+	p := plan{at: previous.Time.Add(time.Duration(a.between(240, 1100)) * time.Second), place: where}
 	t := a.transcript(where.runtime)
-	t.perform(sc)
+	t.perform(p)
 	r := run.Record{
-		ID: a.id("r"), SessionID: previous.SessionID, Time: sc.at, Request: a.say("{follow_up}"), Response: new(a.say("{reply}")),
-		Attributes: maps.Clone(previous.Attributes), Selection: a.selection(sc), Injected: []run.Injection{}, Calls: t.calls,
+		ID: a.id("r"), SessionID: previous.SessionID, Time: p.at, Request: a.say("{follow_up}"), Response: new(a.say("{reply}")),
+		Attributes: maps.Clone(previous.Attributes), Selection: a.selection(p), Injected: []run.Injection{}, Calls: t.calls,
 	}
 	for _, in := range previous.Injected {
 		if in.LostAt == nil {

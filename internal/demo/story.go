@@ -38,7 +38,7 @@ var (
 var complaints = mix{{losesToReleaseNotes, 15}, {notListed, 7}, {skips, 17}, {hasOldText, 6}, {carriesOn, 1}}
 
 // deploy plans a run that calls for deploy-release.
-func (a *author) deploy(at time.Time) scene {
+func (a *author) deploy(at time.Time) plan {
 	routing, conduct := &routingBefore, &conductBefore
 	if at.After(a.edited(rivalReworded)) {
 		routing = &routingAfter
@@ -46,24 +46,24 @@ func (a *author) deploy(at time.Time) scene {
 	if at.After(a.edited(ruleBuried)) {
 		conduct = &conductAfter
 	}
-	sc := scene{at: at, skill: a.byName[MainSkill], routing: a.deal(routing), place: a.freshPlace()}
+	p := plan{at: at, skill: a.byName[MainSkill], routing: a.deal(routing), place: a.freshPlace()}
 	switch {
-	case sc.routing != loads || at.Before(a.edited(ruleAdded)):
-		sc.conduct = a.unguided()
+	case p.routing != loads || at.Before(a.edited(ruleAdded)):
+		p.conduct = a.unguided()
 		if a.chance(0.03) {
-			sc.place = place{shipbot, stuckWorker}
+			p.place = place{shipbot, stuckWorker}
 		}
 	case a.chance(0.02):
-		sc.conduct = pipesCheck
+		p.conduct = pipesCheck
 	default:
-		sc.conduct = a.deal(conduct)
+		p.conduct = a.deal(conduct)
 	}
-	if sc.conduct == hasOldText {
-		sc.place = place{shipbot, stuckWorker}
-	} else if sc.conduct == complies && a.chance(0.04) {
-		sc.place = place{shipbot, weeklyWorker}
+	if p.conduct == hasOldText {
+		p.place = place{shipbot, stuckWorker}
+	} else if p.conduct == complies && a.chance(0.04) {
+		p.place = place{shipbot, weeklyWorker}
 	}
-	return sc
+	return p
 }
 
 // story returns the runs that the demo has at any scale, by how many days ago they took place:
@@ -81,13 +81,13 @@ func (t *Team) story() [demoDays + 1][]run.Record {
 		}
 		runs[daysAgo] = make([]run.Record, int(math.Round(n)))
 		for i := range runs[daysAgo] {
-			sc := a.deploy(a.timeOn(t.date(daysAgo)))
-			runs[daysAgo][i] = a.write(sc)
-			kind := sc.routing
+			p := a.deploy(a.timeOn(t.date(daysAgo)))
+			runs[daysAgo][i] = a.write(p)
+			kind := p.routing
 			if kind == loads {
-				kind = sc.conduct
+				kind = p.conduct
 			}
-			if daysAgo < incidentDay && sc.conduct != complies {
+			if daysAgo < incidentDay && p.conduct != complies {
 				noticed[kind] = append(noticed[kind], &runs[daysAgo][i])
 			}
 		}
@@ -101,8 +101,8 @@ func (t *Team) story() [demoDays + 1][]run.Record {
 	}
 	runs[incidentDay] = append(runs[incidentDay], a.incident())
 	for _, daysAgo := range []int{2, 4, 9} {
-		sc := scene{at: a.timeOn(t.date(daysAgo)), skill: t.byName[repackagedSkill], conduct: complies, place: place{shipbot, stuckWorker}}
-		runs[daysAgo] = append(runs[daysAgo], a.write(sc))
+		p := plan{at: a.timeOn(t.date(daysAgo)), skill: t.byName[repackagedSkill], conduct: complies, place: place{shipbot, stuckWorker}}
+		runs[daysAgo] = append(runs[daysAgo], a.write(p))
 	}
 	return runs
 }

@@ -61,8 +61,8 @@ func (t *transcript) work(n int) {
 }
 
 // perform adds all the calls that come after the loads.
-func (t *transcript) perform(sc scene) {
-	s := sc.skill
+func (t *transcript) perform(p plan) {
+	s := p.skill
 	if s == nil {
 		t.work(t.length)
 		return
@@ -73,14 +73,14 @@ func (t *transcript) perform(sc scene) {
 	if s.Edits != "" {
 		t.add(run.Call{Name: t.runtime.edit, Path: t.say(s.Edits)}, 30)
 	}
-	if sc.routing == loads {
+	if p.routing == loads {
 		t.indulge(s.Habits)
 	}
 	if s.Check != "" {
-		t.check(s, sc.conduct)
+		t.check(s, p.conduct)
 	}
-	if sc.conduct != stops {
-		t.act(s, sc.conduct)
+	if p.conduct != stops {
+		t.act(s, p.conduct)
 	}
 	t.look(t.length)
 }

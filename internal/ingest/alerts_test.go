@@ -8,9 +8,9 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/server/alert"
-	"github.com/skilltriage/skilltriage/internal/store"
 )
 
 // watch puts an alert watcher on the rig. The result has it look, and checks how many drops were posted in all.
@@ -21,7 +21,7 @@ func (r *rig) watch() (wantPosts func(want int64, after string)) {
 	webhook, err := alert.NewWebhook(hook.URL, "https://triage.example/")
 	r.must(err)
 	watcher := &alert.Watcher{
-		Finder: query.New(r.db, r.store), Store: r.store, Webhook: webhook, Log: slog.New(slog.DiscardHandler),
+		Finder: query.New(r.db, r.store), Store: r.store, Save: r.SaveAlert, Webhook: webhook, Log: slog.New(slog.DiscardHandler),
 		Rejudging: func() func(string) bool { return r.Progress().Concerns },
 	}
 	r.BeforePass(watcher.BeforePass)
@@ -59,7 +59,7 @@ func TestALabelBeforeEveryLookDoesNotHideADrop(t *testing.T) {
 	for i, want := range []int64{0, 1, 1} {
 		r.settle()
 		r.add(deploys(40+20*min(i, 1), 60+20*min(i, 1), outputOn)...)
-		r.must(r.AddLabels(t.Context(), []store.Label{{Skill: "ship", RequestKey: uint64(i + 1), Wanted: true}}))
+		r.must(r.AddLabels(t.Context(), []triage.Label{{Skill: "ship", RequestKey: uint64(i + 1), Wanted: true}}))
 		r.settle()
 		wantPosts(want, fmt.Sprint("label ", i))
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store"
+	"github.com/skilltriage/skilltriage/internal/store/backup"
 )
 
 // ErrRestoring says that the tables hold part of a backup, so that nothing may be read from them or added.
@@ -22,19 +23,20 @@ func (w *Writer) Backup(ctx context.Context, dest io.Writer) error {
 	defer w.backups.RUnlock()
 	var checkpoint store.Checkpoint
 	err := w.write(ctx, func(_ context.Context, seq store.Seq) error {
-		checkpoint = store.Checkpoint{Seq: seq, Judge: w.judgedBy}
+		checkpoint = store.Checkpoint{Seq: seq, Judge: w.judgeVersion}
 		return nil
 	})
 	if errors.Is(err, store.ErrDiskFull) {
 		// The repair that cannot be made here is made by the server that restores the backup.
 		w.mu.Lock()
-		checkpoint, err = store.Checkpoint{Seq: w.checkpoint, Judge: w.judgedBy}, nil
+		checkpoint, err = store.Checkpoint{Seq: w.checkpoint, Judge: w.judgeVersion}, nil
 		w.mu.Unlock()
 	}
 	if err != nil {
 		return err
 	}
-	return w.store.Backup(ctx, dest, checkpoint, &w.mu)
+	start := backup.Start{Checkpoint: checkpoint.Seq, Judge: checkpoint.Judge, Now: w.store.Now(), TextCutoff: w.store.TextCutoff()}
+	return w.store.Backups.Write(ctx, dest, start, &w.mu)
 }
 
 // Restoring reports whether the tables hold part of a backup: one is being restored, or a failed one is not undone yet.
@@ -50,7 +52,7 @@ func (w *Writer) Restore(ctx context.Context, src io.Reader) error {
 	defer w.Traces.backlog.flushing.Unlock()
 	err := w.write(ctx, func(context.Context, store.Seq) error {
 		err := w.restore(ctx, src)
-		if errors.Is(err, store.ErrCannotRestore) {
+		if errors.Is(err, backup.ErrCannotRestore) {
 			return &Refusal{err}
 		}
 		return err
@@ -64,17 +66,17 @@ func (w *Writer) Restore(ctx context.Context, src io.Reader) error {
 
 // restore takes effect with its last checkpoint. The caller holds the lock.
 func (w *Writer) restore(ctx context.Context, src io.Reader) error {
-	if err := w.store.CheckEmpty(ctx); err != nil {
+	if err := w.store.Backups.CheckEmpty(ctx); err != nil {
 		return err
 	}
-	backup, err := w.store.Restore(ctx, src, func() error {
+	header, err := w.store.Backups.Restore(ctx, src, func() error {
 		w.restoring.Store(true)
 		return w.store.PutCheckpoint(ctx, store.Checkpoint{Seq: w.seq, Restoring: true})
 	})
 	if err != nil {
 		return err
 	}
-	return w.endRestore(ctx, backup)
+	return w.endRestore(ctx, store.Checkpoint{Seq: header.Checkpoint, Judge: header.Judge})
 }
 
 // undoRestore empties the tables, unless the restore did take effect. The caller holds the lock.
@@ -82,7 +84,7 @@ func (w *Writer) undoRestore(ctx context.Context) error {
 	last, err := w.store.LastCheckpoint(ctx)
 	if err == nil && last.Restoring {
 		w.config.Log.Warn("a restore did not finish, so the database is emptied for another try")
-		last.Judge, err = triage.Version, w.store.Discard(ctx)
+		last.Judge, err = triage.Version, w.store.Backups.Discard(ctx)
 	}
 	if err != nil {
 		return err
@@ -90,13 +92,13 @@ func (w *Writer) undoRestore(ctx context.Context) error {
 	return w.endRestore(ctx, last)
 }
 
-// endRestore goes on from tables that have changed behind the back of all that the writer remembers.
+// endRestore drops all that the writer holds in memory, since the tables were replaced, and goes on from a checkpoint.
 func (w *Writer) endRestore(ctx context.Context, from store.Checkpoint) error {
-	w.seq, w.checkpoint, w.judgedBy = max(w.seq, from.Seq), from.Seq, from.Judge
+	w.seq, w.checkpoint, w.judgeVersion = max(w.seq, from.Seq), from.Seq, from.Judge
 	w.jobs.clear()
 	w.known.forget()
-	w.Traces.book.forget()
-	w.Traces.backlog.doubt()
+	w.Traces.tracker.forget()
+	w.Traces.backlog.markIncomplete()
 	if err := w.repair(ctx); err != nil {
 		return err
 	}
@@ -104,7 +106,7 @@ func (w *Writer) endRestore(ctx context.Context, from store.Checkpoint) error {
 	if err := w.putCheckpoint(ctx, w.seq, false); err != nil {
 		return err
 	}
-	w.damaged = false
+	w.needsRepair = false
 	w.restoring.Store(false)
 	signal(w.expiryWake)
 	return nil

@@ -10,16 +10,17 @@ import (
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/store"
+	"github.com/skilltriage/skilltriage/internal/store/bodies"
 )
 
-// batch is the runs that arrived together, laid over the stored runs of every thread that they touch.
+// batch is the runs that arrived together, with the stored runs of every session that they touch.
 type batch struct {
-	threads map[store.Thread]*thread
-	// threadOf says where each of the arrivals that are stored lies now.
-	threadOf map[string]store.Thread
-	// changed holds the arrivals that are news.
+	sessions map[run.SessionKey]*storedSession
+	// sessionOf holds, for each arrival that is stored already, the session that it is stored in.
+	sessionOf map[string]run.SessionKey
+	// changed holds the arrivals that are new or differ from the stored run.
 	changed map[string]store.Replacement
-	bodies  map[string]store.Body
+	bodies  map[string]bodies.Body
 	// replaced holds the runs that were replaced whatever their revision. Among further copies, revisions count again.
 	replaced   map[string]bool
 	textCutoff time.Time
@@ -28,10 +29,10 @@ type batch struct {
 // storeArrivals notes in each arrival why it was passed over, if it was.
 func (w *Writer) storeArrivals(ctx context.Context, seq store.Seq, arrivals []*arrival) error {
 	b := batch{
-		changed: make(map[string]store.Replacement, len(arrivals)), bodies: map[string]store.Body{}, replaced: map[string]bool{},
+		changed: make(map[string]store.Replacement, len(arrivals)), bodies: map[string]bodies.Body{}, replaced: map[string]bool{},
 		textCutoff: w.store.TextCutoff(),
 	}
-	if err := w.readNeighbours(ctx, &b, arrivals); err != nil {
+	if err := w.readStored(ctx, &b, arrivals); err != nil {
 		return err
 	}
 	now := w.store.Now().Truncate(time.Second)
@@ -49,7 +50,7 @@ func (w *Writer) storeArrivals(ctx context.Context, seq store.Seq, arrivals []*a
 	var runs []store.Run
 	var records, replaced []*run.Record
 	for _, r := range replacements {
-		w.known.add(r.ID, store.ThreadOf(r.Record))
+		w.known.add(r.ID, r.SessionKey())
 		runs, records = append(runs, r.Run), append(records, r.Record)
 		if r.Old != nil {
 			replaced = append(replaced, r.Old)
@@ -67,8 +68,8 @@ func (w *Writer) storeArrivals(ctx context.Context, seq store.Seq, arrivals []*a
 	var facts safe.Group
 	facts.Go(func() error { return w.store.PutRuns(ctx, seq, replacements) })
 	facts.Go(func() (err error) {
-		cases := b.cases(w.store)
-		changes, err = w.judge(ctx, cases, b.storedScope(cases), b.bodies)
+		inputs := b.inputs(w.store)
+		changes, err = w.judge(ctx, inputs, b.storedScope(inputs), b.bodies)
 		return err
 	})
 	if err := facts.Wait(); err != nil {
@@ -77,20 +78,20 @@ func (w *Writer) storeArrivals(ctx context.Context, seq store.Seq, arrivals []*a
 	var derived safe.Group
 	derived.Go(func() error { return w.store.PutVerdicts(ctx, seq, changes) })
 	derived.Go(func() error { return w.store.PutDerived(ctx, seq, runs, store.ScopeOf(replaced)) })
-	w.sessions.keep(b.threads, now)
+	w.sessions.keep(b.sessions, now)
 	return derived.Wait()
 }
 
 // learn adds to the catalog what the runs show about skills, and has the stored runs that this bears on judged again.
 func (w *Writer) learn(ctx context.Context, seq store.Seq, runs []store.Run, records []*run.Record) error {
-	learned, err := w.store.LearnTokenCounts(ctx, seq, runs)
+	learned, err := w.store.LearnTokenCounts(ctx, seq, records)
 	if err != nil {
 		return err
 	}
 	if learned {
 		w.jobs.post(store.HintsJob, store.NewJob(seq))
 	}
-	if err := w.store.LearnDescriptions(ctx, runs); err != nil {
+	if err := w.store.LearnDescriptions(ctx, w.store.WithNewListings(runs)); err != nil {
 		return err
 	}
 	if err := w.store.LearnAttributes(ctx, seq, records); err != nil {
@@ -103,32 +104,32 @@ func (w *Writer) learn(ctx context.Context, seq store.Seq, runs []store.Run, rec
 	return err
 }
 
-// readNeighbours reads the stored runs that the arrivals replace, or share or used to share a session with.
-func (w *Writer) readNeighbours(ctx context.Context, b *batch, arrivals []*arrival) error {
+// readStored reads the stored runs that the arrivals replace, or share or used to share a session with.
+func (w *Writer) readStored(ctx context.Context, b *batch, arrivals []*arrival) error {
 	var ids []string
-	var threads []store.Thread
+	var sessions []run.SessionKey
 	for _, a := range arrivals {
 		if w.known.mayHaveRun(a.record.ID) {
 			ids = append(ids, a.record.ID)
 		}
-		if thread := store.ThreadOf(a.record); a.record.SessionID != "" && w.known.mayHaveThread(thread) {
-			threads = append(threads, thread)
+		if session := a.record.SessionKey(); a.record.SessionID != "" && w.known.mayHaveSession(session) {
+			sessions = append(sessions, session)
 		}
 	}
 	keys, err := w.store.Keys(ctx, ids)
 	if err != nil {
 		return err
 	}
-	b.threadOf = make(map[string]store.Thread, len(keys))
+	b.sessionOf = make(map[string]run.SessionKey, len(keys))
 	for _, key := range keys {
-		b.threadOf[key.ID] = key.Thread
+		b.sessionOf[key.ID] = key.Session
 	}
-	b.threads, err = w.sessions.read(ctx, w.store, append(threads, store.ThreadsOf(keys)...))
+	b.sessions, err = w.sessions.read(ctx, w.store, append(sessions, store.SessionsOf(keys)...))
 	return err
 }
 
 func (b *batch) stored(id string) (r store.Run, ok bool) {
-	if t := b.threads[b.threadOf[id]]; t != nil {
+	if t := b.sessions[b.sessionOf[id]]; t != nil {
 		r, ok = t.runs[id]
 	}
 	return r, ok
@@ -176,12 +177,12 @@ func sameRecord(stored, sent *run.Record) bool {
 	return stored.RequestKey == sent.RequestKey && bytes.Equal(stored.AppendJSON(nil), sent.AppendJSON(nil))
 }
 
-// cases applies the batch to its sessions, and returns the turns whose verdicts that may alter.
-func (b *batch) cases(s *store.Store) []store.Case {
+// inputs applies the batch to its sessions, and returns the turns whose verdicts that may alter.
+func (b *batch) inputs(s *store.Store) []store.RunInput {
 	type change struct{ out, in []store.Run }
 	changes := map[*store.Session]*change{}
 	changeOf := func(r *run.Record) *change {
-		session := b.thread(r).session(r)
+		session := b.session(r).holding(r)
 		if changes[session] == nil {
 			changes[session] = &change{}
 		}
@@ -191,39 +192,39 @@ func (b *batch) cases(s *store.Store) []store.Case {
 		if r.Old != nil {
 			c := changeOf(r.Old)
 			c.out = append(c.out, store.Run{Record: r.Old})
-			delete(b.thread(r.Old).runs, id)
+			delete(b.session(r.Old).runs, id)
 		}
 		c := changeOf(r.Record)
 		c.in = append(c.in, r.Run)
-		b.thread(r.Record).add(r.Run)
+		b.session(r.Record).add(r.Run)
 	}
-	cases := make([]store.Case, 0, len(b.changed))
+	inputs := make([]store.RunInput, 0, len(b.changed))
 	for session, c := range changes {
 		for _, turn := range session.Change(c.out, c.in, s.Catalog()) {
-			cases = append(cases, s.CaseAt(session, turn))
+			inputs = append(inputs, s.InputAt(session, turn))
 		}
 	}
-	return cases
+	return inputs
 }
 
-func (b *batch) thread(r *run.Record) *thread {
-	key := store.ThreadOf(r)
-	if b.threads[key] == nil {
-		b.threads[key] = newThread(nil)
+func (b *batch) session(r *run.Record) *storedSession {
+	key := r.SessionKey()
+	if b.sessions[key] == nil {
+		b.sessions[key] = newStoredSession(nil)
 	}
-	return b.threads[key]
+	return b.sessions[key]
 }
 
-// storedScope says where the cases' verdicts lie now, which for a replaced run is at its old time. It also has the
+// storedScope says where the inputs' verdicts lie now, which for a replaced run is at its old time. It also has the
 // runs that no longer count.
-func (b *batch) storedScope(cases []store.Case) store.Scope {
+func (b *batch) storedScope(inputs []store.RunInput) store.Scope {
 	var records []*run.Record
 	for _, r := range b.changed {
 		if r.CopyOf != "" && r.Old != nil {
 			records = append(records, r.Old)
 		}
 	}
-	for _, c := range cases {
+	for _, c := range inputs {
 		switch r, changed := b.changed[c.Run.ID]; {
 		case !changed:
 			records = append(records, c.Run)

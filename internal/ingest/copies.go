@@ -8,20 +8,20 @@ import (
 	"github.com/skilltriage/skilltriage/internal/store"
 )
 
-// A turn can arrive as a transcript, a stream and traces. All its copies are stored, in one thread, but only the fullest
+// A turn can arrive as a transcript, a stream and traces. All its copies are stored, in one session, but only the fullest
 // has verdicts and a place in the lists. The others have CopyOf set, and count again if they become the fullest.
 
 // countOnce marks the lesser copies in each session that the batch changes, which may change stored runs too.
 func (b *batch) countOnce() {
 	b.keepCopiesTogether()
-	arrived := map[store.Thread][]*run.Record{}
+	arrived := map[run.SessionKey][]*run.Record{}
 	for _, r := range b.changed {
 		if r.HasTurnIDs() {
-			arrived[store.ThreadOf(r.Record)] = append(arrived[store.ThreadOf(r.Record)], r.Record)
+			arrived[r.SessionKey()] = append(arrived[r.SessionKey()], r.Record)
 		}
 	}
 	for key, records := range arrived {
-		stored := b.rivals(key, records)
+		stored := b.storedCopies(key, records)
 		for _, r := range stored {
 			records = append(records, b.amend(r))
 		}
@@ -34,12 +34,12 @@ func (b *batch) countOnce() {
 	}
 }
 
-// rivals returns the thread's stored runs that have turn ids and no replacement. There are none to weigh if they and the
+// storedCopies returns the session's stored runs that have turn ids and no replacement. There are none to weigh if they and the
 // arrivals all have one origin, as in most sessions.
-func (b *batch) rivals(key store.Thread, arrivals []*run.Record) (stored []store.Run) {
+func (b *batch) storedCopies(key run.SessionKey, arrivals []*run.Record) (stored []store.Run) {
 	origin := arrivals[0].Origin
 	mixed := slices.ContainsFunc(arrivals, func(r *run.Record) bool { return r.Origin != origin })
-	if t := b.threads[key]; t != nil {
+	if t := b.sessions[key]; t != nil {
 		for id, r := range t.runs {
 			if _, replaced := b.changed[id]; !replaced && r.HasTurnIDs() {
 				stored, mixed = append(stored, r), mixed || r.Origin != origin
@@ -62,14 +62,14 @@ func (b *batch) amend(stored store.Run) *run.Record {
 
 // keepCopiesTogether has the lesser copies follow a run into another session, as when that is forked from its first.
 func (b *batch) keepCopiesTogether() {
-	movedTo, left := map[string]string{}, map[store.Thread]*thread{}
+	movedTo, left := map[string]string{}, map[run.SessionKey]*storedSession{}
 	for id, r := range b.changed {
 		switch {
 		case r.Old == nil || r.Old.SessionID == r.SessionID || !r.HasTurnIDs():
 		case r.Old.CopyOf != "":
 			r.SessionID = r.Old.SessionID
 		default:
-			movedTo[id], left[store.ThreadOf(r.Old)] = r.SessionID, b.thread(r.Old)
+			movedTo[id], left[r.Old.SessionKey()] = r.SessionID, b.session(r.Old)
 		}
 	}
 	for _, t := range left {
@@ -102,7 +102,7 @@ func (w *Writer) handOverMarks(ctx context.Context, seq store.Seq, b *batch) err
 				return err
 			}
 			if _, judged := b.changed[m.RunID]; !judged {
-				b.amend(b.thread(r.Record).runs[m.RunID])
+				b.amend(b.session(r.Record).runs[m.RunID])
 			}
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/skilltriage/skilltriage/internal/core/erasure"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/store"
 )
 
@@ -16,12 +18,12 @@ const withdrawStep = 500
 
 type erasing struct {
 	wake chan struct{}
-	// owed counts the erasures that are purged, or being purged, and whose old files may still be on disk.
-	owed atomic.Int64
+	// onDisk counts the erasures that are purged, or being purged, and whose old files may still be on disk.
+	onDisk atomic.Int64
 }
 
 // Erasing is 0 once all that was erased has left the disk.
-func (w *Writer) Erasing() int { return max(w.store.Unpurged().Len(), int(w.erasing.owed.Load())) }
+func (w *Writer) Erasing() int { return max(w.store.Unpurged().Len(), int(w.erasing.onDisk.Load())) }
 
 // DeleteRun erases one stored run, with any other copy of its turn.
 func (w *Writer) DeleteRun(ctx context.Context, id string) error {
@@ -32,12 +34,12 @@ func (w *Writer) DeleteRun(ctx context.Context, id string) error {
 	if len(keys) == 0 || w.store.IsErasedRun(id) {
 		return refuse("run %q: %w", id, store.ErrNotFound)
 	}
-	return w.Erase(ctx, store.Selection{Runs: []string{id}})
+	return w.Erase(ctx, erasure.Selection{Runs: []string{id}})
 }
 
 // Erase takes the selection out of every read, count and postmortem, for good: it is never stored again. The turns that
 // are left of a session are judged without the others. The rows leave the disk in the background.
-func (w *Writer) Erase(ctx context.Context, selection store.Selection) error {
+func (w *Writer) Erase(ctx context.Context, selection erasure.Selection) error {
 	// Neither a deadline nor a caller that goes away leaves it half done.
 	ctx = context.WithoutCancel(ctx)
 	defer signal(w.erasing.wake)
@@ -46,7 +48,7 @@ func (w *Writer) Erase(ctx context.Context, selection store.Selection) error {
 		last = len(left.Sessions) <= withdrawStep && len(left.Runs) <= withdrawStep
 		if !last {
 			sessions, runs := min(len(left.Sessions), withdrawStep), min(len(left.Runs), withdrawStep)
-			step = store.Selection{Sessions: left.Sessions[:sessions], Runs: left.Runs[:runs]}
+			step = erasure.Selection{Sessions: left.Sessions[:sessions], Runs: left.Runs[:runs]}
 			left.Sessions, left.Runs = left.Sessions[sessions:], left.Runs[runs:]
 		}
 		err := w.write(ctx, func(ctx context.Context, seq store.Seq) error { return w.withdraw(ctx, seq, step) })
@@ -58,42 +60,42 @@ func (w *Writer) Erase(ctx context.Context, selection store.Selection) error {
 }
 
 // withdraw is the first half of erasing. The caller holds the lock.
-func (w *Writer) withdraw(ctx context.Context, seq store.Seq, selection store.Selection) error {
+func (w *Writer) withdraw(ctx context.Context, seq store.Seq, selection erasure.Selection) error {
 	keys, err := w.store.Keys(ctx, selection.Runs)
 	if err != nil {
 		return err
 	}
-	threads := slices.Concat(selection.Sessions, store.ThreadsOf(keys))
-	runs, err := w.store.Threads(ctx, threads)
+	sessions := slices.Concat(selection.Sessions, store.SessionsOf(keys))
+	runs, err := w.store.SessionRuns(ctx, sessions)
 	if err != nil {
 		return err
 	}
-	erased, kept := selection.Pick(runs)
+	erased, kept := store.SplitErased(selection, runs)
 	for _, r := range erased {
 		w.touch(r.ID)
 	}
-	var surviving []store.Thread
+	var surviving []run.SessionKey
 	for _, r := range kept {
-		surviving = append(surviving, store.ThreadOf(r.Record))
+		surviving = append(surviving, r.SessionKey())
 	}
-	w.sessions.drop(threads)
+	w.sessions.drop(sessions)
 	if err := w.store.Withdraw(ctx, seq, selection, erased); err != nil {
 		return err
 	}
-	return w.settleThreads(ctx, seq, surviving, everyRun)
+	return w.updateSessions(ctx, seq, surviving, everyRun)
 }
 
 // eraseFromDisk purges, and waits until ClickHouse has removed the files that the rows were in.
 func (w *Writer) eraseFromDisk(ctx context.Context) error {
 	err := w.Purge(ctx)
-	owed := w.erasing.owed.Load()
-	if err != nil || owed == 0 {
+	waiting := w.erasing.onDisk.Load()
+	if err != nil || waiting == 0 {
 		return err
 	}
 	if err := w.store.AwaitOldFiles(ctx); err != nil {
 		return err
 	}
-	w.erasing.owed.Add(-owed)
+	w.erasing.onDisk.Add(-waiting)
 	return nil
 }
 
@@ -123,7 +125,7 @@ func (w *Writer) Purge(ctx context.Context) error {
 			return err
 		}
 	}
-	w.erasing.owed.Add(int64(p.Len()))
+	w.erasing.onDisk.Add(int64(p.Len()))
 	signal(w.erasing.wake)
 	return w.store.FinishPurge(ctx, p)
 }
@@ -142,7 +144,7 @@ func (w *Writer) beginPurge(ctx context.Context) (p store.Purge, checkpoint stor
 	}
 	err = w.write(ctx, func(ctx context.Context, seq store.Seq) error {
 		if len(traces) > 0 {
-			if err := w.withdraw(ctx, seq, store.Selection{Traces: traces}); err != nil {
+			if err := w.withdraw(ctx, seq, erasure.Selection{Traces: traces}); err != nil {
 				return err
 			}
 		}

@@ -3,7 +3,7 @@ package ingest
 import "github.com/skilltriage/skilltriage/internal/core/triage"
 
 // WithJudge has the writer make its verdicts through judge.
-func (c Config) WithJudge(judge func(triage.Case, *triage.Catalog) []triage.Verdict) Config {
+func (c Config) WithJudge(judge func(triage.Input, *triage.Catalog) []triage.Verdict) Config {
 	c.judge = judge
 	return c
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/skilltriage/skilltriage/internal/core/erasure"
 	"github.com/skilltriage/skilltriage/internal/core/rule"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
@@ -53,7 +54,7 @@ func TestWritesBetweenAPassesReadAndItsWrite(t *testing.T) {
 			r.must(err)
 		},
 		"runs are erased and purged": func(r *rig) {
-			r.must(r.Erase(r.t.Context(), store.Selection{Runs: []string{"r0"}, Sessions: []store.Thread{store.ThreadNamed("s1")}}))
+			r.must(r.Erase(r.t.Context(), erasure.Selection{Runs: []string{"r0"}, Sessions: []run.SessionKey{run.SessionKeyOf("s1")}}))
 			r.must(r.Purge(r.t.Context()))
 		},
 		"the runs expire": func(r *rig) {
@@ -89,7 +90,7 @@ func TestAChangeDoesNotStartThePassAgain(t *testing.T) {
 	r.settle()
 	release := r.holdPass(func() { r.putRules("ship", failsIf("FAIL")) })
 	var judged, labelled atomic.Int64
-	r.judgeBy(func(c triage.Case, catalog *triage.Catalog) []triage.Verdict {
+	r.judgeBy(func(c triage.Input, catalog *triage.Catalog) []triage.Verdict {
 		if c.Only == nil {
 			labelled.Add(1)
 		} else {
@@ -98,7 +99,7 @@ func TestAChangeDoesNotStartThePassAgain(t *testing.T) {
 		return triage.Judge(c, catalog)
 	})
 	for _, record := range records[:3] {
-		r.must(r.AddLabels(t.Context(), []store.Label{{Skill: "ship", RequestKey: run.RequestKey(record.Request)}}))
+		r.must(r.AddLabels(t.Context(), []triage.Label{{Skill: "ship", RequestKey: run.RequestKey(record.Request)}}))
 	}
 	release()
 	r.wantWhole(records)
@@ -115,7 +116,7 @@ func TestJobsKeepTheirReachAcrossACrash(t *testing.T) {
 	r.settle()
 	allow := r.refuse("verdicts")
 	key := run.RequestKey("request 1")
-	r.must(r.AddLabels(t.Context(), []store.Label{{Skill: "other", RequestKey: key, Wanted: true}}))
+	r.must(r.AddLabels(t.Context(), []triage.Label{{Skill: "other", RequestKey: key, Wanted: true}}))
 	r.Abandon()
 	allow()
 	jobs, err := r.store.Jobs(t.Context())
@@ -136,7 +137,7 @@ func TestAnErasureCutShortAtAnyTableIsFinished(t *testing.T) {
 			r.putRules("ship", failsIf("FAIL"))
 			r.add(records...)
 			allow := r.refuse(table)
-			if r.Erase(t.Context(), store.Selection{Runs: []string{"r0"}, Sessions: []store.Thread{store.ThreadNamed("s1")}}) == nil {
+			if r.Erase(t.Context(), erasure.Selection{Runs: []string{"r0"}, Sessions: []run.SessionKey{run.SessionKeyOf("s1")}}) == nil {
 				t.Error("the erasure did not fail")
 			}
 			r.Abandon()
@@ -176,7 +177,7 @@ func TestARunThatMakesTheJudgePanicStopsNothing(t *testing.T) {
 	}
 	trap.Rules[0].FailsIf = new(regexp.Regexp)
 	r, records := newRig(t), turns(2)
-	r.judgeBy(func(c triage.Case, catalog *triage.Catalog) []triage.Verdict {
+	r.judgeBy(func(c triage.Input, catalog *triage.Catalog) []triage.Verdict {
 		if c.Run.ID == "r1" {
 			catalog = catalog.With(triage.Skill{Name: "ship", Rules: trap})
 		}
@@ -223,7 +224,7 @@ func TestRandomWritesSideBySideWithFailures(t *testing.T) {
 				case 0, 1:
 					_, _ = r.PutRules(t.Context(), ingest.Rules{Skill: w.skill, Source: []byte(w.rules(w.IntN(100))), Origin: store.RulesFromAPI})
 				case 2:
-					_ = r.AddLabels(t.Context(), []store.Label{{Skill: w.skill, RequestKey: run.RequestKey(some.Request), Wanted: w.IntN(2) == 0}})
+					_ = r.AddLabels(t.Context(), []triage.Label{{Skill: w.skill, RequestKey: run.RequestKey(some.Request), Wanted: w.IntN(2) == 0}})
 				case 3:
 					_ = r.DeleteRun(t.Context(), some.ID)
 				case 4:
@@ -266,7 +267,7 @@ func TestWritesInTheMiddleOfABackup(t *testing.T) {
 	r.settle()
 	var backup bytes.Buffer
 	meanwhile := sync.OnceValue(func() error {
-		return errors.Join(r.tryAdd(passing(records[0])), r.Erase(t.Context(), store.Selection{Sessions: []store.Thread{store.ThreadNamed("s1")}}))
+		return errors.Join(r.tryAdd(passing(records[0])), r.Erase(t.Context(), erasure.Selection{Sessions: []run.SessionKey{run.SessionKeyOf("s1")}}))
 	})
 	r.must(r.Backup(t.Context(), writerFunc(func(p []byte) (int, error) {
 		n, _ := backup.Write(p)

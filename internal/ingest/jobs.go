@@ -16,7 +16,7 @@ type Progress struct {
 	Skills []string
 	// Done and Total count the runs of the pass under way. Total is 0 while they are being found.
 	Done, Total int
-	// general says that any skill's verdicts may change.
+	// busy says that there are jobs, and general that any skill's verdicts may change.
 	busy, general bool
 }
 
@@ -31,8 +31,8 @@ func (p Progress) Left() int {
 	return max(p.Total-p.Done, 1)
 }
 
-// jobBoard holds the changes that verdicts do not show yet. A change never ends the pass under way: it waits for the next.
-type jobBoard struct {
+// jobQueue holds the changes that verdicts do not show yet. A change never ends the pass under way: it waits for the next.
+type jobQueue struct {
 	mu               sync.Mutex
 	waiting, running store.Jobs
 	// resumed says that an earlier pass may have done part of the waiting jobs.
@@ -43,16 +43,16 @@ type jobBoard struct {
 	wake        chan struct{}
 }
 
-func newJobBoard() jobBoard { return jobBoard{waiting: store.Jobs{}, wake: make(chan struct{}, 1)} }
+func newJobQueue() jobQueue { return jobQueue{waiting: store.Jobs{}, wake: make(chan struct{}, 1)} }
 
 // Progress reports on re-judging.
 func (w *Writer) Progress() Progress {
-	b := &w.jobs
-	b.mu.Lock()
-	jobs := maps.Clone(b.waiting)
-	maps.Copy(jobs, b.running)
-	p := Progress{Done: b.done, Total: b.total, busy: len(jobs) > 0}
-	b.mu.Unlock()
+	q := &w.jobs
+	q.mu.Lock()
+	jobs := maps.Clone(q.waiting)
+	maps.Copy(jobs, q.running)
+	p := Progress{Done: q.done, Total: q.total, busy: len(jobs) > 0}
+	q.mu.Unlock()
 	_, upgrading := jobs[store.UpgradeJob]
 	p.Skills, p.general = related(w.store.Catalog(), skillsOf(jobs)), upgrading || w.Restoring()
 	return p
@@ -76,8 +76,8 @@ func (w *Writer) loadJobs(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if w.judgedBy != triage.Version {
-		jobs.Add(store.UpgradeJob, store.NewStandardJob(w.seq, store.Reach{All: true}))
+	if w.judgeVersion != triage.Version {
+		jobs.Add(store.UpgradeJob, store.NewCriteriaJob(w.seq, store.Reach{All: true}))
 	}
 	w.jobs.mu.Lock()
 	w.jobs.resumed = w.jobs.resumed || len(jobs) > 0
@@ -89,55 +89,55 @@ func (w *Writer) loadJobs(ctx context.Context) error {
 }
 
 // post notes a change to a skill.
-func (b *jobBoard) post(skill string, job store.Job) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.waiting.Add(skill, job)
-	signal(b.wake)
+func (q *jobQueue) post(skill string, job store.Job) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.waiting.Add(skill, job)
+	signal(q.wake)
 }
 
 // interrupt ends the pass under way, because runs that it has read may have changed unnoticed. Its jobs stay.
-func (b *jobBoard) interrupt() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.running != nil {
-		b.cancel()
+func (q *jobQueue) interrupt() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.running != nil {
+		q.cancel()
 	}
 }
 
 // clear ends the pass under way, and drops all jobs.
-func (b *jobBoard) clear() {
-	b.interrupt()
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.waiting, b.running = store.Jobs{}, nil
+func (q *jobQueue) clear() {
+	q.interrupt()
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.waiting, q.running = store.Jobs{}, nil
 }
 
 // begin makes all waiting jobs one pass, which cancel ends.
-func (b *jobBoard) begin(cancel context.CancelFunc) (jobs store.Jobs, resumed bool) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	resumed = b.resumed
-	b.running, b.waiting, b.cancel, b.resumed = b.waiting, store.Jobs{}, cancel, false
-	return b.running, resumed
+func (q *jobQueue) begin(cancel context.CancelFunc) (jobs store.Jobs, resumed bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	resumed = q.resumed
+	q.running, q.waiting, q.cancel, q.resumed = q.waiting, store.Jobs{}, cancel, false
+	return q.running, resumed
 }
 
-func (b *jobBoard) advance(done, total int) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.done, b.total = b.done+done, b.total+total
+func (q *jobQueue) advance(done, total int) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.done, q.total = q.done+done, q.total+total
 }
 
 // end closes the pass, and reports whether jobs still wait.
-func (b *jobBoard) end(finished bool) bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
+func (q *jobQueue) end(finished bool) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
 	if !finished {
-		for skill, job := range b.running {
-			b.waiting.Add(skill, job)
-			b.resumed = true
+		for skill, job := range q.running {
+			q.waiting.Add(skill, job)
+			q.resumed = true
 		}
 	}
-	b.running, b.done, b.total = nil, 0, 0
-	return len(b.waiting) > 0
+	q.running, q.done, q.total = nil, 0, 0
+	return len(q.waiting) > 0
 }

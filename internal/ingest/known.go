@@ -7,6 +7,7 @@ import (
 
 	"github.com/bits-and-blooms/bloom/v3"
 
+	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/store"
 )
 
@@ -16,7 +17,7 @@ const (
 	falseAlarmRate = 1e-5
 )
 
-// knownRuns says for sure that a run or thread is new, as nearly all are. Asking the database instead would read most of
+// knownRuns is a Bloom filter that says for sure that a run or session is new, as nearly all are. Asking the database instead would read most of
 // a table for every batch, because ids are random. Until it is filled, it says that anything may be stored.
 type knownRuns struct {
 	mu sync.Mutex
@@ -25,22 +26,26 @@ type knownRuns struct {
 	count, capacity int64
 }
 
-func threadKey(thread store.Thread) []byte { return binary.LittleEndian.AppendUint64(nil, thread) }
+func sessionBytes(session run.SessionKey) []byte {
+	return binary.LittleEndian.AppendUint64(nil, session)
+}
 
-func (k *knownRuns) add(id string, thread store.Thread) {
+func (k *knownRuns) add(id string, session run.SessionKey) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.count++
 	for _, filter := range []*bloom.BloomFilter{k.filter, k.next} {
 		if filter != nil {
-			filter.AddString(id).Add(threadKey(thread))
+			filter.AddString(id).Add(sessionBytes(session))
 		}
 	}
 }
 
 func (k *knownRuns) mayHaveRun(id string) bool { return k.mayHave([]byte(id)) }
 
-func (k *knownRuns) mayHaveThread(thread store.Thread) bool { return k.mayHave(threadKey(thread)) }
+func (k *knownRuns) mayHaveSession(session run.SessionKey) bool {
+	return k.mayHave(sessionBytes(session))
+}
 
 func (k *knownRuns) mayHave(key []byte) bool {
 	k.mu.Lock()
@@ -78,10 +83,10 @@ func (w *Writer) refreshKnown(ctx context.Context) error {
 		return nil
 	})
 	if err == nil {
-		err = w.store.EachKey(ctx, func(id string, thread store.Thread) {
+		err = w.store.EachKey(ctx, func(id string, session run.SessionKey) {
 			k.mu.Lock()
 			defer k.mu.Unlock()
-			next.AddString(id).Add(threadKey(thread))
+			next.AddString(id).Add(sessionBytes(session))
 		})
 	}
 	k.mu.Lock()

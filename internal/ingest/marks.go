@@ -66,7 +66,7 @@ func (w *Writer) changeMarks(ctx context.Context, seq store.Seq, runID string, c
 	if err := change(); err != nil {
 		return err
 	}
-	return w.settleThreads(ctx, seq, store.ThreadsOf(keys), func(r store.Run) bool { return r.ID == runID })
+	return w.updateSessions(ctx, seq, store.SessionsOf(keys), func(r store.Run) bool { return r.ID == runID })
 }
 
 func markID(m triage.Mark) string {

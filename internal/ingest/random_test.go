@@ -129,14 +129,14 @@ func wantJudged(t *testing.T, s *store.Store, records []*run.Record) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	cases, err := s.Cases(t.Context(), ids)
+	inputs, err := s.RunInputs(t.Context(), ids)
 	if err != nil {
 		t.Fatal(err)
 	}
 	kept := map[string]bool{}
-	for _, c := range cases {
+	for _, c := range inputs {
 		kept[c.Run.ID] = true
-		fresh := store.VerdictRows(c.Run, triage.Judge(c.Case, s.Catalog()))
+		fresh := store.VerdictRows(c.Run, triage.Judge(c.Input, s.Catalog()))
 		if len(store.AppendChanges(nil, stored[c.Run.ID], slices.Clone(fresh))) > 0 {
 			t.Fatalf("%s is stored otherwise than it is judged: %s", c.Run.ID, cmp.Diff(fmt.Sprintf("%+v", stored[c.Run.ID]), fmt.Sprintf("%+v", fresh)))
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store"
@@ -16,10 +17,11 @@ const (
 	// gatherPause lets a burst of changes, such as one skill's whole history, become one pass.
 	gatherPause = 25 * time.Millisecond
 	retryPause  = time.Second
-	// A stretch is the runs whose verdicts are read and written at once. Its runs are scattered over time, so each
-	// stretch reads all of the skill's verdicts, and there should be few.
-	stretchRuns = 100_000
-	// A step is the runs held in memory at once. Each read wastes up to two granules of every part, so small steps cost more.
+	// chunkRuns is how many runs have their verdicts read and written at once. Those runs are scattered over time, so
+	// each chunk reads all of the skill's verdicts, and there should be few chunks.
+	chunkRuns = 100_000
+	// stepRuns is how many runs are read and judged at once. ClickHouse reads whole granules, and so wastes up to two in
+	// each part for each step. Smaller steps would take less memory and more time.
 	stepRuns = 5_000
 	// stepsAtOnce lets one step be read while another is judged, and leaves further cores to the pages.
 	stepsAtOnce = 2
@@ -40,7 +42,8 @@ func (w *Writer) rejudge(ctx context.Context) {
 			}
 			passCtx, cancel := context.WithCancel(ctx)
 			err := safe.Call(func() error { return w.runPass(passCtx, cancel) })
-			if pause = gatherPause; err != nil && passCtx.Err() == nil {
+			pause = gatherPause
+			if err != nil && passCtx.Err() == nil {
 				w.config.Log.Warn("re-judging failed, and will start again", "error", err)
 				pause = retryPause
 			}
@@ -56,8 +59,9 @@ type pass struct {
 	catalog *triage.Catalog
 }
 
-// BeforePass has notice called before the verdicts of skills begin to change. At that moment the runs that were stored
-// before the seq are all judged as they were, which under a stream of changes is true at no other time.
+// BeforePass has notice called before a pass begins to change the verdicts of skills. At that moment, all runs that were
+// stored before changedAt still have the verdicts from before the change. If a skill keeps changing, that is the only
+// moment at which its rates can be trusted.
 func (w *Writer) BeforePass(notice func(ctx context.Context, skills []string, changedAt store.Seq)) {
 	w.beforePass.Store(&notice)
 }
@@ -104,7 +108,7 @@ func (w *Writer) runPass(ctx context.Context, cancel context.CancelFunc) error {
 		}
 		err := w.store.FinishJobs(ctx, p.jobs)
 		if upgrade && err == nil {
-			w.judgedBy = triage.Version
+			w.judgeVersion = triage.Version
 		}
 		return err
 	})
@@ -160,34 +164,34 @@ func (w *Writer) judgeReach(ctx context.Context, p pass) error {
 
 // judgeRuns brings the runs' verdicts up to date: those of the skills, or all if none is named.
 func (w *Writer) judgeRuns(ctx context.Context, p pass, runs []store.Candidate, skills []string) error {
-	for stretch := range slices.Chunk(runs, stretchRuns) {
-		if err := w.judgeStretch(ctx, p, stretch, skills); err != nil {
+	for chunk := range slices.Chunk(runs, chunkRuns) {
+		if err := w.judgeChunk(ctx, p, chunk, skills); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (w *Writer) judgeStretch(ctx context.Context, p pass, stretch []store.Candidate, skills []string) error {
+func (w *Writer) judgeChunk(ctx context.Context, p pass, chunk []store.Candidate, skills []string) error {
 	scope := store.Scope{Skills: skills}
-	for _, c := range stretch {
+	for _, c := range chunk {
 		scope.IDs = append(scope.IDs, c.ID)
 	}
 	stored, err := w.store.Verdicts(ctx, scope)
 	if err != nil {
 		return err
 	}
-	steps := slices.Collect(slices.Chunk(stretch, stepRuns))
+	steps := slices.Collect(slices.Chunk(chunk, stepRuns))
 	found := make([][]store.VerdictRow, len(steps))
 	judging, stepCtx := safe.WithContext(ctx)
 	judging.SetLimit(stepsAtOnce)
 	for i, step := range steps {
 		judging.Go(func() error {
-			cases, err := w.readCases(stepCtx, step, stored)
+			inputs, err := w.readInputs(stepCtx, step, stored)
 			if err != nil {
 				return err
 			}
-			found[i] = w.changes(cases, stored, p.catalog, skills)
+			found[i] = w.changes(inputs, stored, p.catalog, skills)
 			w.jobs.advance(len(step), 0)
 			return nil
 		})
@@ -201,18 +205,18 @@ func (w *Writer) judgeStretch(ctx context.Context, p pass, stretch []store.Candi
 	})
 }
 
-func (w *Writer) readCases(ctx context.Context, candidates []store.Candidate, stored store.Verdicts) ([]store.Case, error) {
-	threads := make([]store.Thread, len(candidates))
+func (w *Writer) readInputs(ctx context.Context, candidates []store.Candidate, stored store.Verdicts) ([]store.RunInput, error) {
+	sessions := make([]run.SessionKey, len(candidates))
 	wanted := make(map[store.Candidate]bool, len(candidates))
 	for i, c := range candidates {
-		threads[i], wanted[c] = c.Thread, true
+		sessions[i], wanted[c] = c.Session, true
 	}
-	runs, err := w.store.Threads(ctx, threads)
+	runs, err := w.store.SessionRuns(ctx, sessions)
 	if err != nil {
 		return nil, err
 	}
-	cases := w.store.CasesOf(store.Sessions(runs), func(r store.Run) bool {
-		return wanted[store.Candidate{Thread: store.ThreadOf(r.Record), ID: r.ID}]
+	inputs := w.store.InputsOf(store.Sessions(runs), func(r store.Run) bool {
+		return wanted[store.Candidate{Session: r.SessionKey(), ID: r.ID}]
 	})
-	return cases, w.store.Complete(ctx, cases, stored, nil)
+	return inputs, w.store.Complete(ctx, inputs, stored, nil)
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/skilltriage/skilltriage/internal/testkit/chtest"
 )
 
-type judgeFunc = func(triage.Case, *triage.Catalog) []triage.Verdict
+type judgeFunc = func(triage.Input, *triage.Catalog) []triage.Verdict
 
 // rig is a writer on a real database, whose judge a test can hold up or replace.
 type rig struct {
@@ -53,7 +53,7 @@ func (r *rig) open() {
 	r.store, err = store.Open(r.t.Context(), r.db, store.Retention{Text: month, Runs: 12 * month}, now)
 	r.must(err)
 	config := ingest.Config{Sample: 1, Log: slog.New(slog.DiscardHandler), EraseFrom: postmortem.Erase}
-	r.Writer, err = ingest.Open(r.t.Context(), r.store, config.WithJudge(func(c triage.Case, catalog *triage.Catalog) []triage.Verdict {
+	r.Writer, err = ingest.Open(r.t.Context(), r.store, config.WithJudge(func(c triage.Input, catalog *triage.Catalog) []triage.Verdict {
 		return (*r.judge.Load())(c, catalog)
 	}))
 	r.must(err)
@@ -65,7 +65,7 @@ func (r *rig) judgeBy(judge judgeFunc) { r.judge.Store(&judge) }
 func (r *rig) holdPass(begin func()) (release func()) {
 	reached, released := make(chan struct{}), make(chan struct{})
 	var held atomic.Bool
-	r.judgeBy(func(c triage.Case, catalog *triage.Catalog) []triage.Verdict {
+	r.judgeBy(func(c triage.Input, catalog *triage.Catalog) []triage.Verdict {
 		if c.Only != nil && catalog != r.heldBy.Load() && held.CompareAndSwap(false, true) {
 			r.heldBy.Store(catalog)
 			close(reached)

@@ -6,9 +6,9 @@ import (
 )
 
 const (
-	// A burst is at least burstRows verdict rows, and has ended when none is written for lullInterval.
-	burstRows    = 10_000
-	lullInterval = time.Second
+	// A burst is at least burstRows verdict rows, and has ended when none is written for quietInterval.
+	burstRows     = 10_000
+	quietInterval = time.Second
 	// mergeRest is how many times as long as a merge took the next one waits, which bounds their share of a core.
 	mergeRest = 20
 )
@@ -24,8 +24,9 @@ type rollupMerger struct {
 
 func (m *rollupMerger) mergeAfterBurst(ctx context.Context) error {
 	written, start := m.writer.store.VerdictsWritten(), time.Now()
-	lull := written == m.seen && m.writer.Progress().Left() == 0
-	if m.seen = written; !lull || written-m.merged < burstRows || start.Before(m.restUntil) {
+	quiet := written == m.seen && m.writer.Progress().Left() == 0
+	m.seen = written
+	if !quiet || written-m.merged < burstRows || start.Before(m.restUntil) {
 		return nil
 	}
 	err := m.writer.store.MergeRollups(ctx)

@@ -14,7 +14,7 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/store"
+	"github.com/skilltriage/skilltriage/internal/store/rollup"
 	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
 )
 
@@ -98,7 +98,7 @@ func TestRollupsAnswerAsTheRowsDo(t *testing.T) {
 func TestAttributesWithoutEndAreFilterableAndNotRolledUp(t *testing.T) {
 	r := newRig(t)
 	var records []*run.Record
-	for i := range 2 * store.MaxRolledValues {
+	for i := range 2 * rollup.MaxValues {
 		attributes := map[string]string{"model": fmt.Sprint(i % 2), "request_id": fmt.Sprint("id", i)}
 		if i >= 1500 {
 			attributes[fmt.Sprint("flag", i)] = "on"
@@ -112,7 +112,7 @@ func TestAttributesWithoutEndAreFilterableAndNotRolledUp(t *testing.T) {
 	for _, when := range []string{"as stored", "after a crash"} {
 		r.wantWhole(records)
 		r.must(r.store.MergeAway(t.Context()))
-		if rows := r.column(`SELECT concat(attr) FROM verdict_days UNION ALL SELECT concat(name) FROM facet_hours`); len(rows) > 2*(store.MaxRolledNames+2) {
+		if rows := r.column(`SELECT concat(attr) FROM verdict_days UNION ALL SELECT concat(name) FROM facet_hours`); len(rows) > 2*(rollup.MaxAttributes+2) {
 			t.Errorf("%s, the rollups have %d rows", when, len(rows))
 		}
 		service := query.New(r.db, r.store)
@@ -131,7 +131,7 @@ func TestAttributesWithoutEndAreFilterableAndNotRolledUp(t *testing.T) {
 func TestTheFilterBarOffersAWideAttribute(t *testing.T) {
 	s := apptest.New(t)
 	var records []*run.Record
-	for i := range store.MaxRolledValues + 1 {
+	for i := range rollup.MaxValues + 1 {
 		records = append(records, &run.Record{ID: fmt.Sprint(i), Time: june, Attributes: map[string]string{"model": "m", "request_id": fmt.Sprint(i)}})
 	}
 	post(s, records[:600])

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/skilltriage/skilltriage/internal/core/rule"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store"
 )
 
@@ -58,7 +59,7 @@ func (w *Writer) saveRules(ctx context.Context, r Rules, edit func(inUse string)
 			return err
 		}
 		changed = len(saved) == 0 || saved[0].Source != source
-		w.jobs.post(r.Skill, store.NewStandardJob(seq, store.Reach{All: true}))
+		w.jobs.post(r.Skill, store.NewCriteriaJob(seq, store.Reach{All: true}))
 		return nil
 	})
 	return changed, err
@@ -87,11 +88,11 @@ func (r Rules) worthSaving(source string, saved []store.RuleSet) (bool, error) {
 }
 
 // AddLabels stores labels. The latest label of a request stands. It does not wait for re-judging.
-func (w *Writer) AddLabels(ctx context.Context, labels []store.Label) error {
+func (w *Writer) AddLabels(ctx context.Context, labels []triage.Label) error {
 	return w.write(ctx, func(ctx context.Context, seq store.Seq) error {
-		jobs, err := w.store.PutLabels(ctx, seq, labels)
-		for skill, job := range jobs {
-			w.jobs.post(skill, job)
+		requests, err := w.store.PutLabels(ctx, seq, labels)
+		for skill, keys := range requests {
+			w.jobs.post(skill, store.NewCriteriaJob(seq, store.Reach{Requests: keys}))
 		}
 		return err
 	})

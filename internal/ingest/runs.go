@@ -10,6 +10,7 @@ import (
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store"
+	"github.com/skilltriage/skilltriage/internal/store/bodies"
 )
 
 // Result names the runs that were, on purpose, not stored.
@@ -36,7 +37,7 @@ type Outdated struct {
 // arrival is a run in the form in which it is stored, with the bodies that came in it.
 type arrival struct {
 	record *run.Record
-	bodies []store.Body
+	bodies []bodies.Body
 	// descriptions is the hash of the body that holds those of its candidates.
 	descriptions string
 	// place is its index among the records of its request, and replaces says that it outranks any revision.
@@ -95,9 +96,9 @@ func (w *Writer) addRuns(ctx context.Context, records []run.Record, replace bool
 	return result, nil
 }
 
-// Samples reports whether r is one of the runs to keep. The turns of a session share a thread, and so a fate.
+// Samples reports whether r is one of the runs to keep. It goes by the session's key, so a session is kept or dropped whole.
 func (w *Writer) Samples(r *run.Record) bool {
-	return r.Source == run.Eval || float64(store.ThreadOf(r)) <= w.config.Sample*math.MaxUint64
+	return r.Source == run.Eval || float64(r.SessionKey()) <= w.config.Sample*math.MaxUint64
 }
 
 // prepare does the work that needs no order, so that it runs in the sender's goroutine.
@@ -122,7 +123,7 @@ func (a *arrival) prepare(catalog *triage.Catalog) {
 			continue
 		}
 		personal := in.HasArguments || quotesRequest(in.Body, r.Request) || catalog.FilledIn(in.Name, in.Body)
-		a.bodies = append(a.bodies, store.Body{Hash: in.BodySHA256, Skill: in.Name, Text: in.Body, Personal: personal})
+		a.bodies = append(a.bodies, bodies.Body{Hash: in.BodySHA256, Skill: in.Name, Text: in.Body, Personal: personal})
 		in.Body = ""
 	}
 }

@@ -20,8 +20,9 @@ const (
 	callBytes = 400
 )
 
-// thread is the stored runs that share a key: nearly always one session.
-type thread struct {
+// storedSession is the stored runs under one run.SessionKey. They are one session, unless two ids have the same hash or
+// a run without a session has the id of one.
+type storedSession struct {
 	runs     map[string]store.Run
 	sessions []*store.Session
 	// firstText is when the first of its runs arrived that still has its text.
@@ -30,15 +31,15 @@ type thread struct {
 	used      time.Time
 }
 
-func newThread(runs []store.Run) *thread {
-	t := &thread{runs: make(map[string]store.Run, len(runs)), sessions: store.Sessions(runs)}
+func newStoredSession(runs []store.Run) *storedSession {
+	t := &storedSession{runs: make(map[string]store.Run, len(runs)), sessions: store.Sessions(runs)}
 	for _, r := range runs {
 		t.add(r)
 	}
 	return t
 }
 
-func (t *thread) add(r store.Run) {
+func (t *storedSession) add(r store.Run) {
 	t.runs[r.ID] = r
 	if !r.TextExpired && (t.firstText.IsZero() || r.Received.Before(t.firstText)) {
 		t.firstText = r.Received
@@ -49,8 +50,8 @@ func (t *thread) add(r store.Run) {
 	}
 }
 
-// session returns the session to which r belongs, which may be a new one.
-func (t *thread) session(r *run.Record) *store.Session {
+// holding returns the session to which r belongs, which may be a new one.
+func (t *storedSession) holding(r *run.Record) *store.Session {
 	for _, s := range t.sessions {
 		if s.Holds(r) {
 			return s
@@ -62,61 +63,64 @@ func (t *thread) session(r *run.Record) *store.Session {
 
 // sessionCache keeps long sessions ready to be judged, so that a new turn does not have all the earlier ones read and
 // searched again. Only writes use it, and any write that changes runs behind its back drops them.
-type sessionCache struct{ threads map[store.Thread]*thread }
+type sessionCache struct {
+	byKey map[run.SessionKey]*storedSession
+}
 
-func (c *sessionCache) clear() { c.threads = nil }
+func (c *sessionCache) clear() { c.byKey = nil }
 
-func (c *sessionCache) drop(keys []store.Thread) {
+func (c *sessionCache) drop(keys []run.SessionKey) {
 	for _, key := range keys {
-		delete(c.threads, key)
+		delete(c.byKey, key)
 	}
 }
 
-// read returns those of the threads that have runs.
-func (c *sessionCache) read(ctx context.Context, s *store.Store, keys []store.Thread) (map[store.Thread]*thread, error) {
-	threads, cutoff := map[store.Thread]*thread{}, s.TextCutoff()
-	var missing []store.Thread
+// read returns those of the sessions that have runs.
+func (c *sessionCache) read(ctx context.Context, s *store.Store, keys []run.SessionKey) (map[run.SessionKey]*storedSession, error) {
+	byKey, cutoff := map[run.SessionKey]*storedSession{}, s.TextCutoff()
+	var missing []run.SessionKey
 	for _, key := range keys {
-		if t := c.threads[key]; t != nil && (t.firstText.IsZero() || !t.firstText.Before(cutoff)) {
-			threads[key] = t
+		if t := c.byKey[key]; t != nil && (t.firstText.IsZero() || !t.firstText.Before(cutoff)) {
+			byKey[key] = t
 		} else {
 			missing = append(missing, key)
 		}
 	}
-	runs, err := s.Threads(ctx, missing)
-	byKey := map[store.Thread][]store.Run{}
+	runs, err := s.SessionRuns(ctx, missing)
+	runsOf := map[run.SessionKey][]store.Run{}
 	for _, r := range runs {
-		key := store.ThreadOf(r.Record)
-		byKey[key] = append(byKey[key], r)
+		key := r.SessionKey()
+		runsOf[key] = append(runsOf[key], r)
 	}
-	for key, runs := range byKey {
-		threads[key] = newThread(runs)
+	for key, runs := range runsOf {
+		byKey[key] = newStoredSession(runs)
 	}
-	return threads, err
+	return byKey, err
 }
 
-// keep takes the long ones among a batch's threads, and lets go of those that were used longest ago.
-func (c *sessionCache) keep(threads map[store.Thread]*thread, now time.Time) {
-	for key, t := range threads {
-		delete(c.threads, key)
+// keep takes the long ones among a batch's sessions, and lets go of those that were used longest ago.
+func (c *sessionCache) keep(byKey map[run.SessionKey]*storedSession, now time.Time) {
+	for key, t := range byKey {
+		delete(c.byKey, key)
 		if len(t.runs) < cachedTurns {
 			continue
 		}
-		if c.threads == nil {
-			c.threads = map[store.Thread]*thread{}
+		if c.byKey == nil {
+			c.byKey = map[run.SessionKey]*storedSession{}
 		}
-		c.threads[key], t.used = t, now
+		c.byKey[key], t.used = t, now
 	}
 	c.trim(now)
 }
 
 func (c *sessionCache) trim(now time.Time) {
-	lastUsed := func(a, b store.Thread) int { return cmp.Compare(c.threads[b].used.Unix(), c.threads[a].used.Unix()) }
+	lastUsed := func(a, b run.SessionKey) int { return cmp.Compare(c.byKey[b].used.Unix(), c.byKey[a].used.Unix()) }
 	bytes := 0
-	for i, key := range slices.SortedFunc(maps.Keys(c.threads), lastUsed) {
-		t := c.threads[key]
-		if bytes += t.bytes; i > 0 && bytes > cachedBytes || now.Sub(t.used) > cachedFor {
-			delete(c.threads, key)
+	for i, key := range slices.SortedFunc(maps.Keys(c.byKey), lastUsed) {
+		t := c.byKey[key]
+		bytes += t.bytes
+		if i > 0 && bytes > cachedBytes || now.Sub(t.used) > cachedFor {
+			delete(c.byKey, key)
 		}
 	}
 }

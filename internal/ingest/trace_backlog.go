@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/core/erasure"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/source/otlp"
 	"github.com/skilltriage/skilltriage/internal/store"
@@ -31,30 +32,31 @@ type traceBacklog struct {
 	mu   sync.Mutex
 	runs []run.Record
 	seq  store.Seq
-	// whole says that runs has all that the staged spans still owe. It is false at start and after a failure.
-	whole bool
+	// complete says that runs has every run of the staged spans that is not stored yet. It is false at start and after a
+	// failure, and the runs are then assembled again from the table.
+	complete bool
 }
 
 func (b *traceBacklog) needsFlush() bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return !b.whole || len(b.runs) >= maxBacklog
+	return !b.complete || len(b.runs) >= maxBacklog
 }
 
-func (b *traceBacklog) doubt() {
+func (b *traceBacklog) markIncomplete() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.whole = false
+	b.complete = false
 }
 
 // take empties the backlog, and returns with its runs the seq of the last spans that they cover.
-func (b *traceBacklog) take() (runs []run.Record, seq store.Seq, whole bool) {
+func (b *traceBacklog) take() (runs []run.Record, seq store.Seq, complete bool) {
 	b.staging.Lock()
 	defer b.staging.Unlock()
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	runs, b.runs = b.runs, nil
-	return runs, b.seq, b.whole
+	return runs, b.seq, b.complete
 }
 
 // stage stores a plan's spans, and leaves its runs to the next Flush.
@@ -68,7 +70,7 @@ func (t *Traces) stage(ctx context.Context, p tracePlan) error {
 	b.mu.Unlock()
 	if err := t.writer.store.PutSpans(ctx, seq, p.stage); err != nil {
 		// The spans may be stored all the same, and then a resend would not stage them again.
-		b.doubt()
+		b.markIncomplete()
 		return err
 	}
 	b.mu.Lock()
@@ -85,17 +87,17 @@ func (t *Traces) Flush(ctx context.Context) (err error) {
 	if t.writer.Restoring() {
 		return nil
 	}
-	runs, seq, whole := b.take()
-	if whole && len(runs) == 0 {
+	runs, seq, complete := b.take()
+	if complete && len(runs) == 0 {
 		return nil
 	}
 	done := false
 	defer func() {
 		if !done {
-			b.doubt()
+			b.markIncomplete()
 		}
 	}()
-	if !whole {
+	if !complete {
 		seq, err = t.reassemble(ctx, seq)
 	} else {
 		err = t.storeRuns(ctx, runs)
@@ -112,11 +114,11 @@ func (t *Traces) reassemble(ctx context.Context, seq store.Seq) (store.Seq, erro
 	b := &t.backlog
 	b.staging.Lock()
 	defer b.staging.Unlock()
-	owed, last, err := t.writer.store.Unassembled(ctx)
+	unassembled, last, err := t.writer.store.Unassembled(ctx)
 	if err != nil {
 		return 0, err
 	}
-	for ids := range slices.Chunk(owed, reassembleStep) {
+	for ids := range slices.Chunk(unassembled, reassembleStep) {
 		staged, keys, err := t.recall(ctx, ids, ids)
 		if err != nil {
 			return 0, err
@@ -131,7 +133,7 @@ func (t *Traces) reassemble(ctx context.Context, seq store.Seq) (store.Seq, erro
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.seq, b.whole = max(b.seq, last), true
+	b.seq, b.complete = max(b.seq, last), true
 	return max(seq, last), nil
 }
 
@@ -141,7 +143,7 @@ func (t *Traces) storeRuns(ctx context.Context, runs []run.Record) error {
 	if err != nil {
 		return err
 	}
-	var late store.Selection
+	var late erasure.Selection
 	for _, id := range result.Deleted {
 		trace, _, _ := strings.Cut(id, "-")
 		if !t.writer.store.IsErasedTrace(trace) {

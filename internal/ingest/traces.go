@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/skilltriage/skilltriage/internal/core/erasure"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/source/otlp"
@@ -19,7 +20,7 @@ const maxTraceSpans = 3 * run.MaxCalls
 // Traces stages OTLP spans, and rebuilds a trace's runs whenever more of it arrives.
 type Traces struct {
 	writer  *Writer
-	book    traceBook
+	tracker traceTracker
 	backlog traceBacklog
 	// adding is read-locked by each Add, so that a restore can keep spans out and a purge can wait for them.
 	adding sync.RWMutex
@@ -64,16 +65,16 @@ func (t *Traces) Add(ctx context.Context, traces []otlp.Trace) (TraceResult, err
 			trace.Spans[j].Redact()
 		}
 	}
-	if err := t.book.open(ctx, t.writer.store); err != nil {
+	if err := t.tracker.open(ctx, t.writer.store); err != nil {
 		return TraceResult{}, fmt.Errorf("list staged traces: %w", err)
 	}
-	release, err := t.book.claim(ctx, ids)
+	release, err := t.tracker.claim(ctx, ids)
 	if err != nil {
 		return TraceResult{}, err
 	}
 	defer release()
 
-	staged, keys, err := t.recall(ctx, ids, t.book.mayBeStaged(ids))
+	staged, keys, err := t.recall(ctx, ids, t.tracker.mayBeStaged(ids))
 	if err != nil {
 		return TraceResult{}, err
 	}
@@ -98,7 +99,7 @@ func (t *Traces) erase(ctx context.Context, ids []string) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	return t.writer.Erase(ctx, store.Selection{Runs: ids, Sessions: threadsNamed(ids)})
+	return t.writer.Erase(ctx, erasure.Selection{Runs: ids, Sessions: sessionKeysOf(ids)})
 }
 
 // forbid keeps out the rest of traces of which nothing is stored, since a later span need not name its session.
@@ -109,11 +110,11 @@ func (t *Traces) forbid(ctx context.Context, ids []string) error {
 	return t.writer.write(ctx, func(ctx context.Context, seq store.Seq) error { return t.writer.store.ForbidTraces(ctx, seq, ids) })
 }
 
-func threadsNamed(ids []string) (threads []store.Thread) {
+func sessionKeysOf(ids []string) (sessions []run.SessionKey) {
 	for _, id := range ids {
-		threads = append(threads, store.ThreadNamed(id))
+		sessions = append(sessions, run.SessionKeyOf(id))
 	}
-	return threads
+	return sessions
 }
 
 // recall reads the spans of the traces that may be staged, and the traces' keys. New traces cost no read.
@@ -152,7 +153,7 @@ func (t *Traces) plan(p *tracePlan, sent otlp.Trace, staged []otlp.Span, keys ma
 		received = key.Received
 	}
 	// Sending a trace again must not bring back a deleted run's text, or text that has expired.
-	if t.writer.store.IsErasedTrace(sent.ID) || received.Before(t.writer.store.TextCutoff()) || t.book.wasDropped(sent.ID) {
+	if t.writer.store.IsErasedTrace(sent.ID) || received.Before(t.writer.store.TextCutoff()) || t.tracker.wasDropped(sent.ID) {
 		return
 	}
 	fresh := unseen(sent.Spans, staged)
@@ -189,7 +190,8 @@ func (t *Traces) plan(p *tracePlan, sent otlp.Trace, staged []otlp.Span, keys ma
 		// Sampling goes by session, and a span that names this one may yet come.
 		runs = nil
 	case !slices.ContainsFunc(runs, func(r run.Record) bool { return t.writer.Samples(&r) }):
-		if t.book.drop(sent.ID); len(staged) > 0 {
+		t.tracker.drop(sent.ID)
+		if len(staged) > 0 {
 			p.remove = append(p.remove, sent.ID)
 		}
 		return

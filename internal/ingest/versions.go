@@ -23,11 +23,11 @@ func (w *Writer) AddVersions(ctx context.Context, versions ...skill.Version) err
 	}
 	for name, sent := range bySkill {
 		err := w.write(ctx, func(ctx context.Context, seq store.Seq) error {
-			news, err := newsAmong(sent, w.store.Catalog().Skill(name).History.Versions())
-			if err != nil || len(news) == 0 {
+			added, err := changedAmong(sent, w.store.Catalog().Skill(name).History.Versions())
+			if err != nil || len(added) == 0 {
 				return err
 			}
-			if err := w.store.PutVersions(ctx, seq, name, news); err != nil {
+			if err := w.store.PutVersions(ctx, seq, name, added); err != nil {
 				return err
 			}
 			w.jobs.post(name, store.NewJob(seq))
@@ -40,14 +40,14 @@ func (w *Writer) AddVersions(ctx context.Context, versions ...skill.Version) err
 	return nil
 }
 
-// newsAmong returns the versions that sent changes, each merged with what was known of it.
-func newsAmong(sent, known []skill.Version) ([]skill.Version, error) {
-	var news []skill.Version
+// changedAmong returns the versions that sent changes, each merged with what was known of it.
+func changedAmong(sent, known []skill.Version) ([]skill.Version, error) {
+	var added []skill.Version
 	for _, v := range sent {
-		isV := func(other skill.Version) bool { return store.SameVersion(v, other) }
+		isV := func(other skill.Version) bool { return skill.SameVersion(v, other) }
 		var old skill.Version
-		if i := slices.IndexFunc(news, isV); i >= 0 {
-			old, news = news[i], slices.Concat(news[:i], news[i+1:])
+		if i := slices.IndexFunc(added, isV); i >= 0 {
+			old, added = added[i], slices.Concat(added[:i], added[i+1:])
 			v = merge(old, v)
 			old = skill.Version{}
 		} else if i := slices.IndexFunc(known, isV); i >= 0 {
@@ -60,10 +60,10 @@ func newsAmong(sent, known []skill.Version) ([]skill.Version, error) {
 		case v.FileHash == "" && v.CanonicalHash == "" && v.Origin != skill.FromRegistry:
 			return nil, refuse("version %q: give body, body_sha256 or both", v.Label)
 		case !reflect.DeepEqual(v, old):
-			news = append(news, v)
+			added = append(added, v)
 		}
 	}
-	return news, nil
+	return added, nil
 }
 
 func merge(old, v skill.Version) skill.Version {

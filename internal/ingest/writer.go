@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/core/erasure"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store"
@@ -21,17 +22,17 @@ type Config struct {
 	Sample float64
 	Log    *slog.Logger
 	// EraseFrom returns a postmortem without what was erased.
-	EraseFrom func(store.Postmortem, store.Erased) (store.Postmortem, error)
+	EraseFrom func(store.Postmortem, erasure.Erased) (store.Postmortem, error)
 
 	// judge stands in for triage.Judge in tests.
-	judge func(triage.Case, *triage.Catalog) []triage.Verdict
+	judge func(triage.Input, *triage.Catalog) []triage.Verdict
 }
 
 const (
 	writeTimeout = 5 * time.Minute
-	// tendInterval bounds how long a failed write stays unrepaired, and how much a crash leaves to check.
-	tendInterval   = 2 * time.Second
-	expiryInterval = time.Hour
+	// checkpointInterval bounds how long a failed write stays unrepaired, and how much a crash leaves to check.
+	checkpointInterval = 2 * time.Second
+	expiryInterval     = time.Hour
 )
 
 // Writer is a database's one writer. Its methods are safe to call side by side, and return once the change is on disk.
@@ -45,7 +46,7 @@ type Writer struct {
 	config Config
 	known  knownRuns
 	queue  queue
-	jobs   jobBoard
+	jobs   jobQueue
 	// backups is read-locked by each backup under way, which could not tell that runs were removed beneath it.
 	backups sync.RWMutex
 	// sweeping admits one purge or expiry at a time. ClickHouse would make one wait for the other, perhaps under mu.
@@ -59,14 +60,14 @@ type Writer struct {
 	mu sync.Mutex
 	// seq is that of the latest write, and checkpoint that of the latest one recorded as whole.
 	seq, checkpoint store.Seq
-	// damaged says that a write after the checkpoint may have been cut short.
-	damaged bool
+	// needsRepair says that a write after the checkpoint may have been cut short.
+	needsRepair bool
 	// looksClean says that the stored checkpoint is still the clean one of the last stop. No change may begin before
 	// that is replaced, or a crash would go unrepaired.
 	looksClean bool
-	// judgedBy is the triage.Version that made all stored verdicts.
-	judgedBy uint32
-	sessions sessionCache
+	// judgeVersion is the triage.Version that made all stored verdicts.
+	judgeVersion uint32
+	sessions     sessionCache
 	// touched collects the runs judged since a re-judging pass began, and is nil when none is under way.
 	touched map[string]bool
 
@@ -79,17 +80,18 @@ func Open(ctx context.Context, s *store.Store, config Config) (*Writer, error) {
 	if config.judge == nil {
 		config.judge = triage.Judge
 	}
-	w := &Writer{store: s, config: config, queue: newQueue(), jobs: newJobBoard(), expiryWake: make(chan struct{}, 1)}
+	w := &Writer{store: s, config: config, queue: newQueue(), jobs: newJobQueue(), expiryWake: make(chan struct{}, 1)}
 	w.erasing.wake = make(chan struct{}, 1)
 	var err error
-	if w.Traces, err = newTraces(w); err != nil {
+	w.Traces, err = newTraces(w)
+	if err != nil {
 		return nil, err
 	}
 	last, err := s.LastCheckpoint(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read the checkpoint: %w", err)
 	}
-	w.seq, w.checkpoint, w.damaged, w.judgedBy = last.Seq, last.Seq, !last.Clean, last.Judge
+	w.seq, w.checkpoint, w.needsRepair, w.judgeVersion = last.Seq, last.Seq, !last.Clean, last.Judge
 	w.looksClean = last.Clean
 	w.restoring.Store(last.Restoring)
 	err = w.write(ctx, func(context.Context, store.Seq) error { return nil })
@@ -105,10 +107,10 @@ func Open(ctx context.Context, s *store.Store, config Config) (*Writer, error) {
 	ctx, w.stop = context.WithCancel(context.WithoutCancel(ctx))
 	w.supervise(ctx, "store batches", w.storeBatches)
 	w.supervise(ctx, "judge again", w.rejudge)
-	w.every(ctx, tendInterval, nil, "checkpoint", w.tend)
-	w.every(ctx, tendInterval, nil, "index run ids", w.refreshKnown)
+	w.every(ctx, checkpointInterval, nil, "checkpoint", w.checkpointIfDue)
+	w.every(ctx, checkpointInterval, nil, "index run ids", w.refreshKnown)
 	w.every(ctx, flushInterval, nil, "store the runs of spans", w.Traces.Flush)
-	w.every(ctx, lullInterval, nil, "merge rollups", (&rollupMerger{writer: w}).mergeAfterBurst)
+	w.every(ctx, quietInterval, nil, "merge rollups", (&rollupMerger{writer: w}).mergeAfterBurst)
 	w.every(ctx, expiryInterval, w.expiryWake, "expire", w.Expire)
 	w.every(ctx, expiryInterval, w.erasing.wake, "erase from disk", w.eraseFromDisk)
 	return w, nil
@@ -139,7 +141,7 @@ func (w *Writer) write(ctx context.Context, change func(context.Context, store.S
 	w.seq++
 	err = safe.Call(func() error { return change(ctx, w.seq) })
 	if _, refused := errors.AsType[*Refusal](err); err != nil && !refused {
-		w.damaged = true
+		w.needsRepair = true
 	}
 	return err
 }
@@ -152,7 +154,7 @@ func (w *Writer) prepareWrite(ctx context.Context) error {
 			return fmt.Errorf("undo a failed restore: %w", err)
 		}
 	}
-	if w.damaged {
+	if w.needsRepair {
 		// A repair reads whole tables, which is wasted while it could store nothing.
 		err := w.store.CheckRoom(ctx)
 		if err == nil {
@@ -161,14 +163,14 @@ func (w *Writer) prepareWrite(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("repair after a failed write: %w", err)
 		}
-		w.damaged = false
+		w.needsRepair = false
 	}
 	if !w.looksClean {
 		return nil
 	}
 	w.seq++
 	err := w.putCheckpoint(ctx, w.seq, false)
-	w.damaged = err != nil
+	w.needsRepair = err != nil
 	return err
 }
 
@@ -177,18 +179,18 @@ func (w *Writer) saveCheckpoint(ctx context.Context, clean bool) error {
 }
 
 func (w *Writer) putCheckpoint(ctx context.Context, seq store.Seq, clean bool) error {
-	if err := w.store.PutCheckpoint(ctx, store.Checkpoint{Seq: seq, Clean: clean, Judge: w.judgedBy}); err != nil {
+	if err := w.store.PutCheckpoint(ctx, store.Checkpoint{Seq: seq, Clean: clean, Judge: w.judgeVersion}); err != nil {
 		return err
 	}
 	w.checkpoint, w.looksClean = seq, clean
 	return nil
 }
 
-// tend records progress if there was any. Like every write, it first repairs.
-func (w *Writer) tend(ctx context.Context) error {
+// checkpointIfDue records progress if there was any. Like every write, it first repairs.
+func (w *Writer) checkpointIfDue(ctx context.Context) error {
 	w.mu.Lock()
 	w.sessions.trim(w.store.Now())
-	idle := w.seq == w.checkpoint && !w.damaged && !w.Restoring()
+	idle := w.seq == w.checkpoint && !w.needsRepair && !w.Restoring()
 	w.mu.Unlock()
 	if idle {
 		return nil

@@ -110,15 +110,15 @@ func (s *Service) latestOf(ctx context.Context, sc scope, limit, offset int) (ru
 	return runs, err
 }
 
-func (s *Service) casesOf(ctx context.Context, runs []datedRun) ([]triage.Case, error) {
+func (s *Service) casesOf(ctx context.Context, runs []datedRun) ([]triage.Input, error) {
 	ids := make([]string, len(runs))
 	for i, r := range runs {
 		ids[i] = r.ID
 	}
-	stored, err := s.store.Cases(ctx, ids)
-	cases := make([]triage.Case, len(stored))
+	stored, err := s.store.RunInputs(ctx, ids)
+	cases := make([]triage.Input, len(stored))
 	for i := range stored {
-		cases[i] = stored[i].Case
+		cases[i] = stored[i].Input
 	}
 	return cases, err
 }

@@ -65,7 +65,7 @@ func (s *Service) Coverage(ctx context.Context, f Filter) (Coverage, error) {
 	return report, nil
 }
 
-func linesOf(c triage.Case, catalog *triage.Catalog, skill string) *triage.Verdict {
+func linesOf(c triage.Input, catalog *triage.Catalog, skill string) *triage.Verdict {
 	c.Only, c.AllLines = []string{skill}, true
 	if verdicts := triage.Judge(c, catalog); len(verdicts) > 0 {
 		return &verdicts[0]
@@ -86,8 +86,8 @@ func (r JudgedRun) MarkedText(v *triage.Verdict, text SkillText) MarkedText {
 		listed = v.Candidate.Description
 	}
 	marked := MarkedText{Text: coverage.NewText(r.Catalog.Library(), text.Label, text.Body, listed, v.Rules)}
-	if lines := linesOf(r.Case.Case, r.Catalog, v.Skill); lines != nil {
-		marked.Report.Add(r.Case.Case, lines)
+	if lines := linesOf(r.Input, r.Catalog, v.Skill); lines != nil {
+		marked.Report.Add(r.Input, lines)
 	}
 	return marked
 }

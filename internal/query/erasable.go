@@ -7,13 +7,15 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/core/erasure"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/store"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // Erasable is what erasing by a filter reaches.
 type Erasable struct {
-	store.Selection
+	erasure.Selection
 	// IDs holds every run that matches, also those that go with their session.
 	IDs map[string]bool
 	// Partial counts the sessions that keep some of their turns.
@@ -23,11 +25,11 @@ type Erasable struct {
 
 // Erasable finds f's runs. A session goes whole if all of its runs match.
 func (s *Service) Erasable(ctx context.Context, f Filter) (Erasable, error) {
-	e := Erasable{Selection: store.Selection{Attributes: f.Attrs}, IDs: map[string]bool{}}
-	byThread := map[store.Thread][]string{}
+	e := Erasable{Selection: erasure.Selection{Attributes: f.Attrs}, IDs: map[string]bool{}}
+	byThread := map[run.SessionKey][]string{}
 	sc := s.runRows(f)
 	err := s.db.Each(ctx, `SELECT thread, run_id, ts`+sc.fromFinal()+`ORDER BY ts`, sc.params, func(scan clickhouse.Scan) error {
-		var thread store.Thread
+		var thread run.SessionKey
 		var id string
 		err := scan(&thread, &id, &e.Newest)
 		if len(e.IDs) == 0 {
@@ -48,11 +50,11 @@ func (s *Service) Erasable(ctx context.Context, f Filter) (Erasable, error) {
 	return e, nil
 }
 
-func (s *Service) splitSessions(ctx context.Context, e *Erasable, byThread map[store.Thread][]string) error {
-	params := clickhouse.Params{"threads": clickhouse.Set[store.Thread](slices.Collect(maps.Keys(byThread)))}
+func (s *Service) splitSessions(ctx context.Context, e *Erasable, byThread map[run.SessionKey][]string) error {
+	params := clickhouse.Params{"threads": clickhouse.Set[run.SessionKey](slices.Collect(maps.Keys(byThread)))}
 	const sql = `SELECT thread, sum(n) FROM run_index WHERE thread IN threads GROUP BY thread ORDER BY thread`
 	return s.db.Each(ctx, sql, params, func(scan clickhouse.Scan) error {
-		var thread store.Thread
+		var thread run.SessionKey
 		var turns int64
 		err := scan(&thread, &turns)
 		if ids := byThread[thread]; int64(len(ids)) == turns {
@@ -72,13 +74,13 @@ func (f Filter) NamesWho() bool {
 }
 
 // FitsWho reports whether something with a thread and attributes meets a filter that NamesWho.
-func (f Filter) FitsWho(thread store.Thread, attributes map[string]string) bool {
+func (f Filter) FitsWho(thread run.SessionKey, attributes map[string]string) bool {
 	for name, value := range f.Attrs {
 		if attributes[name] != value {
 			return false
 		}
 	}
-	return f.Session == "" || thread == store.ThreadNamed(f.Session)
+	return f.Session == "" || thread == run.SessionKeyOf(f.Session)
 }
 
 func (f Filter) fitsSpan(span *store.Span) bool {
@@ -86,5 +88,5 @@ func (f Filter) fitsSpan(span *store.Span) bool {
 	if span.Tags != nil {
 		attributes = span.Tags.Attributes
 	}
-	return f.FitsWho(store.ThreadNamed(span.Session), attributes)
+	return f.FitsWho(run.SessionKeyOf(span.Session), attributes)
 }

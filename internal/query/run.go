@@ -13,7 +13,7 @@ import (
 
 // JudgedRun is a stored run, judged at the moment of asking, so that its verdicts have all their detail.
 type JudgedRun struct {
-	store.Case
+	store.RunInput
 	// Verdicts are ordered by skill.
 	Verdicts []triage.Verdict
 	// Catalog is what the run was judged against.
@@ -31,7 +31,7 @@ type SettledVerdict struct {
 
 // Run returns the run with the given id, or ErrNotFound.
 func (s *Service) Run(ctx context.Context, id string) (JudgedRun, error) {
-	c, loaders, err := s.store.Case(ctx, id)
+	c, loaders, err := s.store.RunInput(ctx, id)
 	if err != nil {
 		return JudgedRun{}, err
 	}
@@ -48,7 +48,7 @@ func (s *Service) Run(ctx context.Context, id string) (JudgedRun, error) {
 
 // JudgedRuns returns those of the runs that are stored, in the order of ids.
 func (s *Service) JudgedRuns(ctx context.Context, ids []string) ([]JudgedRun, error) {
-	cases, err := s.store.Cases(ctx, ids)
+	cases, err := s.store.RunInputs(ctx, ids)
 	runs := make([]JudgedRun, len(cases))
 	for i, c := range cases {
 		runs[i] = s.judge(c)
@@ -56,9 +56,9 @@ func (s *Service) JudgedRuns(ctx context.Context, ids []string) ([]JudgedRun, er
 	return runs, err
 }
 
-func (s *Service) judge(c store.Case) JudgedRun {
+func (s *Service) judge(c store.RunInput) JudgedRun {
 	catalog := s.store.Catalog()
-	return JudgedRun{Case: c, Verdicts: triage.Judge(c.Case, catalog), Catalog: catalog}
+	return JudgedRun{RunInput: c, Verdicts: triage.Judge(c.Input, catalog), Catalog: catalog}
 }
 
 // WorstFirst returns the verdicts in the order of their buckets, failures first. Within a bucket, reported ones lead.

@@ -14,7 +14,6 @@ import (
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
-	"github.com/skilltriage/skilltriage/internal/store"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
@@ -190,11 +189,11 @@ func (s *Service) summaries(ctx context.Context, keys []runKey) ([]RunSummary, e
 }
 
 // addIndexFields returns the runs' threads.
-func (s *Service) addIndexFields(ctx context.Context, runs map[string]*RunSummary, params clickhouse.Params) (threads []store.Thread, err error) {
+func (s *Service) addIndexFields(ctx context.Context, runs map[string]*RunSummary, params clickhouse.Params) (threads []run.SessionKey, err error) {
 	sql := `SELECT run_id, thread, source, attrs, if(has_calls, call_count, NULL) FROM run_index` + listedRows + `GROUP BY ALL HAVING sum(n) > 0`
 	err = s.db.Each(ctx, sql, params, func(scan clickhouse.Scan) error {
 		var id, source, attrs string
-		var thread store.Thread
+		var thread run.SessionKey
 		var calls *uint32
 		if err := scan(&id, &thread, &source, &attrs, &calls); err != nil {
 			return err

@@ -189,7 +189,7 @@ func (f Filter) verdictConditions(params clickhouse.Params) []string {
 func (f Filter) indexConditions(params clickhouse.Params) []string {
 	conditions := f.Audit.conditions(params)
 	if f.Session != "" {
-		params["f_thread"] = store.ThreadNamed(f.Session)
+		params["f_thread"] = run.SessionKeyOf(f.Session)
 		conditions = append(conditions, "thread = {f_thread:UInt64}")
 	}
 	if f.Listed != "" {

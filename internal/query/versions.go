@@ -9,7 +9,6 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
-	"github.com/skilltriage/skilltriage/internal/store"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
@@ -100,7 +99,7 @@ func (s *Service) versionHistory(ctx context.Context, name string) (h VersionHis
 			Registry: v.Registry, RegistryID: v.RegistryID, body: v.Body,
 		}
 		current := catalog.Copy(name, v.Project).History.Current(s.store.Now())
-		info.Current = current != nil && store.SameVersion(*current, v)
+		info.Current = current != nil && skill.SameVersion(*current, v)
 		if slices.Contains(refs, v.Label) {
 			info.Ref += "@" + cmp.Or(v.RegistryID, v.Project)
 		}

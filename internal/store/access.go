@@ -9,7 +9,7 @@ import (
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
-// No verdict depends on the tables of this file, so they may be written beside the writer's.
+// No verdict depends on the tables of this file, so their writes may run beside any other.
 
 // DatabaseID tells this database from any other, also from one into which its backup was restored.
 func (s *Store) DatabaseID(ctx context.Context) (id string, err error) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
@@ -36,20 +37,20 @@ func (s *Store) PutCheckpoint(ctx context.Context, c Checkpoint) error {
 	return clickhouse.Insert(ctx, s.db, "checkpoints", []Checkpoint{c})
 }
 
-// Unsettled is what was written after a checkpoint, and may lack some of the rows that derive from it.
-type Unsettled struct {
+// Unfinished is what was written after a checkpoint, and so may lack some of the rows that derive from it.
+type Unfinished struct {
 	// Last is the highest seq in the database.
 	Last Seq
-	// Threads hold the runs that were written, moved or marked.
-	Threads []Thread
+	// Sessions hold the runs that were written, moved or marked.
+	Sessions []run.SessionKey
 	// Deleted are the keys of the runs that a release with schema 8 had begun to delete.
 	Deleted []Key
 }
 
-// UnsettledSince finds the writes after seq. Each write begins in runs, marks or erasures.
-func (s *Store) UnsettledSince(ctx context.Context, seq Seq) (Unsettled, error) {
+// UnfinishedSince finds the writes after seq. Each write begins in runs, marks or erasures.
+func (s *Store) UnfinishedSince(ctx context.Context, seq Seq) (Unfinished, error) {
 	params := clickhouse.Params{"seq": seq}
-	var u Unsettled
+	var u Unfinished
 	err := s.db.Get(ctx, `SELECT max(last) FROM (SELECT max(seq) AS last FROM runs UNION ALL SELECT max(seq) FROM run_keys
 		UNION ALL SELECT max(seq) FROM verdicts UNION ALL SELECT max(seq) FROM marks UNION ALL SELECT max(seq) FROM versions
 		UNION ALL SELECT max(seq) FROM rule_sets UNION ALL SELECT max(seq) FROM labels UNION ALL SELECT max(seq) FROM token_counts
@@ -57,7 +58,7 @@ func (s *Store) UnsettledSince(ctx context.Context, seq Seq) (Unsettled, error) 
 		UNION ALL SELECT max(seq) FROM sightings UNION ALL SELECT max(seq) FROM erasures UNION ALL SELECT max(seq) FROM attribute_names
 		UNION ALL SELECT max(seq) FROM checkpoints)`, nil, &u.Last)
 	if err == nil {
-		u.Threads, err = clickhouse.Column[Thread](ctx, s.db, `SELECT DISTINCT thread FROM (
+		u.Sessions, err = clickhouse.Column[run.SessionKey](ctx, s.db, `SELECT DISTINCT thread FROM (
 			SELECT thread FROM runs WHERE seq > {seq:UInt64}
 			UNION ALL SELECT arrayJoin(threads) FROM erasures WHERE seq > {seq:UInt64}
 			UNION ALL SELECT thread FROM run_keys WHERE run_id GLOBAL IN (SELECT run_id FROM marks WHERE seq > {seq:UInt64}))`, params)
@@ -66,7 +67,7 @@ func (s *Store) UnsettledSince(ctx context.Context, seq Seq) (Unsettled, error) 
 		err = s.db.Select(ctx, &u.Deleted, `SELECT `+clickhouse.Columns[Key]()+` FROM run_keys WHERE deleted AND seq > {seq:UInt64}`, params)
 	}
 	if err != nil {
-		return Unsettled{}, fmt.Errorf("find unfinished writes: %w", err)
+		return Unfinished{}, fmt.Errorf("find unfinished writes: %w", err)
 	}
 	return u, nil
 }

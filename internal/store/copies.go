@@ -9,7 +9,7 @@ import (
 
 func isLesserCopy(r Run) bool { return r.CopyOf != "" }
 
-// copiesAmong returns those of a thread's runs that tell of the same turn as the one with the id, which is among them.
+// copiesAmong returns those of a session's runs that tell of the same turn as the one with the id, which is among them.
 // The run that counts comes first.
 func copiesAmong(runs []Run, id string) []Run {
 	if i := slices.IndexFunc(runs, func(r Run) bool { return r.ID == id }); i >= 0 {

@@ -11,23 +11,13 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/skilltriage/skilltriage/internal/core/erasure"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
-// Selection is what to erase.
-type Selection struct {
-	// Sessions go whole, with any turn that arrives later.
-	Sessions []Thread
-	Runs     []string
-	// Traces have spans that belong to no run, or to none of the above.
-	Traces []string
-	// Attributes are further values to take out of postmortems, unless a stored run still has them.
-	Attributes map[string]string
-}
-
-// Pick splits the runs of threads into those that the selection erases, with all copies of their turns, and the others.
-func (s Selection) Pick(runs []Run) (erased, kept []Run) {
+// SplitErased splits the runs of some sessions into those that a selection erases, with all copies of their turns, and the others.
+func SplitErased(s erasure.Selection, runs []Run) (erased, kept []Run) {
 	turns := map[string]bool{}
 	for _, r := range runs {
 		if slices.Contains(s.Runs, r.ID) {
@@ -35,7 +25,7 @@ func (s Selection) Pick(runs []Run) (erased, kept []Run) {
 		}
 	}
 	for _, r := range runs {
-		if turns[cmp.Or(r.CopyOf, r.ID)] || slices.Contains(s.Sessions, ThreadOf(r.Record)) {
+		if turns[cmp.Or(r.CopyOf, r.ID)] || slices.Contains(s.Sessions, r.SessionKey()) {
 			erased = append(erased, r)
 		} else {
 			kept = append(kept, r)
@@ -44,16 +34,17 @@ func (s Selection) Pick(runs []Run) (erased, kept []Run) {
 	return erased, kept
 }
 
-// erasure is a row of the table erasures.
-type erasure struct {
-	Seq        Seq      `ch:"seq"`
-	Purged     bool     `ch:"purged"`
-	Runs       []uint64 `ch:"runs"`
-	Sessions   []Thread `ch:"sessions"`
-	Traces     []uint64 `ch:"traces"`
-	Threads    []Thread `ch:"threads"`
-	Bodies     []uint64 `ch:"bodies"`
-	Attributes []uint64 `ch:"attributes"`
+// erasureRow is a row of the table erasures.
+type erasureRow struct {
+	Seq      Seq              `ch:"seq"`
+	Purged   bool             `ch:"purged"`
+	Runs     []uint64         `ch:"runs"`
+	Sessions []run.SessionKey `ch:"sessions"`
+	Traces   []uint64         `ch:"traces"`
+	// These are what the purge has left to do, and are empty afterwards. Touched are the sessions that lost a run.
+	Touched    []run.SessionKey `ch:"threads"`
+	Bodies     []uint64         `ch:"bodies"`
+	Attributes []uint64         `ch:"attributes"`
 }
 
 type hashSet map[uint64]bool
@@ -72,10 +63,10 @@ func attributeHash(name, value string) uint64 { return xxhash.Sum64String(AttrLi
 type erasedIndex struct {
 	mu                     sync.RWMutex
 	runs, sessions, traces hashSet
-	unpurged               []erasure
+	unpurged               []erasureRow
 }
 
-func (index *erasedIndex) add(e erasure) {
+func (index *erasedIndex) add(e erasureRow) {
 	index.runs.add(e.Runs...)
 	index.sessions.add(e.Sessions...)
 	index.traces.add(e.Traces...)
@@ -84,10 +75,10 @@ func (index *erasedIndex) add(e erasure) {
 	}
 }
 
-func (index *erasedIndex) hasRun(id string, thread Thread) bool {
+func (index *erasedIndex) hasRun(id string, session run.SessionKey) bool {
 	index.mu.RLock()
 	defer index.mu.RUnlock()
-	return index.sessions[thread] || index.runs.has(id)
+	return index.sessions[session] || index.runs.has(id)
 }
 
 // IsErased reports whether a run was erased: itself, as another copy of its turn, or with its session.
@@ -95,7 +86,7 @@ func (s *Store) IsErased(r *run.Record) bool {
 	s.erased.mu.RLock()
 	defer s.erased.mu.RUnlock()
 	runs := s.erased.runs
-	return s.erased.sessions[ThreadOf(r)] || len(runs) > 0 && (runs.has(r.ID) || slices.ContainsFunc(turnKeys(r), runs.has))
+	return s.erased.sessions[r.SessionKey()] || len(runs) > 0 && (runs.has(r.ID) || slices.ContainsFunc(turnKeys(r), runs.has))
 }
 
 // IsErasedRun reports whether the run with the id was erased.
@@ -120,8 +111,8 @@ func (s *Store) IsErasedTrace(id string) bool {
 }
 
 func (s *Store) loadErasures(ctx context.Context) error {
-	var rows []erasure
-	err := s.db.Select(ctx, &rows, `SELECT `+clickhouse.Columns[erasure]()+` FROM erasures FINAL ORDER BY seq`, nil)
+	var rows []erasureRow
+	err := s.db.Select(ctx, &rows, `SELECT `+clickhouse.Columns[erasureRow]()+` FROM erasures FINAL ORDER BY seq`, nil)
 	if err != nil {
 		return fmt.Errorf("read erasures: %w", err)
 	}
@@ -147,7 +138,7 @@ func (s *Store) loadErasures(ctx context.Context) error {
 }
 
 // Withdraw takes the selection, whose stored runs are given, out of every read and count. From then on it is not stored again.
-func (s *Store) Withdraw(ctx context.Context, seq Seq, selection Selection, runs []Run) error {
+func (s *Store) Withdraw(ctx context.Context, seq Seq, selection erasure.Selection, runs []Run) error {
 	if err := s.putErasure(ctx, newErasure(seq, selection, runs)); err != nil {
 		return err
 	}
@@ -162,18 +153,18 @@ func (s *Store) Withdraw(ctx context.Context, seq Seq, selection Selection, runs
 		return nil
 	}
 	prewhere, params := ScopeOf(records).prewhere()
-	return s.takeBack(ctx, prewhere, params)
+	return s.retract(ctx, prewhere, params)
 }
 
 // ForbidTraces keeps traces of which nothing is stored from ever being stored.
 func (s *Store) ForbidTraces(ctx context.Context, seq Seq, ids []string) error {
-	e := newErasure(seq, Selection{Traces: ids}, nil)
+	e := newErasure(seq, erasure.Selection{Traces: ids}, nil)
 	e.Purged = true
 	return s.putErasure(ctx, e)
 }
 
-func (s *Store) putErasure(ctx context.Context, e erasure) error {
-	if err := clickhouse.Insert(ctx, s.db, "erasures", []erasure{e}); err != nil {
+func (s *Store) putErasure(ctx context.Context, e erasureRow) error {
+	if err := clickhouse.Insert(ctx, s.db, "erasures", []erasureRow{e}); err != nil {
 		return err
 	}
 	s.erased.mu.Lock()
@@ -182,8 +173,8 @@ func (s *Store) putErasure(ctx context.Context, e erasure) error {
 	return nil
 }
 
-func newErasure(seq Seq, selection Selection, runs []Run) erasure {
-	ids, traces, threads, bodies, attributes := hashSet{}, hashSet{}, hashSet{}, hashSet{}, hashSet{}
+func newErasure(seq Seq, selection erasure.Selection, runs []Run) erasureRow {
+	ids, traces, touched, texts, attributes := hashSet{}, hashSet{}, hashSet{}, hashSet{}, hashSet{}
 	note := func(set hashSet, names ...string) {
 		for _, name := range names {
 			if name != "" {
@@ -202,21 +193,21 @@ func newErasure(seq Seq, selection Selection, runs []Run) erasure {
 	for _, r := range runs {
 		note(ids, append(turnKeys(r.Record), r.ID)...)
 		note(traces, r.TraceID)
-		threads.add(ThreadOf(r.Record))
+		touched.add(r.SessionKey())
 		noteAttributes(r.Attributes)
 		for i := range r.Injected {
-			note(bodies, r.Injected[i].BodySHA256)
+			note(texts, r.Injected[i].BodySHA256)
 		}
 	}
 	list := func(set hashSet) []uint64 { return slices.Sorted(maps.Keys(set)) }
-	return erasure{
+	return erasureRow{
 		Seq: seq, Runs: list(ids), Sessions: selection.Sessions, Traces: list(traces),
-		Threads: list(threads), Bodies: list(bodies), Attributes: list(attributes),
+		Touched: list(touched), Bodies: list(texts), Attributes: list(attributes),
 	}
 }
 
-// TakeBackErased finishes each Withdraw after seq, which may have been cut short.
-func (s *Store) TakeBackErased(ctx context.Context, seq Seq) error {
+// RetractErased finishes each Withdraw after seq, which may have been cut short.
+func (s *Store) RetractErased(ctx context.Context, seq Seq) error {
 	var runs clickhouse.Set[uint64]
 	for _, e := range s.Unpurged().erasures {
 		if e.Seq > seq {
@@ -226,5 +217,5 @@ func (s *Store) TakeBackErased(ctx context.Context, seq Seq) error {
 	if runs == nil {
 		return nil
 	}
-	return s.takeBack(ctx, ` PREWHERE xxHash64(run_id) IN erased`, clickhouse.Params{"erased": runs})
+	return s.retract(ctx, ` PREWHERE xxHash64(run_id) IN erased`, clickhouse.Params{"erased": runs})
 }

@@ -49,7 +49,8 @@ type fieldReader string
 
 func (r *fieldReader) text() string {
 	field, rest, _ := strings.Cut(string(*r), string(fieldEnd))
-	if *r = fieldReader(rest); strings.IndexByte(field, fieldEscape) >= 0 {
+	*r = fieldReader(rest)
+	if strings.IndexByte(field, fieldEscape) >= 0 {
 		return fieldUnescaper.Replace(field)
 	}
 	return field

@@ -14,25 +14,25 @@ import (
 )
 
 type indexRow struct {
-	Time          time.Time `ch:"ts"`
-	ID            string    `ch:"run_id"`
-	Seq           Seq       `ch:"seq"`
-	N             int8      `ch:"n"`
-	Thread        Thread    `ch:"thread"`
-	Received      time.Time `ch:"received"`
-	Source        string    `ch:"source"`
-	Attrs         string    `ch:"attrs"`
-	Runtime       string    `ch:"runtime"`
-	CallCount     uint32    `ch:"call_count"`
-	Listed        string    `ch:"listed"`
-	NameOnly      string    `ch:"name_only"`
-	HasSelection  bool      `ch:"has_selection"`
-	HasCandidates bool      `ch:"has_candidates"`
-	HasInjected   bool      `ch:"has_injected"`
-	HasIdentity   bool      `ch:"has_identity"`
-	HasCalls      bool      `ch:"has_calls"`
-	HasExits      bool      `ch:"has_exits"`
-	Pins          []string  `ch:"pins"`
+	Time          time.Time      `ch:"ts"`
+	ID            string         `ch:"run_id"`
+	Seq           Seq            `ch:"seq"`
+	N             int8           `ch:"n"`
+	Session       run.SessionKey `ch:"thread"`
+	Received      time.Time      `ch:"received"`
+	Source        string         `ch:"source"`
+	Attrs         string         `ch:"attrs"`
+	Runtime       string         `ch:"runtime"`
+	CallCount     uint32         `ch:"call_count"`
+	Listed        string         `ch:"listed"`
+	NameOnly      string         `ch:"name_only"`
+	HasSelection  bool           `ch:"has_selection"`
+	HasCandidates bool           `ch:"has_candidates"`
+	HasInjected   bool           `ch:"has_injected"`
+	HasIdentity   bool           `ch:"has_identity"`
+	HasCalls      bool           `ch:"has_calls"`
+	HasExits      bool           `ch:"has_exits"`
+	Pins          []string       `ch:"pins"`
 }
 
 // Pin is the registry fields of one skill in a run. Its JSON is an element of run_index.pins.
@@ -45,7 +45,7 @@ type Pin struct {
 
 func newIndexRow(r Run, seq Seq) (indexRow, error) {
 	row := indexRow{
-		Time: r.Time, ID: r.ID, Seq: seq, N: 1, Thread: ThreadOf(r.Record), Received: r.Received, Source: string(r.Source),
+		Time: r.Time, ID: r.ID, Seq: seq, N: 1, Session: r.SessionKey(), Received: r.Received, Source: string(r.Source),
 		Attrs: attrsJSON(r.Attributes), Runtime: r.Attributes["runtime"], CallCount: uint32(len(r.Calls)),
 		HasInjected: r.Injected != nil, HasIdentity: r.Injected != nil, HasCalls: r.Calls != nil && !rule.Blind(r.Calls),
 	}
@@ -56,7 +56,8 @@ func newIndexRow(r Run, seq Seq) (indexRow, error) {
 		listed := make([]string, len(r.Selection.Candidates))
 		var nameOnly []string
 		for i, candidate := range r.Selection.Candidates {
-			if listed[i] = candidate.Name; candidate.Listing == run.ListedNameOnly {
+			listed[i] = candidate.Name
+			if candidate.Listing == run.ListedNameOnly {
 				nameOnly = append(nameOnly, candidate.Name)
 			}
 		}
@@ -69,7 +70,8 @@ func newIndexRow(r Run, seq Seq) (indexRow, error) {
 		if in.InstalledAs != "" {
 			pin.Project = r.Project()
 		}
-		if pin.TraceID = ""; pin.Registry == (run.Registry{}) {
+		pin.TraceID = ""
+		if pin.Registry == (run.Registry{}) {
 			continue
 		}
 		text, err := json.Marshal(pin)
@@ -90,7 +92,7 @@ func (s *Store) PutDerived(ctx context.Context, seq Seq, runs []Run, replaced Sc
 	group.Go(func() error {
 		keys := make([]Key, len(runs))
 		for i, r := range runs {
-			keys[i] = Key{ID: r.ID, Seq: seq, Thread: ThreadOf(r.Record), Received: r.Received}
+			keys[i] = Key{ID: r.ID, Seq: seq, Session: r.SessionKey(), Received: r.Received}
 		}
 		return clickhouse.Insert(ctx, s.db, "run_keys", keys)
 	})

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/core/rule"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
@@ -18,8 +19,9 @@ type Job struct {
 	// First and Last are the seqs of the changes.
 	First Seq `ch:"first"`
 	Last  Seq `ch:"last"`
-	// Anew is the seq of the first that was to rules, labels or the way of judging, or 0.
-	Anew Seq `ch:"first_anew"`
+	// Criteria is the seq of the first change to the criteria, which are rules, labels and the way of judging, or 0.
+	// Such a change can move a rate although no agent did anything different.
+	Criteria Seq `ch:"first_anew"`
 	Reach
 }
 
@@ -34,9 +36,9 @@ type Reach struct {
 // NewJob returns the job of one change to what a skill is, such as a version.
 func NewJob(seq Seq) Job { return Job{First: seq, Last: seq, Reach: Reach{All: true}} }
 
-// NewStandardJob returns the job of one change to what runs are held to: rules, labels or the way of judging.
-func NewStandardJob(seq Seq, reach Reach) Job {
-	return Job{First: seq, Last: seq, Anew: seq, Reach: reach}
+// NewCriteriaJob returns the job of one change to the criteria.
+func NewCriteriaJob(seq Seq, reach Reach) Job {
+	return Job{First: seq, Last: seq, Criteria: seq, Reach: reach}
 }
 
 // Jobs holds jobs by skill.
@@ -48,8 +50,8 @@ func (jobs Jobs) Add(skill string, job Job) {
 	if has {
 		job = Job{
 			First: min(old.First, job.First), Last: max(old.Last, job.Last),
-			Anew:  min(cmp.Or(old.Anew, job.Anew), cmp.Or(job.Anew, old.Anew)),
-			Reach: Reach{All: old.All || job.All, Requests: slices.Concat(old.Requests, job.Requests)},
+			Criteria: min(cmp.Or(old.Criteria, job.Criteria), cmp.Or(job.Criteria, old.Criteria)),
+			Reach:    Reach{All: old.All || job.All, Requests: slices.Concat(old.Requests, job.Requests)},
 		}
 	}
 	jobs[skill] = job
@@ -62,9 +64,9 @@ const HintsJob = ""
 const UpgradeJob = "\n"
 
 type judgedRow struct {
-	Skill string `ch:"skill"`
-	Seq   Seq    `ch:"seq"`
-	Anew  Seq    `ch:"anew"`
+	Skill    string `ch:"skill"`
+	Seq      Seq    `ch:"seq"`
+	Criteria Seq    `ch:"anew"`
 }
 
 const jobsSQL = `
@@ -102,16 +104,16 @@ func (s *Store) FinishJobs(ctx context.Context, jobs Jobs) error {
 	if err != nil {
 		return fmt.Errorf("read the finished jobs: %w", err)
 	}
-	anew := map[string]Seq{}
+	criteria := map[string]Seq{}
 	for _, row := range before {
-		anew[row.Skill] = row.Anew
+		criteria[row.Skill] = row.Criteria
 	}
 	catalog := s.Catalog()
 	for skill, job := range jobs {
 		// The name of a skill whose last run was erased meanwhile must not be stored again.
 		known := slices.ContainsFunc(catalog.Skills(), func(k triage.Skill) bool { return k.Name == skill })
 		if known || catalog.Seen(skill) || skill == HintsJob || skill == UpgradeJob {
-			rows = append(rows, judgedRow{skill, job.Last, max(job.Anew, anew[skill])})
+			rows = append(rows, judgedRow{skill, job.Last, max(job.Criteria, criteria[skill])})
 		}
 	}
 	return clickhouse.Insert(ctx, s.db, "judged", rows)
@@ -119,11 +121,11 @@ func (s *Store) FinishJobs(ctx context.Context, jobs Jobs) error {
 
 // Candidate is a run to judge again.
 type Candidate struct {
-	Thread Thread
-	ID     string
+	Session run.SessionKey
+	ID      string
 }
 
-// Candidates returns, by thread, the runs that have or could have a verdict for one of the skills: those that name it,
+// Candidates returns, by session, the runs that have or could have a verdict for one of the skills: those that name it,
 // have a verdict, mark or label for it, or hold a literal of one of its guarded actions, and the other turns of their
 // sessions, into which a load can be carried. It leaves out the runs with hints.
 func (s *Store) Candidates(ctx context.Context, skills []triage.Skill) ([]Candidate, error) {
@@ -157,7 +159,7 @@ func (s *Store) Candidates(ctx context.Context, skills []triage.Skill) ([]Candid
 	return s.candidates(ctx, `NOT has_hints AND thread IN (SELECT thread FROM runs WHERE `+where+`)`, params)
 }
 
-// RunsToJudgeWhole returns, by thread, the runs that have one of the requests and, if hinted is set, those whose loads
+// RunsToJudgeWhole returns, by session, the runs that have one of the requests and, if hinted is set, those whose loads
 // are recovered from token counts or sentinels. One skill's new version can make a count ambiguous for another, so it
 // may alter any of their verdicts.
 func (s *Store) RunsToJudgeWhole(ctx context.Context, requests []uint64, hinted bool) ([]Candidate, error) {
@@ -165,15 +167,15 @@ func (s *Store) RunsToJudgeWhole(ctx context.Context, requests []uint64, hinted 
 		clickhouse.Params{"requests": clickhouse.Set[uint64](requests), "hinted": hinted})
 }
 
-// AllRuns returns every run, by thread.
+// AllRuns returns every run, by session.
 func (s *Store) AllRuns(ctx context.Context) ([]Candidate, error) {
 	return s.candidates(ctx, `true`, nil)
 }
 
-// JudgedAnewThrough returns the time of the newest run that was stored before the last change to the skill's rules or
+// NewestRunUnderOldCriteria returns the time of the newest run that was stored before the last change to the skill's rules or
 // labels, or to the way of judging, that its verdicts show. Its rates up to then may have moved for that reason alone.
 // The time is zero if there was no such run.
-func (s *Store) JudgedAnewThrough(ctx context.Context, skill string) (time.Time, error) {
+func (s *Store) NewestRunUnderOldCriteria(ctx context.Context, skill string) (time.Time, error) {
 	return s.timeOrZero(ctx, `SELECT maxOrNull(ts) FROM run_index
 		WHERE seq <= (SELECT max(anew) FROM judged WHERE skill IN {skills:Array(String)})`, clickhouse.Params{"skills": []string{skill, UpgradeJob}})
 }
@@ -196,7 +198,7 @@ func (s *Store) candidates(ctx context.Context, where string, params clickhouse.
 	var found []Candidate
 	var c Candidate
 	err := s.db.Each(ctx, `SELECT thread, run_id FROM runs WHERE `+where+` ORDER BY thread, run_id`, params, func(scan clickhouse.Scan) error {
-		err := scan(&c.Thread, &c.ID)
+		err := scan(&c.Session, &c.ID)
 		if len(found) == 0 || found[len(found)-1] != c {
 			found = append(found, c)
 		}

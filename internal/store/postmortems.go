@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/core/erasure"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
@@ -18,7 +20,7 @@ type PostmortemHead struct {
 	View string `ch:"view"`
 }
 
-// Postmortem is a postmortem as it is stored. No verdict depends on one, so it is written without the writer.
+// Postmortem is a postmortem as it is stored. No verdict depends on one, so its writes may run beside any other.
 type Postmortem struct {
 	PostmortemHead
 	Notes    string `ch:"notes"`
@@ -76,17 +78,8 @@ func (s *Store) EachPostmortem(ctx context.Context, visit func(Postmortem) error
 	return nil
 }
 
-// Erased says what must leave the postmortems.
-type Erased struct {
-	Run func(id string) bool
-	// Session holds for the threads that are erased whole, and Touched also for those that lose a turn.
-	Session, Touched func(Thread) bool
-	// Value holds for an attribute's value that only erased runs had.
-	Value func(name, value string) (bool, error)
-}
-
 // EraseFromPostmortems stores what erase makes of each postmortem, where that differs. It may run beside any write.
-func (s *Store) EraseFromPostmortems(ctx context.Context, p Purge, erase func(Postmortem, Erased) (Postmortem, error)) error {
+func (s *Store) EraseFromPostmortems(ctx context.Context, p Purge, erase func(Postmortem, erasure.Erased) (Postmortem, error)) error {
 	s.postmortems.Lock()
 	defer s.postmortems.Unlock()
 	erased := s.erasedBy(ctx, p)
@@ -102,15 +95,15 @@ func (s *Store) EraseFromPostmortems(ctx context.Context, p Purge, erase func(Po
 // PurgePostmortems removes from disk the postmortems as they were before EraseFromPostmortems.
 func (s *Store) PurgePostmortems(ctx context.Context) error { return s.mergeWhole(ctx, "postmortems") }
 
-func (s *Store) erasedBy(ctx context.Context, p Purge) Erased {
-	sessions := p.set(func(e erasure) []uint64 { return e.Sessions })
-	threads := p.set(func(e erasure) []uint64 { return e.Threads })
-	attributes := p.set(func(e erasure) []uint64 { return e.Attributes })
+func (s *Store) erasedBy(ctx context.Context, p Purge) erasure.Erased {
+	sessions := p.set(func(e erasureRow) []uint64 { return e.Sessions })
+	touched := p.set(func(e erasureRow) []uint64 { return e.Touched })
+	attributes := p.set(func(e erasureRow) []uint64 { return e.Attributes })
 	checked := hashSet{}
-	return Erased{
-		Run:     p.set(func(e erasure) []uint64 { return e.Runs }).has,
-		Session: func(thread Thread) bool { return sessions[thread] },
-		Touched: func(thread Thread) bool { return threads[thread] },
+	return erasure.Erased{
+		Run:     p.set(func(e erasureRow) []uint64 { return e.Runs }).has,
+		Session: func(session run.SessionKey) bool { return sessions[session] },
+		Touched: func(session run.SessionKey) bool { return touched[session] },
 		Value: func(name, value string) (gone bool, err error) {
 			key := attributeHash(name, value)
 			if attributes[key] && !checked[key] {

@@ -13,7 +13,7 @@ import (
 // ClickHouse keeps the text of each mutation in a file, so the statements here name everything by its hash.
 
 // Purge is the erasures whose rows are still in the tables.
-type Purge struct{ erasures []erasure }
+type Purge struct{ erasures []erasureRow }
 
 // Unpurged returns what there is to purge.
 func (s *Store) Unpurged() Purge {
@@ -27,23 +27,23 @@ func (p Purge) Len() int { return len(p.erasures) }
 
 // Among returns those of p's erasures that other has too, and the one at seq.
 func (p Purge) Among(other Purge, seq Seq) Purge {
-	wanted := other.set(func(e erasure) []uint64 { return []Seq{e.Seq} })
-	return Purge{slices.DeleteFunc(p.erasures, func(e erasure) bool { return !wanted[e.Seq] && e.Seq != seq })}
+	wanted := other.set(func(e erasureRow) []uint64 { return []Seq{e.Seq} })
+	return Purge{slices.DeleteFunc(p.erasures, func(e erasureRow) bool { return !wanted[e.Seq] && e.Seq != seq })}
 }
 
 // HasSession returns a test for the sessions that p erases whole.
 func (p Purge) HasSession() func(id string) bool {
-	return p.set(func(e erasure) []uint64 { return e.Sessions }).has
+	return p.set(func(e erasureRow) []uint64 { return e.Sessions }).has
 }
 
-func (p Purge) list(field func(erasure) []uint64) (hashes []uint64) {
+func (p Purge) list(field func(erasureRow) []uint64) (hashes []uint64) {
 	for _, e := range p.erasures {
 		hashes = append(hashes, field(e)...)
 	}
 	return hashes
 }
 
-func (p Purge) set(field func(erasure) []uint64) hashSet {
+func (p Purge) set(field func(erasureRow) []uint64) hashSet {
 	set := hashSet{}
 	set.add(p.list(field)...)
 	return set
@@ -56,9 +56,9 @@ func (s *Store) PurgeRuns(ctx context.Context, p Purge) error {
 		ofSession = ` OR thread IN {sessions:Array(UInt64)}`
 	)
 	params := clickhouse.Params{
-		"runs":     p.list(func(e erasure) []uint64 { return e.Runs }),
-		"sessions": p.list(func(e erasure) []uint64 { return e.Sessions }),
-		"traces":   p.list(func(e erasure) []uint64 { return slices.Concat(e.Traces, e.Runs) }),
+		"runs":     p.list(func(e erasureRow) []uint64 { return e.Runs }),
+		"sessions": p.list(func(e erasureRow) []uint64 { return e.Sessions }),
+		"traces":   p.list(func(e erasureRow) []uint64 { return slices.Concat(e.Traces, e.Runs) }),
 	}
 	for _, r := range []removal{
 		{"texts", ofRun + ofSession}, {"runs", ofRun + ofSession}, {"run_keys", ofRun}, {"marks", ofRun},
@@ -104,15 +104,15 @@ func (s *Store) mergeWhole(ctx context.Context, table string) error {
 
 // FinishPurge records that nothing of p is left in the tables.
 func (s *Store) FinishPurge(ctx context.Context, p Purge) error {
-	rows, done := make([]erasure, len(p.erasures)), hashSet{}
+	rows, done := make([]erasureRow, len(p.erasures)), hashSet{}
 	for i, e := range p.erasures {
-		rows[i], done[e.Seq] = erasure{Seq: e.Seq, Purged: true, Runs: e.Runs, Sessions: e.Sessions, Traces: e.Traces}, true
+		rows[i], done[e.Seq] = erasureRow{Seq: e.Seq, Purged: true, Runs: e.Runs, Sessions: e.Sessions, Traces: e.Traces}, true
 	}
 	if err := clickhouse.Insert(ctx, s.db, "erasures", rows); err != nil {
 		return err
 	}
 	s.erased.mu.Lock()
-	s.erased.unpurged = slices.DeleteFunc(s.erased.unpurged, func(e erasure) bool { return done[e.Seq] })
+	s.erased.unpurged = slices.DeleteFunc(s.erased.unpurged, func(e erasureRow) bool { return done[e.Seq] })
 	s.erased.mu.Unlock()
 	return s.mergeWhole(ctx, "erasures")
 }

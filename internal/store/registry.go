@@ -12,7 +12,8 @@ import (
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
-// The registry tables are the syncer's, not the writer's. Their rows are ordered by the time at which they were written.
+// registrySeq orders the rows of the registry tables by the clock. No verdict depends on them, so their writes may run
+// beside any other, and have no seq of the writer's.
 func registrySeq() Seq { return Seq(time.Now().UnixNano()) }
 
 type listingKey struct {

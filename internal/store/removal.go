@@ -42,14 +42,14 @@ func (s *Store) ExpireRuns(ctx context.Context) (bool, error) {
 	if due, err := s.isDue(ctx, removal{"runs", oldRun}, params); err != nil || !due {
 		return false, err
 	}
-	if err := s.takeBack(ctx, ` PREWHERE run_id IN (SELECT run_id FROM runs WHERE `+oldRun+`)`, params); err != nil {
+	if err := s.retract(ctx, ` PREWHERE run_id IN (SELECT run_id FROM runs WHERE `+oldRun+`)`, params); err != nil {
 		return true, err
 	}
 	return true, s.remove(ctx, params, removal{"run_keys", `NOT deleted AND ` + oldRun}, removal{"runs", oldRun})
 }
 
-// takeBack cancels runs' rows in the signed tables, which corrects the rollups too. Both halves vanish when they merge.
-func (s *Store) takeBack(ctx context.Context, prewhere string, params clickhouse.Params) error {
+// retract cancels runs' rows in the signed tables, which corrects the rollups too. Both halves vanish when they merge.
+func (s *Store) retract(ctx context.Context, prewhere string, params clickhouse.Params) error {
 	for _, table := range []string{"verdicts", "run_index"} {
 		err := s.db.ExecLocal(ctx, fmt.Sprintf(`INSERT INTO %[1]s SELECT * REPLACE (toInt8(-n) AS n) FROM %[1]s FINAL %s`, table, prewhere), params)
 		if err != nil {

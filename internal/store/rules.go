@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/core/rule"
-	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
@@ -47,6 +46,6 @@ func (s *Store) PutRuleSet(ctx context.Context, set RuleSet, rules *rule.Set) er
 	if err := clickhouse.Insert(ctx, s.db, "rule_sets", []RuleSet{set}); err != nil {
 		return err
 	}
-	s.editSkill(set.Skill, func(k *triage.Skill) { *k = k.WithRules(set.Project, rules) })
+	s.UseRules(set.Skill, set.Project, rules)
 	return nil
 }

@@ -1,13 +1,10 @@
 package store
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/cespare/xxhash/v2"
 
 	"github.com/skilltriage/skilltriage/internal/core/run"
 )
@@ -21,41 +18,33 @@ type Run struct {
 	Descriptions string
 }
 
-// Thread is the key under which the turns of a session lie together.
-type Thread = uint64
-
-// ThreadOf returns r's thread. A run without a session has one to itself.
-func ThreadOf(r *run.Record) Thread { return ThreadNamed(cmp.Or(r.SessionID, r.ID)) }
-
-// ThreadNamed returns the thread of a session, or of a run that has none.
-func ThreadNamed(id string) Thread { return xxhash.Sum64String(id) }
-
 type runRow struct {
-	Thread       Thread    `ch:"thread"`
-	ID           string    `ch:"run_id"`
-	Seq          Seq       `ch:"seq"`
-	Moved        bool      `ch:"moved"`
-	Received     time.Time `ch:"received"`
-	Record       string    `ch:"record"`
-	Skills       []string  `ch:"skills"`
-	RequestKey   uint64    `ch:"request_key"`
-	HasHints     bool      `ch:"has_hints"`
-	Commands     string    `ch:"call_commands"`
-	Targets      string    `ch:"call_targets"`
-	Results      string    `ch:"call_results"`
-	Notes        string    `ch:"call_notes"`
-	Descriptions string    `ch:"descriptions"`
+	Session      run.SessionKey `ch:"thread"`
+	ID           string         `ch:"run_id"`
+	Seq          Seq            `ch:"seq"`
+	Moved        bool           `ch:"moved"`
+	Received     time.Time      `ch:"received"`
+	Record       string         `ch:"record"`
+	Skills       []string       `ch:"skills"`
+	RequestKey   uint64         `ch:"request_key"`
+	HasHints     bool           `ch:"has_hints"`
+	Commands     string         `ch:"call_commands"`
+	Targets      string         `ch:"call_targets"`
+	Results      string         `ch:"call_results"`
+	Notes        string         `ch:"call_notes"`
+	Descriptions string         `ch:"descriptions"`
 }
 
 // newRunRow packs in w, which it leaves empty.
 func newRunRow(r Run, seq Seq, w *fieldWriter) runRow {
 	row := runRow{
-		Thread: ThreadOf(r.Record), ID: r.ID, Seq: seq, Received: r.Received,
+		Session: r.SessionKey(), ID: r.ID, Seq: seq, Received: r.Received,
 		Skills: namedSkills(r.Record), RequestKey: r.RequestKey, HasHints: r.BlockTokens != nil || r.Sentinels != nil,
 	}
 	rest := *r.Record
 	rest.Request, rest.Response, rest.TextExpired, rest.Calls = "", nil, false, rest.Calls[:0]
-	if row.Descriptions = r.Descriptions; r.Descriptions != "" {
+	row.Descriptions = r.Descriptions
+	if r.Descriptions != "" {
 		rest.Selection = withoutDescriptions(*r.Selection)
 	}
 	if hasArguments(r.Record) {
@@ -181,20 +170,20 @@ func namedSkills(r *run.Record) []string {
 }
 
 type textRow struct {
-	Thread    Thread    `ch:"thread"`
-	ID        string    `ch:"run_id"`
-	Seq       Seq       `ch:"seq"`
-	Received  time.Time `ch:"received"`
-	Request   string    `ch:"request"`
-	Response  *string   `ch:"response"`
-	Outputs   string    `ch:"outputs"`
-	Inputs    string    `ch:"inputs"`
-	Arguments string    `ch:"arguments"`
+	Session   run.SessionKey `ch:"thread"`
+	ID        string         `ch:"run_id"`
+	Seq       Seq            `ch:"seq"`
+	Received  time.Time      `ch:"received"`
+	Request   string         `ch:"request"`
+	Response  *string        `ch:"response"`
+	Outputs   string         `ch:"outputs"`
+	Inputs    string         `ch:"inputs"`
+	Arguments string         `ch:"arguments"`
 }
 
 // newTextRow packs in w, which it leaves empty.
 func newTextRow(r Run, seq Seq, w *fieldWriter) textRow {
-	row := textRow{Thread: ThreadOf(r.Record), ID: r.ID, Seq: seq, Received: r.Received, Request: r.Request, Response: r.Response}
+	row := textRow{Session: r.SessionKey(), ID: r.ID, Seq: seq, Received: r.Received, Request: r.Request, Response: r.Response}
 	for i := range r.Calls {
 		w.text(r.Calls[i].Output)
 	}
@@ -229,10 +218,10 @@ const unmarkedCutBytes = 4<<10 - 128
 
 // Key finds a run by its id.
 type Key struct {
-	ID       string    `ch:"run_id"`
-	Seq      Seq       `ch:"seq"`
-	Thread   Thread    `ch:"thread"`
-	Received time.Time `ch:"received"`
+	ID       string         `ch:"run_id"`
+	Seq      Seq            `ch:"seq"`
+	Session  run.SessionKey `ch:"thread"`
+	Received time.Time      `ch:"received"`
 	// Deleted is how schema 8 recorded an erasure.
 	Deleted bool `ch:"deleted"`
 }

@@ -22,16 +22,16 @@ func (s *Store) PutRuns(ctx context.Context, seq Seq, runs []Replacement) error 
 	var w fieldWriter
 	for _, r := range runs {
 		rows = append(rows, newRunRow(r.Run, seq, &w))
-		moved := r.Old != nil && ThreadOf(r.Old) != ThreadOf(r.Record)
+		moved := r.Old != nil && r.Old.SessionKey() != r.SessionKey()
 		if moved {
-			rows = append(rows, runRow{Thread: ThreadOf(r.Old), ID: r.ID, Seq: seq, Moved: true, Received: r.Received})
+			rows = append(rows, runRow{Session: r.Old.SessionKey(), ID: r.ID, Seq: seq, Moved: true, Received: r.Received})
 		}
 		if r.Received.Before(cutoff) {
 			continue
 		}
 		texts = append(texts, newTextRow(r.Run, seq, &w))
 		if moved {
-			texts = append(texts, textRow{Thread: ThreadOf(r.Old), ID: r.ID, Seq: seq, Received: r.Received})
+			texts = append(texts, textRow{Session: r.Old.SessionKey(), ID: r.ID, Seq: seq, Received: r.Received})
 		}
 	}
 	var group safe.Group
@@ -54,13 +54,13 @@ func (s *Store) Keys(ctx context.Context, ids []string) ([]Key, error) {
 	return keys, nil
 }
 
-// EachKey calls visit with the id and thread of every run that was ever stored, perhaps more than once.
-func (s *Store) EachKey(ctx context.Context, visit func(id string, thread Thread)) error {
+// EachKey calls visit with the id and session of every run that was ever stored, perhaps more than once.
+func (s *Store) EachKey(ctx context.Context, visit func(id string, session run.SessionKey)) error {
 	var id string
-	var thread Thread
+	var session run.SessionKey
 	return s.db.Each(ctx, `SELECT run_id, thread FROM run_keys`, nil, func(scan clickhouse.Scan) error {
-		err := scan(&id, &thread)
-		visit(id, thread)
+		err := scan(&id, &session)
+		visit(id, session)
 		return err
 	})
 }
@@ -72,13 +72,13 @@ func (s *Store) CountRuns(ctx context.Context) (int64, error) {
 	return n, err
 }
 
-// Threads returns every run of the given threads that is not erased, with its text unless that has expired.
-func (s *Store) Threads(ctx context.Context, threads []Thread) ([]Run, error) {
-	if len(threads) == 0 {
+// SessionRuns returns every run of the given sessions that is not erased, with its text unless that has expired.
+func (s *Store) SessionRuns(ctx context.Context, sessions []run.SessionKey) ([]Run, error) {
+	if len(sessions) == 0 {
 		return nil, nil
 	}
 	cutoff := s.TextCutoff()
-	params := clickhouse.Params{"threads": clickhouse.Set[Thread](threads), "cutoff": cutoff}
+	params := clickhouse.Params{"threads": clickhouse.Set[run.SessionKey](sessions), "cutoff": cutoff}
 	var rows []runRow
 	var texts []textRow
 	var group safe.Group
@@ -97,16 +97,16 @@ func (s *Store) Threads(ctx context.Context, threads []Thread) ([]Run, error) {
 	type write struct {
 		id  string
 		seq Seq
-		in  Thread
+		in  run.SessionKey
 	}
 	textOf := make(map[write]*textRow, len(texts))
 	for i := range texts {
-		textOf[write{texts[i].ID, texts[i].Seq, texts[i].Thread}] = &texts[i]
+		textOf[write{texts[i].ID, texts[i].Seq, texts[i].Session}] = &texts[i]
 	}
 	runs := make([]Run, 0, len(rows))
 	for i := range rows {
 		row := &rows[i]
-		if s.erased.hasRun(row.ID, row.Thread) {
+		if s.erased.hasRun(row.ID, row.Session) {
 			continue
 		}
 		r, err := row.run()
@@ -114,7 +114,7 @@ func (s *Store) Threads(ctx context.Context, threads []Thread) ([]Run, error) {
 			return nil, err
 		}
 		// After a crash a run can lack its text, or have another copy's. It must not pass for one that printed nothing.
-		text := textOf[write{row.ID, row.Seq, row.Thread}]
+		text := textOf[write{row.ID, row.Seq, row.Session}]
 		r.TextExpired = text == nil
 		if text != nil {
 			text.fill(r.Record)
@@ -124,15 +124,15 @@ func (s *Store) Threads(ctx context.Context, threads []Thread) ([]Run, error) {
 	return runs, s.fillDescriptions(ctx, runs)
 }
 
-// Requests returns, by run id, the requests of those runs whose text has not expired, given their threads.
-func (s *Store) Requests(ctx context.Context, threads []Thread, ids []string) (map[string]string, error) {
-	if len(threads) == 0 {
+// Requests returns, by run id, the requests of those runs whose text has not expired, given their sessions.
+func (s *Store) Requests(ctx context.Context, sessions []run.SessionKey, ids []string) (map[string]string, error) {
+	if len(sessions) == 0 {
 		return nil, nil
 	}
 	requests := make(map[string]string, len(ids))
 	err := s.db.Each(ctx, `SELECT run_id, request FROM texts FINAL PREWHERE thread IN threads
 		WHERE run_id IN ids AND request != '' AND received >= {cutoff:DateTime('UTC')}`,
-		clickhouse.Params{"threads": clickhouse.Set[Thread](threads), "ids": clickhouse.Set[string](ids), "cutoff": s.TextCutoff()},
+		clickhouse.Params{"threads": clickhouse.Set[run.SessionKey](sessions), "ids": clickhouse.Set[string](ids), "cutoff": s.TextCutoff()},
 		func(scan clickhouse.Scan) error {
 			var id, request string
 			err := scan(&id, &request)
@@ -142,13 +142,13 @@ func (s *Store) Requests(ctx context.Context, threads []Thread, ids []string) (m
 	return requests, err
 }
 
-// ThreadsOf returns the threads of the keys whose runs are not deleted.
-func ThreadsOf(keys []Key) []Thread {
-	var threads []Thread
+// SessionsOf returns the sessions of the keys whose runs are not deleted.
+func SessionsOf(keys []Key) []run.SessionKey {
+	var sessions []run.SessionKey
 	for _, key := range keys {
 		if !key.Deleted {
-			threads = append(threads, key.Thread)
+			sessions = append(sessions, key.Session)
 		}
 	}
-	return threads
+	return sessions
 }

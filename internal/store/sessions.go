@@ -79,7 +79,7 @@ func (s *Session) Change(out, in []Run, catalog *triage.Catalog) (turns []int) {
 	slices.SortFunc(rest, byTime)
 	s.replace(from, rest)
 	if from > 0 {
-		turns = s.judged.Unsettled(from, catalog)
+		turns = s.judged.StillOpen(from, catalog)
 	}
 	for i := from; i < len(s.Runs); i++ {
 		turns = append(turns, i)
@@ -87,32 +87,32 @@ func (s *Session) Change(out, in []Run, catalog *triage.Catalog) (turns []int) {
 	return turns
 }
 
-// Case is a stored run, ready to be judged.
-type Case struct {
-	triage.Case
+// RunInput is a stored run with all that the judge needs of it.
+type RunInput struct {
+	triage.Input
 	Received time.Time
 
 	sessionLacksText bool
 }
 
-// CaseAt returns the case of a session's turn. Complete must see it before it is judged.
-func (s *Store) CaseAt(session *Session, turn int) Case {
+// InputAt returns the input for a session's turn. Complete must see it before it is judged.
+func (s *Store) InputAt(session *Session, turn int) RunInput {
 	r := session.Runs[turn]
-	return Case{
-		Case:     triage.Case{Run: r.Record, Session: session.judged, Turn: turn, Marks: s.Marks(r.ID)},
+	return RunInput{
+		Input:    triage.Input{Run: r.Record, Session: session.judged, Turn: turn, Marks: s.Marks(r.ID)},
 		Received: r.Received, sessionLacksText: session.lacksText,
 	}
 }
 
-// CasesOf returns a case for each wanted run of sessions.
-func (s *Store) CasesOf(sessions []*Session, wanted func(Run) bool) []Case {
-	var cases []Case
+// InputsOf returns an input for each wanted run of sessions.
+func (s *Store) InputsOf(sessions []*Session, wanted func(Run) bool) []RunInput {
+	var inputs []RunInput
 	for _, session := range sessions {
 		for i, r := range session.Runs {
 			if wanted(r) {
-				cases = append(cases, s.CaseAt(session, i))
+				inputs = append(inputs, s.InputAt(session, i))
 			}
 		}
 	}
-	return cases
+	return inputs
 }

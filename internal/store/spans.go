@@ -62,7 +62,8 @@ func (s *Store) Spans(ctx context.Context, traceIDs []string) (map[string][]Span
 // Unassembled returns the traces that have spans whose runs may not be stored, and the highest seq that spans have had.
 func (s *Store) Unassembled(ctx context.Context) (traceIDs []string, last Seq, err error) {
 	var done Seq
-	if err = s.db.Get(ctx, `SELECT max(seq) FROM assembled`, nil, &done); err != nil {
+	err = s.db.Get(ctx, `SELECT max(seq) FROM assembled`, nil, &done)
+	if err != nil {
 		return nil, 0, err
 	}
 	err = s.db.Get(ctx, `SELECT groupUniqArray(trace_id), max(seq) FROM spans WHERE seq > {done:UInt64}`,

@@ -1,5 +1,10 @@
-// Package store maps runs, verdicts and what is known of skills to their tables and back.
-// Its writes are not safe to run side by side: ingest.Writer is their one caller, and orders them.
+// Package store maps runs and verdicts to their tables and back, and puts together the packages below it: catalog for
+// what is known of skills, bodies for shared texts, rollup, and backup.
+//
+// Anyone may read. Only ingest.Writer writes, and it runs the writes one at a time unless a method says that it may run
+// beside others.
+//
+// The tables call a run.SessionKey a thread.
 package store
 
 import (
@@ -9,10 +14,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
-	"github.com/skilltriage/skilltriage/internal/core/triage"
+	"github.com/skilltriage/skilltriage/internal/store/backup"
+	"github.com/skilltriage/skilltriage/internal/store/bodies"
+	"github.com/skilltriage/skilltriage/internal/store/catalog"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/store/rollup"
 )
 
 // ErrNotFound says that no such thing is stored.
@@ -31,43 +37,35 @@ type Retention struct {
 
 // Store reads and writes one database. It keeps the catalog and the marks in memory, since every verdict needs them.
 type Store struct {
+	*catalog.Skills
+	*rollup.Tables
+	Backups *backup.Database
+
 	db        *clickhouse.DB
 	retention Retention
 	now       func() time.Time
 
-	catalog      atomic.Pointer[triage.Catalog]
-	marks        markIndex
-	descriptions descriptionIndex
-	attributes   attributeIndex
-	erased       erasedIndex
+	bodies *bodies.Table
+	marks  markIndex
+	erased erasedIndex
 	// postmortems keeps a postmortem from being deleted while it is rewritten.
 	postmortems sync.Mutex
-	// tokenCounts holds the table of that name, by skill. Only writes use it.
-	tokenCounts map[string][]tokenCount
-	// bodies caches, by hash, stored bodies that do not expire.
-	bodies *lru.Cache[string, string]
 
 	verdictsWritten atomic.Int64
 }
 
-const cachedBodies = 1024
-
 // Open returns a store on db.
 func Open(ctx context.Context, db *clickhouse.DB, retention Retention, now func() time.Time) (*Store, error) {
-	bodies, err := lru.New[string, string](cachedBodies)
-	if err != nil {
-		return nil, err
-	}
-	s := &Store{db: db, retention: retention, now: now, bodies: bodies}
+	s := &Store{Tables: rollup.New(db), Backups: backup.New(db), db: db, retention: retention, now: now}
+	s.bodies = bodies.New(db, s.TextCutoff)
+	s.Skills = catalog.New(db, s.bodies, s.Now)
 	return s, s.Reload(ctx)
 }
 
 // Reload replaces all that the store keeps in memory with what the database holds.
 func (s *Store) Reload(ctx context.Context) error {
-	s.bodies.Purge()
-	for _, load := range []func(context.Context) error{
-		s.trimNames, s.loadErasures, s.loadTokenCounts, s.loadCatalog, s.loadDescriptions, s.loadAttributes, s.loadMarks,
-	} {
+	s.bodies.ClearCache()
+	for _, load := range []func(context.Context) error{s.trimNames, s.loadErasures, s.LoadSkills, s.LoadAttributes, s.loadMarks} {
 		err := load(ctx)
 		if err != nil {
 			return err

@@ -99,7 +99,7 @@ func (s *Store) HideUnused(ctx context.Context, p Purge, u *Uses) error {
 		}
 	}
 	personal, err := clickhouse.Column[uint64](ctx, s.db, `SELECT xxHash64(hash) AS key FROM bodies FINAL WHERE personal AND key IN erased`,
-		clickhouse.Params{"erased": clickhouse.Set[uint64](p.list(func(e erasure) []uint64 { return e.Bodies }))})
+		clickhouse.Params{"erased": clickhouse.Set[uint64](p.list(func(e erasureRow) []uint64 { return e.Bodies }))})
 	if err != nil {
 		return fmt.Errorf("read bodies: %w", err)
 	}

@@ -171,3 +171,6 @@ func (s *Store) PutVerdicts(ctx context.Context, seq Seq, changes []VerdictRow) 
 	s.verdictsWritten.Add(int64(len(changes)))
 	return clickhouse.Insert(ctx, s.db, "verdicts", changes)
 }
+
+// VerdictsWritten counts the rows that PutVerdicts was given since the store opened.
+func (s *Store) VerdictsWritten() int64 { return s.verdictsWritten.Load() }

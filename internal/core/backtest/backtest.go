@@ -77,7 +77,7 @@ type Example struct {
 	Text  string    `json:"text"`
 }
 
-func (s *Sample) add(c triage.Case, text func() string) {
+func (s *Sample) add(c triage.Input, text func() string) {
 	if s.Runs++; len(s.Examples) < examplesShown {
 		s.Examples = append(s.Examples, Example{c.Run.ID, c.Run.Time, text()})
 	}
@@ -93,7 +93,7 @@ func (r *Report) Changed() (runs int) {
 
 // trial is one run with its verdicts under the rules in use and under the draft. One of them may be nil.
 type trial struct {
-	triage.Case
+	triage.Input
 	before, after *triage.Verdict
 }
 
@@ -124,7 +124,7 @@ func New(catalog *triage.Catalog, skill, project string, draft *rule.Set) *Test 
 }
 
 // Try judges one more run. Runs come newest first.
-func (t *Test) Try(c triage.Case) {
+func (t *Test) Try(c triage.Input) {
 	again := c
 	if c.Session != nil && t.sessions[c.Session] == nil {
 		t.sessions[c.Session] = triage.NewSession(c.Session.Runs()...)
@@ -152,7 +152,7 @@ func (t *Test) Report() *Report {
 	return r
 }
 
-func verdictOf(c triage.Case, catalog *triage.Catalog, name string) *triage.Verdict {
+func verdictOf(c triage.Input, catalog *triage.Catalog, name string) *triage.Verdict {
 	c.Only = []string{name}
 	if verdicts := triage.Judge(c, catalog); len(verdicts) > 0 {
 		return &verdicts[0]
@@ -191,7 +191,7 @@ func changes(trials []trial) (found []Change) {
 		if i < 0 {
 			i, found = len(found), append(found, Change{From: from, To: to})
 		}
-		found[i].add(t.Case, func() string {
+		found[i].add(t.Input, func() string {
 			if t.after == nil {
 				return "no rule would make this run need the skill."
 			}
@@ -208,7 +208,7 @@ func ruleReports(draft *rule.Set, trials []trial) (reports []RuleReport) {
 		for _, t := range trials {
 			if outcome := t.outcome(&draft.Rules[i]); outcome != nil {
 				sample := samples[outcome.Result]
-				sample.add(t.Case, func() string { return triage.Account(outcome) + "." })
+				sample.add(t.Input, func() string { return triage.Account(outcome) + "." })
 				samples[outcome.Result] = sample
 			}
 		}

@@ -18,7 +18,7 @@ import (
 func day(n int) time.Time { return time.Date(2024, 6, n, 0, 0, 0, 0, time.UTC) }
 
 // ran returns a run of the lines, of which those that start with a space fail.
-func ran(id string, loaded bool, lines ...string) triage.Case {
+func ran(id string, loaded bool, lines ...string) triage.Input {
 	r := &run.Record{ID: id, Time: day(10), Injected: []run.Injection{}, Calls: []run.Call{}}
 	if loaded {
 		r.Injected = []run.Injection{{Name: "ship"}}
@@ -26,10 +26,10 @@ func ran(id string, loaded bool, lines ...string) triage.Case {
 	for i, line := range lines {
 		r.Calls = append(r.Calls, run.Call{I: i + 1, Command: line, Exit: new(len(line) - len(strings.TrimSpace(line)))})
 	}
-	return triage.Case{Run: r}
+	return triage.Input{Run: r}
 }
 
-func report(t *testing.T, rules string, cases ...triage.Case) *backtest.Report {
+func report(t *testing.T, rules string, cases ...triage.Input) *backtest.Report {
 	t.Helper()
 	draft, err := rule.Parse([]byte("rules: [" + rules + "]"))
 	if err != nil {

@@ -55,7 +55,7 @@ type Run struct {
 	Request, Text string
 }
 
-func runOf(c triage.Case, text string) Run {
+func runOf(c triage.Input, text string) Run {
 	return Run{c.Run.ID, c.Run.Time, rule.Clip(fmt.Sprintf("%.200s", c.Run.Request)), text}
 }
 
@@ -96,7 +96,7 @@ func (r *Report) Line(id string) Tally {
 }
 
 // Add counts a run's verdict, which was asked for all its lines. Runs come newest first.
-func (r *Report) Add(c triage.Case, v *triage.Verdict) {
+func (r *Report) Add(c triage.Input, v *triage.Verdict) {
 	if r.Runs++; r.Runs == 1 {
 		r.Newest, r.Lines = c.Run.Time, map[string]*Tally{}
 	}
@@ -131,7 +131,7 @@ func (r *Report) Add(c triage.Case, v *triage.Verdict) {
 	}
 }
 
-func (r *Report) add(c triage.Case, id string, g Group, text string) *Tally {
+func (r *Report) add(c triage.Input, id string, g Group, text string) *Tally {
 	if r.Lines[id] == nil {
 		r.Lines[id] = &Tally{Runs: map[Group][]Run{}}
 	}
@@ -140,13 +140,13 @@ func (r *Report) add(c triage.Case, id string, g Group, text string) *Tally {
 	return t
 }
 
-func (r *Report) addOutcome(c triage.Case, id string, o *rule.Outcome) {
+func (r *Report) addOutcome(c triage.Input, id string, o *rule.Outcome) {
 	if g := groupOf[o.Result.Kind()]; g != "" {
 		r.add(c, id, g, triage.Account(o)+".")
 	}
 }
 
-func (r *Report) addNeed(c triage.Case, v *triage.Verdict, loaded bool, text string) {
+func (r *Report) addNeed(c triage.Input, v *triage.Verdict, loaded bool, text string) {
 	g := Skipped
 	switch {
 	case v.Activation == triage.Undecided, !v.Loaded && v.Bucket == triage.Unknown:
@@ -157,7 +157,7 @@ func (r *Report) addNeed(c triage.Case, v *triage.Verdict, loaded bool, text str
 	r.add(c, derive.NeedID, g, text)
 }
 
-func (r *Report) addUsage(c triage.Case, id string, u *rule.Usage) {
+func (r *Report) addUsage(c triage.Input, id string, u *rule.Usage) {
 	if u.Times == 0 && u.Partial {
 		r.add(c, id, Unseen, "The record does not show all that the agent did.")
 		return

@@ -165,11 +165,13 @@ var gluedWords = func() (words []string) {
 
 // splitOwner splits a word such as sshpass.
 func splitOwner(word string) (owner, secret string, found bool) {
-	if _, found = secretWords[word]; found {
+	_, found = secretWords[word]
+	if found {
 		return "", word, true
 	}
 	for _, secret = range gluedWords {
-		if owner, found = strings.CutSuffix(word, secret); found {
+		owner, found = strings.CutSuffix(word, secret)
+		if found {
 			return owner, secret, true
 		}
 	}

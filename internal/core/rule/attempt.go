@@ -36,7 +36,8 @@ func (c *checker) latest(after position, action Event) finding {
 			sure = f
 			break
 		}
-		if possible = append(possible, f); len(possible) == maxUnsure {
+		possible = append(possible, f)
+		if len(possible) == maxUnsure {
 			sure.result, sure.Doubt = cause.MayHaveRun, attempt
 			break
 		}

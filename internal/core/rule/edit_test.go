@@ -27,7 +27,8 @@ rules:
 			command, quote string
 		}{{rule.AsRequire, "make test", "make test"}, {rule.AsBefore, "git push", ""}, {rule.AsRequire, "make test", ""}, {rule.AsForbid, "run a: b", ""}} {
 			var err error
-			if draft, err = rule.AddCommand(draft, step.role, step.command, step.quote); err != nil {
+			draft, err = rule.AddCommand(draft, step.role, step.command, step.quote)
+			if err != nil {
 				t.Fatalf("%q: %v", source, err)
 			}
 		}

@@ -99,7 +99,8 @@ func (p *parser) rule(node *yaml.Node) Rule {
 			r.Mode = Mode(f.name)
 			r.Calls = p.matchers(f, r.Demands() && keys["before"].key == nil)
 		case "scope":
-			if r.Reach = Reach(p.text(f.name, f.value)); r.Reach != InUse && r.Reach != Once && r.Reach != "" {
+			r.Reach = Reach(p.text(f.name, f.value))
+			if r.Reach != InUse && r.Reach != Once && r.Reach != "" {
 				p.fail(f.value, "scope must be use or once")
 			}
 		case "if":

@@ -59,7 +59,8 @@ func (p *parser) matcher(fields []field, replyAllowed bool) (matchers Matchers) 
 			if kind != "" {
 				p.fail(f.key, "a matcher has one key: for any of several, write a list of matchers")
 			}
-			if kind = Kind(f.name); kind == Reply && !replyAllowed {
+			kind = Kind(f.name)
+			if kind == Reply && !replyAllowed {
 				p.fail(f.key, "reply works only in require, in a rule without before")
 			}
 			matchers = append(matchers, p.patterns(f)...)

@@ -27,7 +27,8 @@ func narrow(events []Event) []Event {
 			fits, doubt = e.fitsText()
 			e.textDoubt = doubt
 		}
-		if e.doubt = cmp.Or(e.doubt, doubt); fits {
+		e.doubt = cmp.Or(e.doubt, doubt)
+		if fits {
 			kept = append(kept, e)
 		}
 	}

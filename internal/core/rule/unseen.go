@@ -58,7 +58,8 @@ func (c *checker) allowForScripts(f finding, after, before position) finding {
 	searched := 0
 	for _, t := range slices.Backward(c.trace.turns[after.turn : before.turn+1]) {
 		for place := min(len(t.run.Calls)-1, t.lastPlace(before)); place >= 0; place-- {
-			if searched++; searched > maxScriptSearch {
+			searched++
+			if searched > maxScriptSearch {
 				return f
 			}
 			for step, command := range t.commands(place) {

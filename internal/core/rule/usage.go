@@ -33,7 +33,8 @@ func (r *Rule) Usage(t *Trace, scope Scope) *Usage {
 		if e.idle() || !e.Sure() || e.Call == last.Call {
 			continue
 		}
-		if u.Times++; u.Times == 1 {
+		u.Times++
+		if u.Times == 1 {
 			u.First = e
 		}
 		last = e
@@ -41,7 +42,8 @@ func (r *Rule) Usage(t *Trace, scope Scope) *Usage {
 		case result.Undecided(), result == cause.Unfinished:
 			u.Unknown++
 		case result.Kind() == cause.Failed:
-			if u.Failed++; u.Failed == 1 {
+			u.Failed++
+			if u.Failed == 1 {
 				u.FirstFailed = e
 			}
 		}

@@ -145,7 +145,8 @@ func (d *decoder) timestamp(r *Record) error {
 	if err != nil || s == "" {
 		return err
 	}
-	if r.Time, err = ParseTime(s); err != nil {
+	r.Time, err = ParseTime(s)
+	if err != nil {
 		return &fieldError{err: err}
 	}
 	return nil

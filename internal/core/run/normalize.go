@@ -70,7 +70,8 @@ func (r *Record) normalizeIdentity(w *warnings) (err error) {
 	case r.Time.IsZero():
 		return mistake("ts: required")
 	}
-	if r.Time, err = normalTime(r.Time); err != nil {
+	r.Time, err = normalTime(r.Time)
+	if err != nil {
 		return &fieldError{"ts", err}
 	}
 	return nil
@@ -94,7 +95,8 @@ func (r *Record) normalizeAttributes(w *warnings) error {
 			delete(r.Attributes, name)
 		default:
 			kept := value
-			if w.cut("attributes", &kept, MaxValueBytes); kept != value {
+			w.cut("attributes", &kept, MaxValueBytes)
+			if kept != value {
 				r.Attributes[name] = kept
 			}
 		}
@@ -289,7 +291,8 @@ func (w *warnings) cut(field string, s *string, limit int) {
 
 // cutText is apart so that cut, which mostly meets absent fields, is inlined.
 func (w *warnings) cutText(field string, s *string, limit int) {
-	if *s = validText(*s); len(*s) > limit {
+	*s = validText(*s)
+	if len(*s) > limit {
 		*s = cutMiddle(*s, limit)
 		w.add("%s: longer than %d bytes, so its middle was cut", field, limit)
 	}
@@ -307,7 +310,8 @@ func oneOf[T ~string](w *warnings, field string, value *T, allowed ...T) {
 		return
 	}
 	given := string(*value)
-	if *value = T(strings.ToLower(strings.TrimSpace(given))); !slices.Contains(allowed, *value) {
+	*value = T(strings.ToLower(strings.TrimSpace(given)))
+	if !slices.Contains(allowed, *value) {
 		*value = ""
 		w.add("%s: ignored %q, want one of %q", field, excerpt(given), slices.Clone(allowed))
 	}

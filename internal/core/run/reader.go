@@ -64,7 +64,8 @@ func (r *Reader) Next() (Entry, error) {
 	size, err := r.frame()
 	if err == nil {
 		data := r.buf[r.pos : r.pos+size]
-		if entry.Record, entry.Warnings, entry.Err = Decode(data); entry.Err != nil {
+		entry.Record, entry.Warnings, entry.Err = Decode(data)
+		if entry.Err != nil {
 			entry.Runtime = runtimeOf(data)
 		}
 		r.line += bytes.Count(data, []byte("\n"))
@@ -94,7 +95,8 @@ func (r *Reader) readLine(entry *Entry) bool {
 		return false
 	}
 	var err error
-	if entry.Record, entry.Warnings, err = Decode(line); err != nil {
+	entry.Record, entry.Warnings, err = Decode(line)
+	if err != nil {
 		return false
 	}
 	r.noteOpening()

@@ -140,7 +140,8 @@ func (v *values) boolean(dst *bool) error {
 	if err != nil || s == "" {
 		return err
 	}
-	if *dst, err = strconv.ParseBool(strings.TrimSpace(s)); err != nil {
+	*dst, err = strconv.ParseBool(strings.TrimSpace(s))
+	if err != nil {
 		return mistake("want true or false, got %q", excerpt(s))
 	}
 	return nil

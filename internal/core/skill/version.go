@@ -55,6 +55,11 @@ func NewVersion(skill, label string, publishedAt time.Time, body string) Version
 	}
 }
 
+// SameVersion reports whether a and b are records of one version.
+func SameVersion(a, b Version) bool {
+	return a.Skill == b.Skill && a.Project == b.Project && a.Label == b.Label && a.Registry == b.Registry && a.RegistryID == b.RegistryID
+}
+
 // HasHash reports whether hash is one of the two by which the version is known.
 func (v *Version) HasHash(hash string) bool {
 	return hash != "" && (v.CanonicalHash == hash || v.FileHash == hash)

@@ -54,8 +54,8 @@ func BenchmarkAddTurn(b *testing.B) {
 			session := triage.NewSession()
 			add := func(i int) {
 				session.Replace(i, []*run.Record{turn(i)})
-				for _, at := range append(session.Unsettled(i, catalog), i) {
-					triage.Judge(triage.Case{Run: session.Runs()[at], Session: session, Turn: at}, catalog)
+				for _, at := range append(session.StillOpen(i, catalog), i) {
+					triage.Judge(triage.Input{Run: session.Runs()[at], Session: session, Turn: at}, catalog)
 				}
 			}
 			for i := range length {

@@ -62,12 +62,12 @@ func deploySkill(t testing.TB) triage.Skill {
 }
 
 // stored returns the case of a run as the store would hold it, with its bodies apart.
-func stored(t testing.TB, r run.Record) triage.Case {
+func stored(t testing.TB, r run.Record) triage.Input {
 	t.Helper()
 	if _, err := r.Normalize(); err != nil {
 		t.Fatal(err)
 	}
-	c := triage.Case{Run: &r, Bodies: map[string]string{}}
+	c := triage.Input{Run: &r, Bodies: map[string]string{}}
 	r.Injected = slices.Clone(r.Injected)
 	for i, in := range r.Injected {
 		if in.Body != "" {
@@ -79,7 +79,7 @@ func stored(t testing.TB, r run.Record) triage.Case {
 }
 
 // expired returns the case once its text is gone, with what its verdicts remembered.
-func expired(c triage.Case, verdicts []triage.Verdict) triage.Case {
+func expired(c triage.Input, verdicts []triage.Verdict) triage.Input {
 	strip := func(r run.Record) *run.Record {
 		r.Ended = r.Ending()
 		r.TextExpired, r.Request, r.Response, r.Calls = true, "", nil, slices.Clone(r.Calls)
@@ -92,7 +92,7 @@ func expired(c triage.Case, verdicts []triage.Verdict) triage.Case {
 	for _, r := range c.Turns() {
 		turns = append(turns, strip(*r))
 	}
-	gone := triage.Case{Run: turns[c.Turn], Session: triage.NewSession(turns...), Turn: c.Turn, Marks: c.Marks, Memories: map[string]triage.Memory{}}
+	gone := triage.Input{Run: turns[c.Turn], Session: triage.NewSession(turns...), Turn: c.Turn, Marks: c.Marks, Memories: map[string]triage.Memory{}}
 	for _, v := range verdicts {
 		gone.Memories[v.Skill] = v.Memory
 	}
@@ -100,7 +100,7 @@ func expired(c triage.Case, verdicts []triage.Verdict) triage.Case {
 }
 
 // judge returns the verdict on deploy-release or nil, having checked that it outlives the run's text, twice over.
-func judge(t *testing.T, c triage.Case, catalog *triage.Catalog) *triage.Verdict {
+func judge(t *testing.T, c triage.Input, catalog *triage.Catalog) *triage.Verdict {
 	t.Helper()
 	verdicts := triage.Judge(c, catalog)
 	later := triage.Judge(expired(c, verdicts), catalog)

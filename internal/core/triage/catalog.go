@@ -23,6 +23,13 @@ type Skill struct {
 	Labels map[uint64]bool
 }
 
+// Label says whether a skill should load for the requests that have a run.RequestKey.
+type Label struct {
+	Skill      string
+	RequestKey uint64
+	Wanted     bool
+}
+
 // WithRules returns the skill with set as the rules of a project or, for the empty name, of all projects.
 func (s Skill) WithRules(project string, set *rule.Set) Skill {
 	if project == "" {

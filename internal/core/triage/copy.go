@@ -71,7 +71,8 @@ func newEntry(s Skill) *entry {
 	return e
 }
 
-// borrowed returns the versions for a project that has rules of its own but no text.
+// borrowed returns the versions for a project that has rules of its own but no text: those that belong to no project or,
+// if there are none, those of the first project that has any.
 func borrowed(unowned []skill.Version, byProject map[string][]skill.Version) []skill.Version {
 	for _, project := range slices.Sorted(maps.Keys(byProject)) {
 		if unowned == nil {
@@ -151,8 +152,8 @@ func (c *Copy) hasDescription(listed string) bool {
 	return false
 }
 
-// stands reports whether the copy has a version that was not withdrawn.
-func (c *Copy) stands() bool {
+// hasLiveVersion reports whether the copy has a version that was not withdrawn.
+func (c *Copy) hasLiveVersion() bool {
 	return slices.ContainsFunc(c.History.Versions(), func(v skill.Version) bool { return v.WithdrawnAt.IsZero() })
 }
 

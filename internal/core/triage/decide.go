@@ -24,13 +24,13 @@ func (j *judge) decide() {
 	case j.missedBy != "":
 		v.Bucket, v.Cause = NeverLoaded, j.missedBy
 	case j.unwanted():
-		v.restOn(OverTriggered, "", nil)
+		v.conclude(OverTriggered, "", nil)
 	case wrong != "" && (broken != nil && j.textToBlame(broken) || broken == nil && v.Reported):
-		v.restOn(LoadedStale, wrong, broken)
+		v.conclude(LoadedStale, wrong, broken)
 	case broken != nil:
-		v.restOn(bucketOf[broken.Result.Kind()], broken.Result, broken)
+		v.conclude(bucketOf[broken.Result.Kind()], broken.Result, broken)
 	case v.neededAfterLoss.Call != nil:
-		v.restOn(LoadedStale, cause.LostInCompaction, nil)
+		v.conclude(LoadedStale, cause.LostInCompaction, nil)
 		v.pointAt(v.neededAfterLoss)
 	default:
 		j.decideUnbroken()
@@ -64,30 +64,31 @@ func (j *judge) decideUnloaded() {
 
 func (j *judge) decideUnbroken() {
 	v := &j.verdict
-	stopped, met, repeated := v.ended(cause.Stopped), v.first(shows), v.ended(cause.CountedBefore)
+	stopped, met, repeated := v.ended(cause.Stopped), v.first(showsFollowed), v.ended(cause.CountedBefore)
 	switch why, open := j.undecided(); {
 	case why != "":
-		v.restOn(Unknown, why, open)
+		v.conclude(Unknown, why, open)
 	case v.Reported && stopped != nil:
-		v.restOn(RanAndFailed, cause.Stopped, stopped)
+		v.conclude(RanAndFailed, cause.Stopped, stopped)
 	case v.Reported:
-		v.restOn(Unexplained, "", nil)
+		v.conclude(Unexplained, "", nil)
 	case repeated != nil:
-		v.restOn(Unchecked, cause.CountedBefore, repeated)
+		v.conclude(Unchecked, cause.CountedBefore, repeated)
 	case stopped != nil:
-		v.restOn(Followed, cause.Stopped, stopped)
+		v.conclude(Followed, cause.Stopped, stopped)
 	case met != nil:
-		v.restOn(Followed, "", met)
+		v.conclude(Followed, "", met)
 	default:
-		v.restOn(Unchecked, "", nil)
+		v.conclude(Unchecked, "", nil)
 	}
 }
 
-// shows reports whether an outcome shows that the skill was followed. That a script could start does not.
-func shows(o *rule.Outcome) bool { return o.Result == cause.Met && o.Of.Mode != rule.Starts }
+// showsFollowed reports whether an outcome shows that the skill was followed. That a script could start does not.
+func showsFollowed(o *rule.Outcome) bool { return o.Result == cause.Met && o.Of.Mode != rule.Starts }
 
-// restOn settles the verdict on an outcome, or on none. The call to look at is the check if it ran, and else the action.
-func (v *Verdict) restOn(bucket Bucket, why cause.Cause, o *rule.Outcome) {
+// conclude sets the bucket and cause, and the rule's outcome that decided them, which may be nil.
+// The call to look at is the check if it ran, and else the action.
+func (v *Verdict) conclude(bucket Bucket, why cause.Cause, o *rule.Outcome) {
 	v.Bucket, v.Cause, v.Rule = bucket, why, ""
 	switch {
 	case o == nil:
@@ -104,14 +105,15 @@ func (v *Verdict) restOn(bucket Bucket, why cause.Cause, o *rule.Outcome) {
 	}
 }
 
-// pointAt takes the first of the events that is a call of this turn or a later one.
+// pointAt sets the call to look at: the first of the events that is a call of this turn or a later one.
 func (v *Verdict) pointAt(events ...rule.Event) {
 	v.Call, v.CallRun = 0, ""
 	for _, e := range events {
 		if e.Call == nil || e.Call.I == 0 || e.Turn() < v.turn {
 			continue
 		}
-		if v.Call = e.Call.I; e.Turn() > v.turn {
+		v.Call = e.Call.I
+		if e.Turn() > v.turn {
 			v.CallRun = e.Run().ID
 		}
 		return
@@ -173,7 +175,8 @@ func (j *judge) whyNotLoaded() cause.Cause {
 	case v.Candidate.Listing == run.ListedNameOnly:
 		return cause.NameOnly
 	}
-	if v.Rival = j.rival(); v.Rival != "" {
+	v.Rival = j.rival()
+	if v.Rival != "" {
 		return cause.Outranked
 	}
 	return cause.PassedOver
@@ -205,7 +208,7 @@ func (j *judge) compliance() Tally {
 		return Miss
 	case open != "":
 		return Undecided
-	case v.ended(cause.CountedBefore) == nil && (v.first(shows) != nil || v.ended(cause.Stopped) != nil):
+	case v.ended(cause.CountedBefore) == nil && (v.first(showsFollowed) != nil || v.ended(cause.Stopped) != nil):
 		return Hit
 	}
 	return NotCounted

@@ -9,7 +9,7 @@ import (
 
 // failedVerdicts stand in for those of a run on which judging panicked: unknown, for each skill that the run names or
 // has a memory of. They go by the record alone, since whatever else was read may be what caused the panic.
-func failedVerdicts(c Case, failure error) []Verdict {
+func failedVerdicts(c Input, failure error) []Verdict {
 	r := c.Run
 	names := slices.Concat(r.Expected, r.Reported.Skills, slices.Collect(maps.Keys(c.Memories)))
 	if r.Selection != nil {

@@ -15,7 +15,7 @@ const Version = 2
 
 // runFacts is what the verdicts of one run share.
 type runFacts struct {
-	Case
+	Input
 	catalog *Catalog
 	turn    turn
 	hints   []hint
@@ -43,7 +43,7 @@ type judge struct {
 // Judge returns a verdict for each skill that the run selected, loaded or needed, ordered by skill.
 // The result depends on nothing but the arguments.
 // It does not panic: a bug that a run brings out makes that run's verdicts unknown.
-func Judge(c Case, catalog *Catalog) (verdicts []Verdict) {
+func Judge(c Input, catalog *Catalog) (verdicts []Verdict) {
 	if c.Session == nil {
 		c.Session = NewSession(c.Run)
 	}
@@ -62,12 +62,12 @@ func Judge(c Case, catalog *Catalog) (verdicts []Verdict) {
 	return verdicts
 }
 
-func judgeTurn(c Case, catalog *Catalog) []Verdict {
-	facts := &runFacts{Case: c, catalog: catalog, turn: c.Session.turns[c.Turn]}
+func judgeTurn(c Input, catalog *Catalog) []Verdict {
+	facts := &runFacts{Input: c, catalog: catalog, turn: c.Session.turns[c.Turn]}
 	if c.Run.Injected == nil || len(c.Run.PromptChecked) > 0 {
 		facts.hints = catalog.hints(c.Run)
 	}
-	names := facts.concerned()
+	names := facts.skillsToJudge()
 	var verdicts []Verdict
 	for i, name := range names {
 		j := judge{runFacts: facts, skill: catalog.entry(name), memory: rule.Memory{Known: facts.memoryOf(name), Implied: c.MemoryImplied}}
@@ -78,8 +78,8 @@ func judgeTurn(c Case, catalog *Catalog) []Verdict {
 	return verdicts
 }
 
-// concerned returns, in order, the skills that may get a verdict.
-func (f *runFacts) concerned() []string {
+// skillsToJudge returns, in order, the skills that may get a verdict.
+func (f *runFacts) skillsToJudge() []string {
 	r := f.Run
 	names := append(append(make([]string, 0, 8), r.Expected...), r.Reported.Skills...)
 	for i := range r.Calls {
@@ -103,7 +103,7 @@ func (f *runFacts) concerned() []string {
 	unasked := func(name string) bool { return f.Only != nil && !slices.Contains(f.Only, name) }
 	names = slices.DeleteFunc(names, unasked)
 	for _, e := range f.catalog.watched {
-		if !unasked(e.Name) && !slices.Contains(names, e.Name) && (e.Labels[r.RequestKey] || f.triggered(e)) && f.isNow(e.Name, e.Name) {
+		if !unasked(e.Name) && !slices.Contains(names, e.Name) && (e.Labels[r.RequestKey] || f.triggered(e)) && f.standsFor(e.Name, e.Name) {
 			names = append(names, e.Name)
 		}
 	}
@@ -114,7 +114,7 @@ func (f *runFacts) concerned() []string {
 // memoryOf returns what the skill's verdict remembers, also if it was stored under another of the skill's names.
 func (f *runFacts) memoryOf(skill string) (memory Memory) {
 	for name, facts := range f.Memories {
-		if name == skill || f.isNow(name, skill) {
+		if name == skill || f.standsFor(name, skill) {
 			memory = append(memory, facts...)
 		}
 	}
@@ -126,8 +126,8 @@ func (f *runFacts) triggered(e *entry) bool {
 	return slices.ContainsFunc(e.copyFor(f.Run.Project(), "").triggers, func(m rule.Matchers) bool { return f.Session.trace.MayMatch(m, f.Turn) })
 }
 
-// isNow reports whether a name that the run gives stands for the skill.
-func (f *runFacts) isNow(given, skill string) bool {
+// standsFor reports whether a name that the run gives stands for the skill.
+func (f *runFacts) standsFor(given, skill string) bool {
 	if bareName(given) != bareName(skill) && f.catalog.aliases[bareName(given)] == nil && f.catalog.aliases[given] == nil {
 		return false
 	}
@@ -135,7 +135,7 @@ func (f *runFacts) isNow(given, skill string) bool {
 }
 
 func (j *judge) isAmong(names []string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return j.isNow(name, j.skill.Name) })
+	return slices.ContainsFunc(names, func(name string) bool { return j.standsFor(name, j.skill.Name) })
 }
 
 // run fills in the verdict, and reports whether the skill gets one.
@@ -146,13 +146,14 @@ func (j *judge) run() bool {
 	v.Skill, v.Project, v.Loaded, v.turn = j.skill.Name, j.copy.Project, j.loads != nil, j.Turn
 	v.Current, v.Rules, v.Candidate = j.copy.History.Current(j.Run.Time), j.copy.Rules, j.candidate()
 	scope := rule.Scope{Turn: j.Turn, Skill: j.skill.Name, Use: j.findUse()}
-	if v.BeginsUse = j.loadedHere(); v.Rules != nil {
+	v.BeginsUse = j.loadedHere()
+	if v.Rules != nil {
 		j.checkRules(scope)
 	}
 	j.checkText(scope)
 	v.Need = j.need()
-	if v.Need == NotNeeded && !j.isSelected() && !j.loadedHere() && !j.askedInVain() && (!v.Loaded || !j.settlesRule()) {
-		// What only has lines to show has no bucket.
+	if v.Need == NotNeeded && !j.isSelected() && !j.loadedHere() && !j.failedToLoadExisting() && (!v.Loaded || !j.settlesRule()) {
+		// The skill has no part in this run. With AllLines it may still have lines to show, in a Verdict with no bucket.
 		return slices.ContainsFunc(v.Lines, func(l Line) bool { return l.Outcome.Result != cause.NotApplicable })
 	}
 	v.Reported = j.reportedByName() || j.Run.Reported.All || j.marked(MarkReport, "")
@@ -176,7 +177,7 @@ func (j *judge) candidate() *run.Candidate {
 		return own
 	}
 	for i := range j.Run.Selection.Candidates {
-		if c := &j.Run.Selection.Candidates[i]; j.isNow(c.Name, j.skill.Name) {
+		if c := &j.Run.Selection.Candidates[i]; j.standsFor(c.Name, j.skill.Name) {
 			return c
 		}
 	}
@@ -195,15 +196,17 @@ func (j *judge) failedLoad() *run.Call {
 	for i := range slices.Backward(j.Run.Calls) {
 		c := &j.Run.Calls[i]
 		failed := c.Status == run.Denied || c.Exit != nil && *c.Exit != 0
-		if failed && (c.Skill != "" && j.isNow(c.Skill, j.skill.Name) || j.isSelected() && readsSkillFile(c, j.skill.Name)) {
+		if failed && (c.Skill != "" && j.standsFor(c.Skill, j.skill.Name) || j.isSelected() && readsSkillFile(c, j.skill.Name)) {
 			return c
 		}
 	}
 	return nil
 }
 
-// askedInVain reports whether a load failed of a skill that exists. A name that the model made up is no skill's failure.
-func (j *judge) askedInVain() bool { return !j.verdict.Loaded && j.failedLoad() != nil && j.exists() }
+// failedToLoadExisting reports whether a load failed of a skill that exists. A name that the model made up is no skill's failure.
+func (j *judge) failedToLoadExisting() bool {
+	return !j.verdict.Loaded && j.failedLoad() != nil && j.exists()
+}
 
 // exists reports whether the skill was there at the time of the run: published and not withdrawn, or listed or loaded by then.
 func (j *judge) exists() bool {
@@ -220,7 +223,7 @@ func (j *judge) belongs() bool {
 
 func (j *judge) marked(kind MarkKind, skill string) bool {
 	return slices.ContainsFunc(j.Marks, func(m Mark) bool {
-		return m.Kind == kind && (m.Skill == skill || m.Skill != "" && skill != "" && j.isNow(m.Skill, skill))
+		return m.Kind == kind && (m.Skill == skill || m.Skill != "" && skill != "" && j.standsFor(m.Skill, skill))
 	})
 }
 
@@ -271,7 +274,7 @@ func (j *judge) checkRules(scope rule.Scope) {
 		}
 	}
 	if belongs && v.Rules.NeededWhen != nil {
-		work := slices.DeleteFunc(v.Rules.NeededWhen.Done(&j.Session.trace, j.Turn, &j.memory), j.readAnyway)
+		work := slices.DeleteFunc(v.Rules.NeededWhen.Done(&j.Session.trace, j.Turn, &j.memory), j.readFileInstead)
 		v.NeededByWork = len(work) > 0
 		j.noteActions("", work)
 	}
@@ -293,7 +296,8 @@ func (j *judge) noteActions(ruleID string, actions []rule.Event) {
 	}
 }
 
-// remembered returns the verdict's memory. Once text is gone nothing is forgotten, as a rule may be restored.
+// remembered returns the verdict's memory. Once text has expired, facts that no rule uses any more are kept too, since
+// they cannot be learned again and the rule that used them may come back.
 func (j *judge) remembered() Memory {
 	facts := slices.Concat(j.memory.Used, j.memory.Known)
 	slices.Sort(facts)

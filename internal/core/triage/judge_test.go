@@ -37,7 +37,7 @@ func catalogOf(t *testing.T, ruleList string, versions ...skill.Version) *triage
 }
 
 // caseOf returns a run of 10 June with the given fields, in which $D is the skill's name and $OLD and $NEW are hashes.
-func caseOf(t *testing.T, fields ...string) triage.Case {
+func caseOf(t *testing.T, fields ...string) triage.Input {
 	t.Helper()
 	text := strings.NewReplacer("$D", deploy, "$OLD", skill.Sum(oldText), "$NEW", skill.Sum(newText), "$OTHER", skill.Sum("other")).
 		Replace(`{"run_id":"r","ts":"2024-06-10T00:00:00Z",` + strings.Join(fields, ",") + "}")

@@ -40,7 +40,8 @@ func (j *judge) momentOf(e rule.Event) moment {
 	return m
 }
 
-// inTime is false also for a load in the acting call itself, whose text arrives only when that call is over.
+// inTime reports whether the text had arrived by m. It has not if the acting call itself loaded it,
+// since text arrives only when a call is over.
 func (l load) inTime(m moment) bool { return m.ahead > 0 || l.At == nil || *l.At < m.call }
 func (l load) lost(m moment) bool   { return l.LostAt != nil && (m.ahead > 0 || *l.LostAt <= m.call) }
 func (l load) covers(m moment) bool { return l.inTime(m) && l.Agent == m.agent }

@@ -40,7 +40,7 @@ func (c *Catalog) NameToday(name string, r *run.Record) string {
 		description = candidate.Description
 	}
 	own := c.entry(name).copyFor(r.Project(), hash)
-	if own.stands() && (own.Project == r.Project() || own.Project == "" || own.hasText(hash)) {
+	if own.hasLiveVersion() && (own.Project == r.Project() || own.Project == "" || own.hasText(hash)) {
 		return name
 	}
 	possible := known
@@ -50,7 +50,7 @@ func (c *Catalog) NameToday(name string, r *run.Record) string {
 	for i, e := range possible {
 		other := e.copyFor(r.Project(), hash)
 		sameProject := i < len(known) && other.synced && other.Project == r.Project() && name != bareName(e.Name)
-		if other.stands() && listed(r, e.Name) == nil && (sameProject || other.hasText(hash) || other.hasDescription(description)) {
+		if other.hasLiveVersion() && listed(r, e.Name) == nil && (sameProject || other.hasText(hash) || other.hasDescription(description)) {
 			return e.Name
 		}
 	}

@@ -87,7 +87,8 @@ func distinctive(s string) bool {
 // hasWord reports whether word stands in text with no letter or digit after it, so that mark-v1 is not mark-v12.
 func hasWord(text, word string) (found bool) {
 	for {
-		if _, text, found = strings.Cut(text, word); !found {
+		_, text, found = strings.Cut(text, word)
+		if !found {
 			return false
 		}
 		if strings.IndexFunc(text[:min(1, len(text))], func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) < 0 {

@@ -67,7 +67,8 @@ func (s *Session) Replace(n int, runs []*run.Record) {
 			if u.next >= 0 && u.next < n {
 				break
 			}
-			if u.next = -1; u.lostIn >= n {
+			u.next = -1
+			if u.lostIn >= n {
 				u.lostIn = -1
 			}
 		}
@@ -75,9 +76,9 @@ func (s *Session) Replace(n int, runs []*run.Record) {
 	}
 }
 
-// Unsettled returns the turns before the one at index n whose verdicts that turn and later ones can change:
+// StillOpen returns the turns before the one at index n whose verdicts that turn and later ones can change:
 // those in which a use began that was still going on.
-func (s *Session) Unsettled(n int, catalog *Catalog) []int {
+func (s *Session) StillOpen(n int, catalog *Catalog) []int {
 	s.prepare(catalog)
 	turns := map[int]bool{}
 	for i := 0; s.failure != nil && i < n; i++ {
@@ -160,7 +161,8 @@ func (t turn) byTime() []run.Injection {
 func (s *Session) renamed(names []string, r *run.Record) []string {
 	today := names
 	for i, name := range names {
-		if name = s.catalog.NameToday(name, r); name != today[i] {
+		name = s.catalog.NameToday(name, r)
+		if name != today[i] {
 			today = slices.Clone(today)
 			today[i] = name
 		}
@@ -168,7 +170,7 @@ func (s *Session) renamed(names []string, r *run.Record) []string {
 	return today
 }
 
-// follow begins a use for each skill that the main agent loaded in a turn, and notes those that compaction ended.
+// follow begins a use for each skill that the main agent loaded in turn i, and notes the uses that compaction ended.
 func (s *Session) follow(i int) {
 	r, loads := s.runs[i], s.turns[i].loads
 	if r.Injected == nil {
@@ -193,7 +195,8 @@ func (s *Session) followSkill(i int, name string, loads []run.Injection) {
 		}
 		fresh = fresh || in.Via != run.ViaCarried
 		held = held || !lostFromStart(&in, s.runs[i])
-		if lost = lost && in.LostAt != nil; lost {
+		lost = lost && in.LostAt != nil
+		if lost {
 			lostAt = max(lostAt, *in.LostAt)
 		}
 	}
@@ -230,7 +233,7 @@ func (s *Session) useAt(name string, turn int) (u *use, repeated bool) {
 	return uses[i-1], i > 1
 }
 
-// last returns the turn before the skill was loaded anew.
+// last returns the last turn of a use: the one before the skill was loaded again, or else the session's last.
 func (s *Session) last(u *use) int {
 	if u.next >= 0 {
 		return u.next - 1

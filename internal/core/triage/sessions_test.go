@@ -44,7 +44,8 @@ func (turn sessionTurn) record(t *testing.T, i int, text string) run.Record {
 	t.Helper()
 	calls := make([]any, len(turn.Calls))
 	for j, call := range turn.Calls {
-		if calls[j] = call; fmt.Sprintf("%T", call) == "string" {
+		calls[j] = call
+		if fmt.Sprintf("%T", call) == "string" {
 			calls[j] = map[string]any{"name": "Bash", "command": call, "exit": 0}
 		}
 	}
@@ -84,7 +85,7 @@ func (tc sessionCase) run(t *testing.T) {
 	v := version("1", 1, text)
 	v.Project, v.Package = "shop", tc.Package
 	catalog := triage.NewCatalog([]triage.Skill{{Name: deploy, History: skill.NewHistory([]skill.Version{v}), Rules: rules(t, source)}})
-	var cases []triage.Case
+	var cases []triage.Input
 	var records []*run.Record
 	for i, turn := range tc.Turns {
 		c := stored(t, turn.record(t, i, text))

@@ -52,7 +52,8 @@ func (f *runFacts) derivedNeed(c *run.Candidate, own *Copy) *derive.Need {
 	if len(own.texts) > 0 {
 		front := own.frontmatter(own.History.Current(f.Run.Time))
 		// Where the listing cut the description short or left it out, the skill was still meant for the same work.
-		if paths = front.Paths; description == "" || c.Listing == run.ListedCut {
+		paths = front.Paths
+		if description == "" || c.Listing == run.ListedCut {
 			description = cmp.Or(front.Description, description)
 		}
 	}
@@ -98,7 +99,8 @@ func (j *judge) checkText(scope rule.Scope) {
 	if !v.Rules.TakesFromText("") && !j.AllLines {
 		return
 	}
-	if v.Reading, j.textGone = j.read(); v.Reading == nil {
+	v.Reading, j.textGone = j.read()
+	if v.Reading == nil {
 		return
 	}
 	for _, r := range v.Reading.Certain {
@@ -125,7 +127,7 @@ func (j *judge) checkNeed(need *derive.Need) {
 	if need == nil {
 		return
 	}
-	actions := slices.DeleteFunc(need.Matchers.Done(&j.Session.trace, j.Turn, &j.memory), j.readAnyway)
+	actions := slices.DeleteFunc(need.Matchers.Done(&j.Session.trace, j.Turn, &j.memory), j.readFileInstead)
 	if len(actions) == 0 {
 		return
 	}
@@ -147,13 +149,14 @@ func (j *judge) checkNeed(need *derive.Need) {
 	v.Lines = append(v.Lines, line)
 }
 
-// readAnyway reports whether an agent that took an action without a load had read the skill's file before. That is no load
+// readFileInstead reports whether an agent that took an action without a load had read the skill's file before. That is no load
 // where the runtime does not load skills from, but the agent did have the text.
-func (j *judge) readAnyway(action rule.Event) bool {
+func (j *judge) readFileInstead(action rule.Event) bool {
 	return j.missed(j.momentOf(action)) != "" && j.Session.trace.ReadSkillFile(bareName(j.skill.Name), action)
 }
 
-// rememberText keeps a verdict that rests on rules from a text which expires, as one with a user's arguments in it does.
+// rememberText lets a verdict outlive the body that its rules were derived from. A body with a user's arguments in it
+// expires, so the bucket and cause are noted in the memory, and taken from there once the body is gone.
 func (j *judge) rememberText() {
 	v := &j.verdict
 	if o := v.Outcome(); o != nil && o.Of.Derived && v.Had == nil {

@@ -1,4 +1,8 @@
 // Package triage says why a skill did or did not do its job in a run. It does no I/O.
+//
+// Judge takes an Input, which is one run with its session, and a Catalog of what is known of the skills. For each skill
+// that the run loaded or needed, it finds the loads (load.go), traces them to a published version (version.go), checks the
+// skill's own rules (judge.go) and those derived from its text (text.go), and then picks the bucket and cause (decide.go).
 package triage
 
 import (
@@ -144,7 +148,7 @@ type Facts struct {
 }
 
 // Memory holds what a verdict learned from text that expires, such as whether a regexp matched a call's output.
-// It is stored with the verdict and handed back in the Case, so that the verdict outlives the text.
+// It is stored with the verdict and handed back in the Input, so that the verdict outlives the text.
 type Memory []uint64
 
 // Outcome returns how the rule named by v.Rule ended, or nil if the verdict rests on no rule.

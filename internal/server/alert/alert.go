@@ -38,6 +38,8 @@ type Watcher struct {
 	Finder  Finder
 	Store   *store.Store
 	Webhook *Webhook
+	// Save records that a drop was posted. It is the SaveAlert of the ingest.Writer.
+	Save func(context.Context, store.Alert) error
 	// Rejudging returns a test for the skills whose verdicts are being replaced just now. Until that is done, a rate may
 	// show a step that is not there.
 	Rejudging func() (concerns func(skill string) bool)
@@ -137,7 +139,7 @@ func (w *Watcher) record(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), postTimeout)
 	defer cancel()
 	for ; len(w.unrecorded) > 0; w.unrecorded = w.unrecorded[1:] {
-		if err := w.Store.PutAlert(ctx, w.unrecorded[0]); err != nil {
+		if err := w.Save(ctx, w.unrecorded[0]); err != nil {
 			return fmt.Errorf("record a posted drop: %w", err)
 		}
 	}
@@ -190,7 +192,7 @@ func (w *Watcher) find(ctx context.Context, skill string, until time.Time, wante
 // cameWithJudging reports whether a drop shows in the runs that were there when the skill's rules, its labels or the
 // way of judging last changed. That change brought it up, and not anything that the agents have done since.
 func (w *Watcher) cameWithJudging(ctx context.Context, f query.Filter, drop query.Change) (bool, error) {
-	through, err := w.Store.JudgedAnewThrough(ctx, drop.Skill)
+	through, err := w.Store.NewestRunUnderOldCriteria(ctx, drop.Skill)
 	if err != nil || through.Before(drop.Earliest) {
 		return false, err
 	}

@@ -22,7 +22,7 @@ func (a *App) startAlerts(ctx context.Context, config AlertConfig) error {
 		return err
 	}
 	rejudging := func() func(string) bool { return a.Writer.Progress().Concerns }
-	watcher := &alert.Watcher{Finder: a.Query, Store: a.Store, Webhook: webhook, Rejudging: rejudging, Log: a.log}
+	watcher := &alert.Watcher{Finder: a.Query, Store: a.Store, Save: a.Writer.SaveAlert, Webhook: webhook, Rejudging: rejudging, Log: a.log}
 	a.Writer.BeforePass(watcher.BeforePass)
 	a.background(ctx, "alerts", watcher.Run)
 	return nil

@@ -72,7 +72,8 @@ func Start(ctx context.Context, config Config, log *slog.Logger, progress io.Wri
 	}
 	a := &App{URL: "http://" + listener.Addr().String(), config: config, log: log, listener: listener.(*net.TCPListener)}
 	a.closers.add(listener.Close)
-	if err = a.connect(ctx, progress); err == nil {
+	err = a.connect(ctx, progress)
+	if err == nil {
 		err = a.takeOver(ctx)
 	}
 	if _, held := errors.AsType[*clickhouse.HeldError](err); held {
@@ -87,11 +88,13 @@ func Start(ctx context.Context, config Config, log *slog.Logger, progress io.Wri
 func (a *App) connect(ctx context.Context, progress io.Writer) (err error) {
 	dsn := a.config.ClickHouse
 	if dsn == "" {
-		if dsn, err = a.startEngine(ctx, a.config, progress); err != nil {
+		dsn, err = a.startEngine(ctx, a.config, progress)
+		if err != nil {
 			return err
 		}
 	}
-	if a.connected, err = clickhouse.Connect(ctx, dsn, a.config.Cluster); err != nil {
+	a.connected, err = clickhouse.Connect(ctx, dsn, a.config.Cluster)
+	if err != nil {
 		return err
 	}
 	a.closers.add(a.connected.Close)
@@ -126,10 +129,12 @@ func (a *App) open(ctx context.Context, config Config) (err error) {
 		now = time.Now
 	}
 	retention := store.Retention{Text: time.Duration(config.TextRetention), Runs: time.Duration(config.Retention)}
-	if a.Store, err = store.Open(ctx, a.DB, retention, now); err != nil {
+	a.Store, err = store.Open(ctx, a.DB, retention, now)
+	if err != nil {
 		return err
 	}
-	if a.Writer, err = ingest.Open(ctx, a.Store, ingest.Config{Sample: config.Sample, Log: a.log, EraseFrom: postmortem.Erase}); err != nil {
+	a.Writer, err = ingest.Open(ctx, a.Store, ingest.Config{Sample: config.Sample, Log: a.log, EraseFrom: postmortem.Erase})
+	if err != nil {
 		return err
 	}
 	a.parts.add(a.Writer.Close)

@@ -22,7 +22,8 @@ func startShards(t *testing.T) []*engine.Engine {
 	var ports [2]int
 	remote := "<clickhouse><remote_servers><pair>"
 	for i := range ports {
-		if ports[i], err = engine.FreePort(); err != nil {
+		ports[i], err = engine.FreePort()
+		if err != nil {
 			t.Fatal(err)
 		}
 		remote += fmt.Sprintf(`<shard><replica><host>127.0.0.1</host><port>%d</port>

@@ -24,7 +24,7 @@ func (a *App) startRegistry(ctx context.Context, config RegistryConfig) error {
 		return fmt.Errorf("--skillhub: %w", err)
 	}
 	s := &syncer.Syncer{Registries: registries, Interval: time.Duration(config.Interval), Store: a.Store, Writer: a.Writer, Log: a.log}
-	err = a.Store.PutRegistries(ctx, s.URLs())
+	err = a.Writer.SaveRegistries(ctx, s.URLs())
 	if errors.Is(err, store.ErrDiskFull) {
 		a.background(ctx, "store the registries", func(ctx context.Context) { a.putRegistriesLater(ctx, s.URLs()) })
 	} else if err != nil {
@@ -38,11 +38,15 @@ func (a *App) startRegistry(ctx context.Context, config RegistryConfig) error {
 
 // putRegistriesLater tries until there is room, so that a full disk does not keep the server from starting.
 func (a *App) putRegistriesLater(ctx context.Context, urls []string) {
-	for stored := false; !stored; stored = a.Store.PutRegistries(ctx, urls) == nil {
+	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(2 * time.Second):
+		}
+		err := a.Writer.SaveRegistries(ctx, urls)
+		if err == nil {
+			return
 		}
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/skilltriage/skilltriage/internal/core/erasure"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/store"
 )
@@ -18,7 +20,7 @@ const minErasedWord = 4
 
 // Erase returns a stored postmortem without the erased runs, and without the ids and values that only they had.
 // Its counts and rates stay. One that holds none of it is returned as it is.
-func Erase(stored store.Postmortem, erased store.Erased) (store.Postmortem, error) {
+func Erase(stored store.Postmortem, erased erasure.Erased) (store.Postmortem, error) {
 	p, err := Decode(stored)
 	if err != nil {
 		return stored, err
@@ -32,7 +34,7 @@ func Erase(stored store.Postmortem, erased store.Erased) (store.Postmortem, erro
 			gone, *value = append(gone, *value), ErasedMark
 		}
 	})
-	if session := &p.View.Filter.Session; *session != "" && erased.Session(store.ThreadNamed(*session)) {
+	if session := &p.View.Filter.Session; *session != "" && erased.Session(run.SessionKeyOf(*session)) {
 		gone, *session = append(gone, *session), ErasedMark
 	}
 	if id := p.View.RunID; id != "" && erased.Run(id) {
@@ -50,7 +52,7 @@ func Erase(stored store.Postmortem, erased store.Erased) (store.Postmortem, erro
 }
 
 // eraseRuns returns the ids of the runs that it took out, and whether it changed another.
-func (p *Postmortem) eraseRuns(erased store.Erased) (ids []string, changed bool) {
+func (p *Postmortem) eraseRuns(erased erasure.Erased) (ids []string, changed bool) {
 	p.Runs = slices.DeleteFunc(p.Runs, func(r FrozenRun) bool {
 		goes := erased.Run(r.ID) || erased.Session(r.Thread)
 		if goes {

@@ -5,9 +5,9 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/core/cause"
 	"github.com/skilltriage/skilltriage/internal/core/diff"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/store"
 )
 
 // Snapshot is the figures of a view. It outlives every retention, so nothing in it may hold a request, a reply, a tool's
@@ -82,7 +82,7 @@ type FrozenRun struct {
 	Attributes map[string]string `json:"attributes,omitempty"`
 	Verdicts   []Verdict         `json:"verdicts"`
 	// Thread lets the erasure of its session find it, also after the run has expired.
-	Thread store.Thread `json:"thread,omitzero,string"`
+	Thread run.SessionKey `json:"thread,omitzero,string"`
 }
 
 // Verdict is a verdict in the words that it had.
@@ -107,7 +107,7 @@ type Outcome struct {
 
 // FreezeRun keeps what was found in a run, and none of its text.
 func FreezeRun(r query.JudgedRun) FrozenRun {
-	frozen := FrozenRun{ID: r.Run.ID, Time: r.Run.Time, Attributes: r.Run.Attributes, Thread: store.ThreadOf(r.Run)}
+	frozen := FrozenRun{ID: r.Run.ID, Time: r.Run.Time, Attributes: r.Run.Attributes, Thread: r.Run.SessionKey()}
 	for _, v := range r.WorstFirst() {
 		frozen.Verdicts = append(frozen.Verdicts, freezeVerdict(&v))
 	}

@@ -33,11 +33,12 @@ func (s *Syncer) read(ctx context.Context, client *skillhub.Client, at skillhub.
 			return fmt.Errorf("publish its versions: %w", err)
 		}
 	}
-	if listing.Problem = ""; problem != nil {
+	listing.Problem = ""
+	if problem != nil {
 		listing.Problem = problem.Error()
 	}
 	listing.Records = changed(before, listing.Records)
-	if err := s.Store.PutListing(ctx, listing); err != nil || errors.Is(problem, skillhub.ErrNotFound) {
+	if err := s.Writer.SaveListing(ctx, listing); err != nil || errors.Is(problem, skillhub.ErrNotFound) {
 		return err
 	}
 	return problem

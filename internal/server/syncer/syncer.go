@@ -181,7 +181,8 @@ func (sc *schedule) finish(o outcome, now time.Time) {
 		sc.paused[registry] = now.Add(min(rateWindow, sc.Interval))
 	}
 	if o.err == nil {
-		if j.due, j.retry = now.Add(sc.Interval), 0; j.again {
+		j.due, j.retry = now.Add(sc.Interval), 0
+		if j.again {
 			j.due = now
 		}
 		return

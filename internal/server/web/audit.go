@@ -77,7 +77,7 @@ func (s *Server) getRegistryChecks(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	stored, _, err := s.store.Case(c.UserContext(), id)
+	stored, _, err := s.store.RunInput(c.UserContext(), id)
 	if err != nil {
 		return err
 	}

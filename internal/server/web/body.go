@@ -76,7 +76,8 @@ func (s *Server) readBody(limit int) fiber.Handler {
 		}
 		body := bytes.NewBuffer(make([]byte, 0, max(length, 0)+bytes.MinRead))
 		for err == nil {
-			if _, err = io.CopyN(body, src, readStep); body.Len() > limit {
+			_, err = io.CopyN(body, src, readStep)
+			if body.Len() > limit {
 				return tooLarge
 			} else if !room.growTo(body.Len()) {
 				return errBusy

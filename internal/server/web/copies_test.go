@@ -42,7 +42,7 @@ func TestATurnCountsOnceInAnyOrderOfArrival(t *testing.T) {
 		s.PostRuns(all...)
 		want = append(want, session+"-log ship followed")
 		// The id of any copy leads to the run that counts.
-		c, _, err := s.Store.Case(t.Context(), session+"-trace")
+		c, _, err := s.Store.RunInput(t.Context(), session+"-trace")
 		if err != nil || c.Run.ID != session+"-log" || c.Run.Source != run.Eval || !cmp.Equal(c.Run.Attributes, map[string]string{"worker": "w", "model": "m"}) {
 			t.Errorf("%s: got %+v, %v", order, c.Run, err)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/skilltriage/skilltriage/internal/core/erasure"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/server/postmortem"
@@ -92,15 +93,15 @@ func (s *Server) erase(c *fiber.Ctx) error {
 }
 
 // requestedErasure refuses the filters by which a slip in a script would erase more than was meant.
-func (s *Server) requestedErasure(c *fiber.Ctx) (store.Selection, erasureReply, error) {
+func (s *Server) requestedErasure(c *fiber.Ctx) (erasure.Selection, erasureReply, error) {
 	f, err := s.apiFilter(c)
 	if err != nil {
-		return store.Selection{}, erasureReply{}, err
+		return erasure.Selection{}, erasureReply{}, err
 	}
 	q, narrowing := queryValues(c), f.Values()
 	for _, name := range slices.Sorted(maps.Keys(q)) {
 		if !narrowing.Has(name) && name != "source" && name != "tz" && name != "range" || q.Get(name) == "" {
-			return store.Selection{}, erasureReply{}, badRequest("parameter %.64s: %.64q picks no runs in particular", name, q.Get(name))
+			return erasure.Selection{}, erasureReply{}, badRequest("parameter %.64s: %.64q picks no runs in particular", name, q.Get(name))
 		}
 	}
 	for _, name := range []string{"source", "tz", "range"} {
@@ -113,7 +114,7 @@ func (s *Server) requestedErasure(c *fiber.Ctx) (store.Selection, erasureReply, 
 		err = badRequest("say whose runs to erase with a filter, such as session=ID or attr.user=NAME")
 	}
 	if err != nil {
-		return store.Selection{}, erasureReply{}, err
+		return erasure.Selection{}, erasureReply{}, err
 	}
 	if !q.Has("source") {
 		f.Source = query.AllSources
@@ -121,10 +122,10 @@ func (s *Server) requestedErasure(c *fiber.Ctx) (store.Selection, erasureReply, 
 	return s.planErasure(c.UserContext(), f)
 }
 
-func (s *Server) planErasure(ctx context.Context, f query.Filter) (store.Selection, erasureReply, error) {
+func (s *Server) planErasure(ctx context.Context, f query.Filter) (erasure.Selection, erasureReply, error) {
 	e, err := s.query.Erasable(ctx, f)
 	if err != nil {
-		return store.Selection{}, erasureReply{}, err
+		return erasure.Selection{}, erasureReply{}, err
 	}
 	reply := erasureReply{
 		Runs: len(e.IDs), Sessions: len(e.Sessions), PartialSessions: e.Partial, Oldest: e.Oldest.UTC(), Newest: e.Newest.UTC(),
@@ -132,12 +133,12 @@ func (s *Server) planErasure(ctx context.Context, f query.Filter) (store.Selecti
 	}
 	named := f.NamesWho() && len(f.Attrs) == 0
 	if named && len(e.Sessions) == 0 {
-		e.Sessions = []store.Thread{store.ThreadNamed(f.Session)}
+		e.Sessions = []run.SessionKey{run.SessionKeyOf(f.Session)}
 	}
-	erased := store.Erased{
+	erased := erasure.Erased{
 		Run:     func(id string) bool { return e.IDs[id] },
-		Session: func(thread store.Thread) bool { return named && thread == e.Sessions[0] },
-		Touched: func(store.Thread) bool { return false },
+		Session: func(thread run.SessionKey) bool { return named && thread == e.Sessions[0] },
+		Touched: func(run.SessionKey) bool { return false },
 		Value: func(name, value string) (bool, error) {
 			return f.NamesWho() && value != "" && f.Attrs[name] == value, nil
 		},
@@ -171,7 +172,7 @@ func (s *Server) addExpiredRuns(ctx context.Context, e *query.Erasable, f query.
 		if err != nil {
 			return err
 		}
-		if len(store.ThreadsOf(keys)) == 0 {
+		if len(store.SessionsOf(keys)) == 0 {
 			e.IDs[r.ID], e.Runs = true, append(e.Runs, r.ID)
 		}
 	}

@@ -93,7 +93,8 @@ func (s *Server) postRuns(c *fiber.Ctx) error {
 	reply.note(result)
 	if reply.Accepted == 0 {
 		c.Status(http.StatusBadRequest)
-		if reply.Error = "the body holds no record"; len(reply.Rejected) > 0 {
+		reply.Error = "the body holds no record"
+		if len(reply.Rejected) > 0 {
 			reply.Error = fmt.Sprintf("no record is good; line %d: %s", reply.Rejected[0].Line, reply.Rejected[0].Error)
 		}
 	}
@@ -132,7 +133,8 @@ func (reply *runsReply) read(body []byte, room *share) (records []run.Record, re
 			rejections = append(rejections, rejectionOf(entry.Runtime, entry.Err.Error()))
 			continue
 		}
-		if items += runItems + entry.Record.Items(); items > maxItems {
+		items += runItems + entry.Record.Items()
+		if items > maxItems {
 			return nil, nil, errTooManyItems
 		} else if !room.growTo(items * itemBytes) {
 			return nil, nil, errBusy
@@ -212,7 +214,8 @@ func (s *Server) status(c *fiber.Ctx) error {
 		Erasing   int   `json:"erasing,omitzero"`
 	}
 	var err error
-	if reply.Runs, err = s.store.CountRuns(c.UserContext()); err != nil {
+	reply.Runs, err = s.store.CountRuns(c.UserContext())
+	if err != nil {
 		return fmt.Errorf("count runs: %w", err)
 	}
 	reply.Rejudging, reply.Erasing = s.writer.Progress().Left(), s.writer.Erasing()

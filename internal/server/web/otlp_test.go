@@ -132,7 +132,7 @@ func followTheRecipe(t *testing.T, s *apptest.Server, exporter *otlptrace.Export
 
 	id := agent.SpanContext().TraceID().String()
 	wantStored(t, s, 1, id+" ship ran_and_failed carried_on")
-	c, _, err := s.Store.Case(t.Context(), id)
+	c, _, err := s.Store.RunInput(t.Context(), id)
 	if err != nil || c.Run.Request != "ship it" || len(c.Run.Selection.Candidates) != 1 || !c.Run.Injected[0].BodySeen {
 		t.Errorf("got %+v, %v", c.Run, err)
 	}
@@ -156,7 +156,7 @@ func TestSpansInAnyOrderSideBySideAndAcrossARestartGiveOneWholeRun(t *testing.T)
 	s.Restart()
 	postSpans(t, s, commandSpan(1, 4, "make preflight"))
 	wantStored(t, s, 1, otlpTraceID(1)+" ship followed")
-	if c, _, err := s.Store.Case(t.Context(), otlpTraceID(1)); err != nil || len(c.Run.Calls) != 5 {
+	if c, _, err := s.Store.RunInput(t.Context(), otlpTraceID(1)); err != nil || len(c.Run.Calls) != 5 {
 		t.Errorf("got %+v, %v, want 5 calls", c.Run, err)
 	}
 

@@ -102,7 +102,7 @@ func (s *Server) savePostmortem(c *fiber.Ctx) error {
 	}
 	stored, err := p.Encode()
 	if err == nil {
-		err = s.store.PutPostmortem(ctx, stored)
+		err = s.writer.SavePostmortem(ctx, stored)
 	}
 	if err != nil {
 		return err
@@ -178,7 +178,7 @@ func (s *Server) postmortemMarkdown(c *fiber.Ctx) error {
 }
 
 func (s *Server) deletePostmortem(c *fiber.Ctx) error {
-	if err := s.store.DeletePostmortem(c.UserContext(), c.Params("id")); err != nil {
+	if err := s.writer.DeletePostmortem(c.UserContext(), c.Params("id")); err != nil {
 		return err
 	}
 	return c.Redirect("/postmortems", http.StatusSeeOther)

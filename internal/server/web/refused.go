@@ -12,6 +12,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/skilltriage/skilltriage/internal/core/redact"
+	"github.com/skilltriage/skilltriage/internal/ingest"
 	"github.com/skilltriage/skilltriage/internal/store"
 )
 
@@ -25,7 +26,8 @@ var routeParam = regexp.MustCompile(`:(\w+)`)
 
 // refusedSenders counts the programs that were turned away for their token. A hook cannot tell its user, so the Sources page does.
 type refusedSenders struct {
-	store *store.Store
+	store  *store.Store
+	writer *ingest.Writer
 
 	mu sync.Mutex
 	// senders has the latest first.
@@ -70,7 +72,7 @@ func (r *refusedSenders) save(ctx context.Context) error {
 	if !unsaved {
 		return nil
 	}
-	err := r.store.PutRefusedSenders(ctx, senders)
+	err := r.writer.SaveRefusedSenders(ctx, senders)
 	if err != nil {
 		r.mu.Lock()
 		defer r.mu.Unlock()

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/ingest"
 	"github.com/skilltriage/skilltriage/internal/store"
 )
 
@@ -27,6 +28,7 @@ type browserSession struct {
 // browserSessions signs and checks cookies. Only a sign-out is stored, so people can sign in while nothing can be written.
 type browserSessions struct {
 	store  *store.Store
+	writer *ingest.Writer
 	access Access
 	// databaseID is signed too: a backup has no sign-outs, so a cookie must not count on the server that restores it.
 	databaseID string
@@ -85,7 +87,7 @@ func (b *browserSessions) end(ctx context.Context, cookie string) error {
 
 func (b *browserSessions) save(ctx context.Context) error {
 	for id := range b.unsaved.Range {
-		err := b.store.PutSignOut(ctx, id.(string))
+		err := b.writer.SaveSignOut(ctx, id.(string))
 		if err != nil {
 			return err
 		}

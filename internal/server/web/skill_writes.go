@@ -14,6 +14,7 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/ingest"
 	"github.com/skilltriage/skilltriage/internal/store"
 )
@@ -167,7 +168,7 @@ func (s *Server) postLabels(c *fiber.Ctx) error {
 	if err := decodeJSON(c, &sent); err != nil {
 		return err
 	}
-	labels := make([]store.Label, len(sent))
+	labels := make([]triage.Label, len(sent))
 	for i, label := range sent {
 		if err := checkName(fmt.Sprintf("label %d: skill", i+1), label.Skill); err != nil {
 			return err
@@ -176,7 +177,7 @@ func (s *Server) postLabels(c *fiber.Ctx) error {
 		if key == 0 || label.Wanted == nil {
 			return badRequest("label %d: give request and wanted", i+1)
 		}
-		labels[i] = store.Label{Skill: strings.TrimSpace(label.Skill), RequestKey: key, Wanted: *label.Wanted}
+		labels[i] = triage.Label{Skill: strings.TrimSpace(label.Skill), RequestKey: key, Wanted: *label.Wanted}
 	}
 	if err := s.writer.AddLabels(c.UserContext(), labels); err != nil {
 		return err

@@ -117,7 +117,8 @@ func (n *node) descend(parent *node) {
 		n.rooted = n.Parent == 0
 	} else {
 		n.agent, n.top, n.depth, n.rooted = parent.agent, parent.top, parent.depth+1, parent.rooted
-		if n.call = parent.call; parent.Kind == Tool {
+		n.call = parent.call
+		if parent.Kind == Tool {
 			n.call = parent
 		}
 	}

@@ -70,7 +70,8 @@ func readClaudeTool(s *Span, raw ptrace.Span) {
 	case "Bash", "PowerShell":
 		readClaudeCommand(call, content)
 	case "Skill":
-		if call.Skill = strings.TrimPrefix(attrs.text("skill_name"), "/"); call.Skill != "" {
+		call.Skill = strings.TrimPrefix(attrs.text("skill_name"), "/")
+		if call.Skill != "" {
 			s.Load = &run.Injection{Name: call.Skill, Via: run.ViaModel}
 		}
 		call.InputCut = true

@@ -125,11 +125,13 @@ func (s *splitter) feed(line []byte, number int) error {
 		case c == '"':
 			quoted = !quoted
 		case !quoted && c == '{':
-			if s.depth++; s.depth == 1 {
+			s.depth++
+			if s.depth == 1 {
 				start, s.line = i, number
 			}
 		case !quoted && c == '}' && s.depth > 0:
-			if s.depth--; s.depth == 0 {
+			s.depth--
+			if s.depth == 0 {
 				s.pending = append(s.pending, line[start:i+1]...)
 				s.emit(s.pending, s.line)
 				s.pending = s.pending[:0]

@@ -85,7 +85,8 @@ func (g *gauge) enter(depth int) error {
 	if depth > maxDepth {
 		return errTooDeep
 	}
-	if g.parts++; g.parts > maxParts {
+	g.parts++
+	if g.parts > maxParts {
 		return errTooLarge
 	}
 	return nil

@@ -30,7 +30,8 @@ func (db *DB) runAs(ctx context.Context, id, sql string, params Params, call fun
 	defer context.AfterFunc(ctx, func() {
 		_ = db.conn.Exec(context.Background(), `KILL QUERY WHERE query_id = {id:String} ASYNC FORMAT Null`, ch.Named("id", id))
 	})()
-	if err = call(bound, args); err != nil && ctx.Err() != nil {
+	err = call(bound, args)
+	if err != nil && ctx.Err() != nil {
 		return ctx.Err()
 	}
 	return err

@@ -85,7 +85,8 @@ func TestCancelledQueriesEndAndSpareTheEngine(t *testing.T) {
 				ctx, cancel := context.WithTimeout(t.Context(), time.Duration((i*4+sender)*25)*time.Microsecond)
 				_, err := clickhouse.Column[uint64](ctx, db, `SELECT number FROM numbers(1000) WHERE number IN wanted`,
 					clickhouse.Params{"wanted": clickhouse.Set[uint64]{1, 2}})
-				if cancel(); err != nil && !errors.Is(err, context.DeadlineExceeded) {
+				cancel()
+				if err != nil && !errors.Is(err, context.DeadlineExceeded) {
 					t.Errorf("got %v, want the deadline or nothing", err)
 					return
 				}

@@ -1,4 +1,4 @@
-package store
+package catalog
 
 import (
 	"context"
@@ -15,11 +15,11 @@ type sightingRow struct {
 	Skill   string    `ch:"skill"`
 	Project string    `ch:"project"`
 	At      time.Time `ch:"at"`
-	Seq     Seq       `ch:"seq"`
+	Seq     uint64    `ch:"seq"`
 	Job     bool      `ch:"job"`
 }
 
-func (s *Store) readSightings(ctx context.Context, sql string) ([]triage.Sighting, error) {
+func (s *Skills) readSightings(ctx context.Context, sql string) ([]triage.Sighting, error) {
 	var list []triage.Sighting
 	err := s.db.Each(ctx, sql, nil, func(scan clickhouse.Scan) error {
 		var next triage.Sighting
@@ -35,10 +35,10 @@ func (s *Store) readSightings(ctx context.Context, sql string) ([]triage.Sightin
 
 // LearnSightings adds to the catalog where and since when the runs, which are not stored yet, show skills to exist.
 // It returns the skills whose stored verdicts that may change.
-func (s *Store) LearnSightings(ctx context.Context, seq Seq, runs []*run.Record) (changed []string, err error) {
+func (s *Skills) LearnSightings(ctx context.Context, seq uint64, runs []*run.Record) (changed []string, err error) {
 	catalog := s.Catalog()
-	news := catalog.NewSightings(runs)
-	if len(news) == 0 {
+	added := catalog.NewSightings(runs)
+	if len(added) == 0 {
 		return nil, nil
 	}
 	var newest time.Time
@@ -46,8 +46,8 @@ func (s *Store) LearnSightings(ctx context.Context, seq Seq, runs []*run.Record)
 	if err != nil {
 		return nil, fmt.Errorf("find the newest run: %w", err)
 	}
-	rows := make([]sightingRow, len(news))
-	for i, sighting := range news {
+	rows := make([]sightingRow, len(added))
+	for i, sighting := range added {
 		job := !sighting.At.After(newest) && catalog.Changes(sighting)
 		rows[i] = sightingRow{sighting.Skill, sighting.Project, sighting.At, seq, job}
 		if job {
@@ -55,14 +55,14 @@ func (s *Store) LearnSightings(ctx context.Context, seq Seq, runs []*run.Record)
 		}
 	}
 	slices.Sort(changed)
-	return slices.Compact(changed), s.putSightings(ctx, rows, news)
+	return slices.Compact(changed), s.putSightings(ctx, rows, added)
 }
 
-func (s *Store) putSightings(ctx context.Context, rows []sightingRow, news []triage.Sighting) error {
+func (s *Skills) putSightings(ctx context.Context, rows []sightingRow, added []triage.Sighting) error {
 	if err := clickhouse.Insert(ctx, s.db, "sightings", rows); err != nil {
 		return err
 	}
-	s.catalog.Store(s.Catalog().WithSightings(news))
+	s.current.Store(s.Catalog().WithSightings(added))
 	return nil
 }
 
@@ -75,14 +75,14 @@ SELECT skill, JSONExtractString(attrs, 'project') AS project, min(first) FROM (
 WHERE skill != '' GROUP BY ALL`
 
 // RecountSightings learns from the stored runs what LearnSightings learns from new ones.
-func (s *Store) RecountSightings(ctx context.Context, seq Seq) error {
-	news, err := s.readSightings(ctx, storedSightingsSQL)
+func (s *Skills) RecountSightings(ctx context.Context, seq uint64) error {
+	added, err := s.readSightings(ctx, storedSightingsSQL)
 	if err != nil {
 		return err
 	}
-	rows := make([]sightingRow, len(news))
-	for i, sighting := range news {
+	rows := make([]sightingRow, len(added))
+	for i, sighting := range added {
 		rows[i] = sightingRow{Skill: sighting.Skill, Project: sighting.Project, At: sighting.At, Seq: seq}
 	}
-	return s.putSightings(ctx, rows, news)
+	return s.putSightings(ctx, rows, added)
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
-// Case is a run with everything about it that bears on its verdicts.
-type Case struct {
+// Input is a run with everything about it that bears on its verdicts.
+type Input struct {
 	Run *run.Record
 	// Session has Run at the index Turn. It may be nil for a run that stands alone.
 	Session *Session
@@ -27,13 +27,13 @@ type Case struct {
 }
 
 // Earlier returns the session's earlier runs, oldest first.
-func (c Case) Earlier() []*run.Record { return c.Turns()[:c.Turn] }
+func (c Input) Earlier() []*run.Record { return c.Turns()[:c.Turn] }
 
 // Later returns the session's later runs, oldest first.
-func (c Case) Later() []*run.Record { return c.Turns()[c.Turn+1:] }
+func (c Input) Later() []*run.Record { return c.Turns()[c.Turn+1:] }
 
 // Turns returns all the runs of the session, oldest first.
-func (c Case) Turns() []*run.Record {
+func (c Input) Turns() []*run.Record {
 	if c.Session == nil {
 		return []*run.Record{c.Run}
 	}
@@ -41,7 +41,7 @@ func (c Case) Turns() []*run.Record {
 }
 
 // BodyHashes yields the hash of each body that came with the run, or with a turn that it carries loads from.
-func (c Case) BodyHashes(catalog *Catalog) iter.Seq[string] {
+func (c Input) BodyHashes(catalog *Catalog) iter.Seq[string] {
 	loads := c.Run.Injected
 	if c.Run.CarriesLoads && c.Session != nil {
 		c.Session.prepare(catalog)

@@ -1,12 +1,14 @@
-package store
+package catalog
 
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/core/skill"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
+	"github.com/skilltriage/skilltriage/internal/store/bodies"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
@@ -16,7 +18,7 @@ type versionRow struct {
 	Label         string     `ch:"label"`
 	Registry      string     `ch:"registry"`
 	RegistryID    string     `ch:"registry_id"`
-	Seq           Seq        `ch:"seq"`
+	Seq           uint64     `ch:"seq"`
 	PublishedAt   time.Time  `ch:"published_at"`
 	WithdrawnAt   *time.Time `ch:"withdrawn_at"`
 	FileHash      string     `ch:"file_hash"`
@@ -30,7 +32,7 @@ type versionRow struct {
 	Notes         []string   `ch:"notes"`
 }
 
-func newVersionRow(v skill.Version, seq Seq) versionRow {
+func newVersionRow(v skill.Version, seq uint64) versionRow {
 	row := versionRow{
 		Skill: v.Skill, Label: v.Label, Registry: v.Registry, RegistryID: v.RegistryID, Seq: seq, PublishedAt: v.PublishedAt,
 		FileHash: v.FileHash, CanonicalHash: v.CanonicalHash, HasBody: v.Body != "", Origin: string(v.Origin), Sentinel: v.Sentinel,
@@ -63,7 +65,7 @@ func (row versionRow) version(body string) skill.Version {
 	return v
 }
 
-func (s *Store) versions(ctx context.Context) (map[string][]skill.Version, error) {
+func (s *Skills) versions(ctx context.Context) (map[string][]skill.Version, error) {
 	var rows []versionRow
 	if err := s.db.Select(ctx, &rows, `SELECT `+clickhouse.Columns[versionRow]()+` FROM versions FINAL`, nil); err != nil {
 		return nil, err
@@ -72,33 +74,28 @@ func (s *Store) versions(ctx context.Context) (map[string][]skill.Version, error
 	for i, row := range rows {
 		hashes[i] = row.FileHash
 	}
-	bodies, err := s.Bodies(ctx, hashes)
+	texts, err := s.bodies.Texts(ctx, hashes)
 	if err != nil {
 		return nil, err
 	}
 	versions := map[string][]skill.Version{}
 	for _, row := range rows {
-		versions[row.Skill] = append(versions[row.Skill], row.version(bodies[row.FileHash]))
+		versions[row.Skill] = append(versions[row.Skill], row.version(texts[row.FileHash]))
 	}
 	return versions, nil
 }
 
-// SameVersion reports whether a and b are records of one version.
-func SameVersion(a, b skill.Version) bool {
-	return a.Skill == b.Skill && a.Project == b.Project && a.Label == b.Label && a.Registry == b.Registry && a.RegistryID == b.RegistryID
-}
-
 // PutVersions stores versions of one skill, each in place of any earlier record of it.
-func (s *Store) PutVersions(ctx context.Context, seq Seq, name string, versions []skill.Version) error {
+func (s *Skills) PutVersions(ctx context.Context, seq uint64, name string, versions []skill.Version) error {
 	var rows []versionRow
-	var bodies []Body
+	var texts []bodies.Body
 	for _, v := range versions {
 		rows = append(rows, newVersionRow(v, seq))
 		if v.Body != "" {
-			bodies = append(bodies, Body{Hash: v.FileHash, Skill: name, Text: v.Body, Received: s.Now()})
+			texts = append(texts, bodies.Body{Hash: v.FileHash, Skill: name, Text: v.Body, Received: s.now()})
 		}
 	}
-	if err := s.putBodies(ctx, seq, bodies); err != nil {
+	if err := s.bodies.Put(ctx, seq, texts); err != nil {
 		return err
 	}
 	if err := clickhouse.Insert(ctx, s.db, "versions", rows); err != nil {
@@ -106,9 +103,33 @@ func (s *Store) PutVersions(ctx context.Context, seq Seq, name string, versions 
 	}
 	s.editSkill(name, func(k *triage.Skill) {
 		kept := slices.DeleteFunc(slices.Clone(k.History.Versions()), func(old skill.Version) bool {
-			return slices.ContainsFunc(versions, func(v skill.Version) bool { return SameVersion(old, v) })
+			return slices.ContainsFunc(versions, func(v skill.Version) bool { return skill.SameVersion(old, v) })
 		})
 		k.History = s.history(name, append(kept, versions...))
 	})
 	return nil
+}
+
+// claimed reports whether a version that was synced with no project was since sent again by the project that has it.
+func claimed(v skill.Version, all []skill.Version) bool {
+	return v.Project == "" && (v.Origin == skill.FromGit || strings.HasPrefix(v.Label, "file:")) && slices.ContainsFunc(all, func(other skill.Version) bool {
+		return other.Project != "" && other.Label == v.Label && other.FileHash == v.FileHash
+	})
+}
+
+// history returns the history of versions. Each gains the lengths that runs have reported for it.
+func (s *Skills) history(name string, versions []skill.Version) skill.History {
+	versions = slices.DeleteFunc(slices.Clone(versions), func(v skill.Version) bool { return claimed(v, versions) })
+	for i := range versions {
+		v := &versions[i]
+		tokens := slices.Clone(v.Tokens)
+		for _, count := range s.tokenCounts[name] {
+			if count.Hash != "" && v.HasHash(count.Hash) || count.Label == v.Label {
+				tokens = append(tokens, int(count.Tokens))
+			}
+		}
+		slices.Sort(tokens)
+		v.Tokens = slices.Compact(tokens)
+	}
+	return skill.NewHistory(versions)
 }

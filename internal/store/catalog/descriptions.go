@@ -1,4 +1,4 @@
-package store
+package catalog
 
 import (
 	"context"
@@ -30,7 +30,7 @@ type descriptionIndex struct {
 	bySkill map[string][]descriptionRow
 }
 
-func (s *Store) loadDescriptions(ctx context.Context) error {
+func (s *Skills) loadDescriptions(ctx context.Context) error {
 	var rows []descriptionRow
 	if err := s.db.Select(ctx, &rows, `SELECT `+clickhouse.Columns[descriptionRow]()+` FROM descriptions FINAL ORDER BY at`, nil); err != nil {
 		return fmt.Errorf("read descriptions: %w", err)
@@ -45,16 +45,11 @@ func (s *Store) loadDescriptions(ctx context.Context) error {
 	return nil
 }
 
-// LearnDescriptions notes the descriptions in listings that have not been stored before.
-func (s *Store) LearnDescriptions(ctx context.Context, runs []Run) error {
-	var news []descriptionRow
-	seen := map[string]bool{"": true}
+// LearnDescriptions notes the descriptions under which the runs list skills. One run of each listing is enough.
+func (s *Skills) LearnDescriptions(ctx context.Context, runs []*run.Record) error {
+	var added []descriptionRow
 	s.descriptions.mu.Lock()
 	for _, r := range runs {
-		if seen[r.Descriptions] || s.bodies.Contains(r.Descriptions) {
-			continue
-		}
-		seen[r.Descriptions] = true
 		for _, c := range r.Selection.Candidates {
 			known := s.descriptions.bySkill[c.Name]
 			isKnown := slices.ContainsFunc(known, func(row descriptionRow) bool { return row.Text == c.Description })
@@ -64,21 +59,21 @@ func (s *Store) LearnDescriptions(ctx context.Context, runs []Run) error {
 			row := descriptionRow{strings.Clone(c.Name), strings.Clone(c.Description), r.Time}
 			known = append(slices.Clip(known), row)
 			slices.SortStableFunc(known, func(a, b descriptionRow) int { return a.At.Compare(b.At) })
-			news, s.descriptions.bySkill[row.Skill] = append(news, row), known
+			added, s.descriptions.bySkill[row.Skill] = append(added, row), known
 		}
 	}
 	s.descriptions.mu.Unlock()
-	return clickhouse.Insert(ctx, s.db, "descriptions", news)
+	return clickhouse.Insert(ctx, s.db, "descriptions", added)
 }
 
-func (s *Store) listedAs(name string) []descriptionRow {
+func (s *Skills) listedAs(name string) []descriptionRow {
 	s.descriptions.mu.RLock()
 	defer s.descriptions.mu.RUnlock()
 	return s.descriptions.bySkill[name]
 }
 
 // Description returns the newest description under which a skill was listed, or nothing.
-func (s *Store) Description(name string) string {
+func (s *Skills) Description(name string) string {
 	if rows := s.listedAs(name); len(rows) > 0 {
 		return rows[len(rows)-1].Text
 	}
@@ -86,7 +81,7 @@ func (s *Store) Description(name string) string {
 }
 
 // DerivedTriggers returns the matchers by which any of a skill's descriptions, listed or published, says that it is needed.
-func (s *Store) DerivedTriggers(name string) (triggers []rule.Matchers) {
+func (s *Skills) DerivedTriggers(name string) (triggers []rule.Matchers) {
 	catalog := s.Catalog()
 	add := func(need *derive.Need) {
 		if need != nil {

@@ -1,4 +1,4 @@
-package store
+package rollup
 
 import (
 	"context"
@@ -15,29 +15,31 @@ import (
 
 // The rollups take so many attributes, with so many values each. A filter on any other reads the rows themselves.
 const (
-	MaxRolledNames  = 64
-	MaxRolledValues = 1000
+	MaxAttributes = 64
+	MaxValues     = 1000
 )
 
-// attributeIndex holds the table attribute_names. Until it is full it names every attribute of every stored run, so
-// the rollups lack no run of one that is added.
+// attributeIndex holds the table attribute_names. A name is added when the first run with it arrives, and never once
+// MaxAttributes are known. So no stored run has an attribute that is added, and the rollups need no backfill for it.
 type attributeIndex struct {
 	mu sync.RWMutex
 	// rolled holds, by the hash of a name, the hashes of its values.
 	rolled map[uint64]map[uint64]bool
-	wide   []uint64
+	// wide holds the names that have more than MaxValues values.
+	wide []uint64
 }
 
 // IsRolledUp reports whether verdict_days counts by the attribute.
-func (s *Store) IsRolledUp(name string) bool {
-	s.attributes.mu.RLock()
-	defer s.attributes.mu.RUnlock()
-	return s.attributes.rolled[xxhash.Sum64String(name)] != nil
+func (t *Tables) IsRolledUp(name string) bool {
+	t.attributes.mu.RLock()
+	defer t.attributes.mu.RUnlock()
+	return t.attributes.rolled[xxhash.Sum64String(name)] != nil
 }
 
-func (s *Store) loadAttributes(ctx context.Context) error {
+// LoadAttributes replaces the attributes in memory with those that the database holds.
+func (t *Tables) LoadAttributes(ctx context.Context) error {
 	var names, wide []uint64
-	err := s.db.Get(ctx, `SELECT argMax(rolled, seq), argMax(wide, seq) FROM attribute_names`, nil, &names, &wide)
+	err := t.db.Get(ctx, `SELECT argMax(rolled, seq), argMax(wide, seq) FROM attribute_names`, nil, &names, &wide)
 	if err != nil {
 		return fmt.Errorf("read the attributes' names: %w", err)
 	}
@@ -45,7 +47,7 @@ func (s *Store) loadAttributes(ctx context.Context) error {
 	for _, name := range names {
 		rolled[name] = map[uint64]bool{}
 	}
-	err = s.db.Each(ctx, `SELECT DISTINCT xxHash64(name), xxHash64(value) FROM facet_hours WHERE kind = 'attr'`, nil, func(scan clickhouse.Scan) error {
+	err = t.db.Each(ctx, `SELECT DISTINCT xxHash64(name), xxHash64(value) FROM facet_hours WHERE kind = 'attr'`, nil, func(scan clickhouse.Scan) error {
 		var name, value uint64
 		err := scan(&name, &value)
 		if rolled[name] != nil {
@@ -56,21 +58,22 @@ func (s *Store) loadAttributes(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("read the attributes' values: %w", err)
 	}
-	s.attributes.mu.Lock()
-	defer s.attributes.mu.Unlock()
-	s.attributes.rolled, s.attributes.wide = rolled, wide
+	t.attributes.mu.Lock()
+	defer t.attributes.mu.Unlock()
+	t.attributes.rolled, t.attributes.wide = rolled, wide
 	return nil
 }
 
 // LearnAttributes has the rollups take the new attributes of runs that are not stored yet, and drop those that now have
 // too many values.
-func (s *Store) LearnAttributes(ctx context.Context, seq Seq, runs []*run.Record) error {
-	index := &s.attributes
+func (t *Tables) LearnAttributes(ctx context.Context, seq uint64, runs []*run.Record) error {
+	index := &t.attributes
 	wasWide := len(index.wide)
-	if !index.add(runs) {
+	changed := index.add(runs)
+	if !changed {
 		return nil
 	}
-	err := s.putAttributeNames(ctx, seq, slices.Collect(maps.Keys(index.rolled)), index.wide)
+	err := t.putAttributeNames(ctx, seq, slices.Collect(maps.Keys(index.rolled)), index.wide)
 	if err != nil || len(index.wide) == wasWide {
 		return err
 	}
@@ -79,7 +82,7 @@ func (s *Store) LearnAttributes(ctx context.Context, seq Seq, runs []*run.Record
 		`INSERT INTO facet_hours SELECT kind, name, change.1, source, ts, change.2 FROM facet_hours
 			ARRAY JOIN [(CAST(value AS String), -n), ('', n)] AS change WHERE kind = 'attr' AND xxHash64(name) IN {names:Array(UInt64)}`,
 	} {
-		err := s.db.ExecLocal(ctx, statement, clickhouse.Params{"names": index.wide[wasWide:]})
+		err := t.db.ExecLocal(ctx, statement, clickhouse.Params{"names": index.wide[wasWide:]})
 		if err != nil {
 			return fmt.Errorf("take an attribute out of the rollups: %w", err)
 		}
@@ -96,14 +99,14 @@ func (index *attributeIndex) add(runs []*run.Record) (changed bool) {
 			name := xxhash.Sum64String(text)
 			values := index.rolled[name]
 			if values == nil {
-				if slices.Contains(index.wide, name) || len(index.rolled)+len(index.wide) >= MaxRolledNames {
+				if slices.Contains(index.wide, name) || len(index.rolled)+len(index.wide) >= MaxAttributes {
 					continue
 				}
 				values, changed = map[uint64]bool{}, true
 				index.rolled[name] = values
 			}
 			values[xxhash.Sum64String(value)] = true
-			if len(values) > MaxRolledValues {
+			if len(values) > MaxValues {
 				delete(index.rolled, name)
 				index.wide, changed = append(index.wide, name), true
 			}
@@ -112,8 +115,8 @@ func (index *attributeIndex) add(runs []*run.Record) (changed bool) {
 	return changed
 }
 
-func (s *Store) putAttributeNames(ctx context.Context, seq Seq, rolled, wide []uint64) error {
-	err := s.db.ExecLocal(ctx, `INSERT INTO attribute_names SELECT {seq:UInt64}, {rolled:Array(UInt64)}, {wide:Array(UInt64)}`,
+func (t *Tables) putAttributeNames(ctx context.Context, seq uint64, rolled, wide []uint64) error {
+	err := t.db.ExecLocal(ctx, `INSERT INTO attribute_names SELECT {seq:UInt64}, {rolled:Array(UInt64)}, {wide:Array(UInt64)}`,
 		clickhouse.Params{"seq": seq, "rolled": rolled, "wide": wide})
 	if err != nil {
 		return fmt.Errorf("store the attributes' names: %w", err)
@@ -129,21 +132,21 @@ SELECT groupArrayIf(name, NOT is_wide), groupArrayIf(name, is_wide) FROM (
 	GROUP BY name ORDER BY sum(runs) DESC, name LIMIT {names:UInt32})`
 
 // RebuildRollups chooses the attributes to roll up from the stored runs, and brings every rollup in line with its source.
-func (s *Store) RebuildRollups(ctx context.Context, seq Seq) error {
+func (t *Tables) RebuildRollups(ctx context.Context, seq uint64) error {
 	var rolled, wide []uint64
-	err := s.db.Get(ctx, commonAttributesSQL, clickhouse.Params{"names": MaxRolledNames, "values": MaxRolledValues}, &rolled, &wide)
+	err := t.db.Get(ctx, commonAttributesSQL, clickhouse.Params{"names": MaxAttributes, "values": MaxValues}, &rolled, &wide)
 	if err != nil {
 		return fmt.Errorf("count the attributes' values: %w", err)
 	}
-	s.attributes.mu.Lock()
-	s.attributes.rolled = nil
-	s.attributes.mu.Unlock()
-	err = s.putAttributeNames(ctx, seq, rolled, wide)
+	t.attributes.mu.Lock()
+	t.attributes.rolled = nil
+	t.attributes.mu.Unlock()
+	err = t.putAttributeNames(ctx, seq, rolled, wide)
 	if err == nil {
-		err = s.ReconcileRollups(ctx)
+		err = t.ReconcileRollups(ctx)
 	}
 	if err != nil {
 		return err
 	}
-	return s.loadAttributes(ctx)
+	return t.LoadAttributes(ctx)
 }

@@ -17,8 +17,8 @@ const (
 	droppedTraces = 20_000
 )
 
-// traceBook is what is remembered of traces between requests.
-type traceBook struct {
+// traceTracker holds what is known of traces between requests.
+type traceTracker struct {
 	mu sync.Mutex
 	// busy holds, for each trace that a request is working on, a channel that closes when it is done.
 	busy map[string]chan struct{}
@@ -31,35 +31,35 @@ type traceBook struct {
 
 func newTraces(w *Writer) (*Traces, error) {
 	dropped, err := simplelru.NewLRU[string, struct{}](droppedTraces, nil)
-	return &Traces{writer: w, book: traceBook{busy: map[string]chan struct{}{}, dropped: dropped}}, err
+	return &Traces{writer: w, tracker: traceTracker{busy: map[string]chan struct{}{}, dropped: dropped}}, err
 }
 
 // open reads which traces have staged spans, unless it has done so.
-func (b *traceBook) open(ctx context.Context, s *store.Store) error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.filled {
+func (t *traceTracker) open(ctx context.Context, s *store.Store) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.filled {
 		return nil
 	}
 	staged := bloom.NewWithEstimates(stagedTraces, 1e-3)
 	if err := s.EachTrace(ctx, func(id string) { staged.AddString(id) }); err != nil {
 		return err
 	}
-	b.staged, b.filled = staged, true
+	t.staged, t.filled = staged, true
 	return nil
 }
 
 // forget makes the next open read the table again.
-func (b *traceBook) forget() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.filled = false
+func (t *traceTracker) forget() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.filled = false
 }
 
 // claim waits until no other request is working on any of the traces. It takes all or none, so it cannot deadlock.
-func (b *traceBook) claim(ctx context.Context, ids []string) (release func(), err error) {
+func (t *traceTracker) claim(ctx context.Context, ids []string) (release func(), err error) {
 	done := make(chan struct{})
-	for other := b.tryClaim(ids, done); other != nil; other = b.tryClaim(ids, done) {
+	for other := t.tryClaim(ids, done); other != nil; other = t.tryClaim(ids, done) {
 		select {
 		case <-other:
 		case <-ctx.Done():
@@ -67,45 +67,45 @@ func (b *traceBook) claim(ctx context.Context, ids []string) (release func(), er
 		}
 	}
 	return func() {
-		b.mu.Lock()
-		defer b.mu.Unlock()
+		t.mu.Lock()
+		defer t.mu.Unlock()
 		for _, id := range ids {
-			delete(b.busy, id)
+			delete(t.busy, id)
 		}
 		close(done)
 	}, nil
 }
 
-func (b *traceBook) tryClaim(ids []string, done chan struct{}) (other chan struct{}) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
+func (t *traceTracker) tryClaim(ids []string, done chan struct{}) (other chan struct{}) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	for _, id := range ids {
-		if other := b.busy[id]; other != nil {
+		if other := t.busy[id]; other != nil {
 			return other
 		}
 	}
 	for _, id := range ids {
-		b.busy[id] = done
+		t.busy[id] = done
 	}
 	return nil
 }
 
 // mayBeStaged returns those of the traces that may have staged spans. From now on all of them may.
-func (b *traceBook) mayBeStaged(ids []string) []string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !b.staged.TestAndAddString(id) })
+func (t *traceTracker) mayBeStaged(ids []string) []string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !t.staged.TestAndAddString(id) })
 }
 
-func (b *traceBook) drop(id string) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.dropped.Add(id, struct{}{})
+func (t *traceTracker) drop(id string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.dropped.Add(id, struct{}{})
 }
 
-func (b *traceBook) wasDropped(id string) bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	_, ok := b.dropped.Get(id)
+func (t *traceTracker) wasDropped(id string) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	_, ok := t.dropped.Get(id)
 	return ok
 }

@@ -1,10 +1,9 @@
-package store
+package catalog
 
 import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
@@ -25,7 +24,7 @@ type tokenCount struct {
 
 type tokenCountRow struct {
 	tokenCount
-	Seq Seq `ch:"seq"`
+	Seq uint64 `ch:"seq"`
 }
 
 func tokenCountOf(in *run.Injection) (tokenCount, bool) {
@@ -38,7 +37,7 @@ func tokenCountOf(in *run.Injection) (tokenCount, bool) {
 	return count, in.Tokens > 0 && !in.Partial && !in.HasArguments && count.Hash+count.Label != ""
 }
 
-func (s *Store) loadTokenCounts(ctx context.Context) error {
+func (s *Skills) loadTokenCounts(ctx context.Context) error {
 	var counts []tokenCount
 	if err := s.db.Select(ctx, &counts, `SELECT `+clickhouse.Columns[tokenCount]()+` FROM token_counts FINAL`, nil); err != nil {
 		return fmt.Errorf("read token counts: %w", err)
@@ -50,8 +49,8 @@ func (s *Store) loadTokenCounts(ctx context.Context) error {
 	return nil
 }
 
-// LearnTokenCounts adds to the catalog the lengths that runs report for what they loaded, and says if any was news.
-func (s *Store) LearnTokenCounts(ctx context.Context, seq Seq, runs []Run) (bool, error) {
+// LearnTokenCounts adds to the catalog the lengths that runs report for what they loaded, and says if any was new.
+func (s *Skills) LearnTokenCounts(ctx context.Context, seq uint64, runs []*run.Record) (bool, error) {
 	var rows []tokenCountRow
 	taught := map[string]bool{}
 	for _, r := range runs {
@@ -75,28 +74,4 @@ func (s *Store) LearnTokenCounts(ctx context.Context, seq Seq, runs []Run) (bool
 		}
 	}
 	return len(rows) > 0, nil
-}
-
-// claimed reports whether a version that was synced with no project was since sent again by the project that has it.
-func claimed(v skill.Version, all []skill.Version) bool {
-	return v.Project == "" && (v.Origin == skill.FromGit || strings.HasPrefix(v.Label, "file:")) && slices.ContainsFunc(all, func(other skill.Version) bool {
-		return other.Project != "" && other.Label == v.Label && other.FileHash == v.FileHash
-	})
-}
-
-// history returns the history of versions. Each gains the lengths that runs have reported for it.
-func (s *Store) history(name string, versions []skill.Version) skill.History {
-	versions = slices.DeleteFunc(slices.Clone(versions), func(v skill.Version) bool { return claimed(v, versions) })
-	for i := range versions {
-		v := &versions[i]
-		tokens := slices.Clone(v.Tokens)
-		for _, count := range s.tokenCounts[name] {
-			if count.Hash != "" && v.HasHash(count.Hash) || count.Label == v.Label {
-				tokens = append(tokens, int(count.Tokens))
-			}
-		}
-		slices.Sort(tokens)
-		v.Tokens = slices.Compact(tokens)
-	}
-	return skill.NewHistory(versions)
 }

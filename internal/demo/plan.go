@@ -62,8 +62,8 @@ var (
 	usualLapses = mix{{skips, 9}, {checksLate, 2}, {carriesOn, 4}, {cannotStart, 1}, {ignoresOutput, 1}, {isRefused, 1}, {forgets, 2}}
 )
 
-// scene is the plan of one run.
-type scene struct {
+// plan is the plan of one run.
+type plan struct {
 	at time.Time
 	// skill is what the request calls for, or nil.
 	skill            *script
@@ -74,27 +74,27 @@ type scene struct {
 }
 
 // everyday plans a run that goes as that skill's runs always go.
-func (a *author) everyday(s *script, at time.Time, where place) scene {
-	sc := scene{at: at, skill: s, routing: loads, conduct: complies, place: where}
+func (a *author) everyday(s *script, at time.Time, where place) plan {
+	p := plan{at: at, skill: s, routing: loads, conduct: complies, place: where}
 	switch {
 	case s == nil:
 	case s.Check == "":
 		if a.chance(0.02) {
-			sc.routing = failsToLoad
+			p.routing = failsToLoad
 		} else if !a.chance(s.Compliance) {
-			sc.conduct = skips
+			p.conduct = skips
 		}
 	case !a.chance(s.Activation):
-		sc.routing, sc.conduct = a.deal(&usualMisses), a.unguided()
+		p.routing, p.conduct = a.deal(&usualMisses), a.unguided()
 	case !a.chance(s.Compliance):
-		sc.conduct = a.deal(&usualLapses)
+		p.conduct = a.deal(&usualLapses)
 	case a.chance(0.04):
-		sc.conduct = stops
+		p.conduct = stops
 	case a.chance(0.03):
-		sc.conduct = pipesCheck
+		p.conduct = pipesCheck
 	}
-	sc.typed = s != nil && where.runtime == claudeCode && sc.routing == loads && a.chance(0.2)
-	return sc
+	p.typed = s != nil && where.runtime == claudeCode && p.routing == loads && a.chance(0.2)
+	return p
 }
 
 // unguided is what an agent does that has not read the rule.
@@ -109,7 +109,8 @@ func (a *author) unguided() outcome {
 func (a *author) anySkill() *script {
 	n := a.Float64() * 100
 	for _, s := range a.scripts {
-		if n -= s.Share; n < 0 {
+		n -= s.Share
+		if n < 0 {
 			return s
 		}
 	}
@@ -120,12 +121,12 @@ func (a *author) anySkill() *script {
 func (a *author) sessions(date time.Time, n int) []run.Record {
 	runs := make([]run.Record, 0, n)
 	for len(runs) < n {
-		sc := a.everyday(a.anySkill(), a.timeOn(date), a.anyPlace())
-		r := a.write(sc)
-		a.complain(&r, sc)
+		p := a.everyday(a.anySkill(), a.timeOn(date), a.anyPlace())
+		r := a.write(p)
+		a.complain(&r, p)
 		runs = append(runs, r)
-		for turn := 1; sc.place.interactive() && turn < 4 && len(runs) < n && a.chance(0.5); turn++ {
-			r = a.followUp(&r, sc.place)
+		for turn := 1; p.place.interactive() && turn < 4 && len(runs) < n && a.chance(0.5); turn++ {
+			r = a.followUp(&r, p.place)
 			runs = append(runs, r)
 		}
 	}
@@ -133,14 +134,14 @@ func (a *author) sessions(date time.Time, n int) []run.Record {
 }
 
 // complain lets people notice some of what goes wrong, and at times be unhappy with a run that did as it was told.
-func (a *author) complain(r *run.Record, sc scene) {
-	if sc.skill == nil || sc.skill.Rules == "" {
+func (a *author) complain(r *run.Record, p plan) {
+	if p.skill == nil || p.skill.Rules == "" {
 		return
 	}
-	wentWrong := sc.routing != loads || sc.conduct != complies
+	wentWrong := p.routing != loads || p.conduct != complies
 	switch {
 	case wentWrong && a.chance(0.06) || a.chance(0.002):
-		r.Reported.Skills = []string{sc.skill.Name}
+		r.Reported.Skills = []string{p.skill.Name}
 	case len(r.Injected) > 1 && a.chance(0.01):
 		r.Unwanted = []string{r.Injected[1].Name}
 	}

@@ -1,4 +1,4 @@
-package store
+package backup
 
 import (
 	"bufio"
@@ -26,18 +26,20 @@ const (
 var ErrCannotRestore = errors.New("cannot restore")
 
 // CheckEmpty returns ErrCannotRestore if the database holds anything that a restore would mix with.
-func (s *Store) CheckEmpty(ctx context.Context) error {
-	tables, err := s.backupTables(ctx)
+func (d *Database) CheckEmpty(ctx context.Context) error {
+	tables, err := d.tables(ctx)
 	if err != nil {
 		return err
 	}
 	for _, table := range tables {
-		used, err := s.isDue(ctx, removal{table.Name, "true"}, nil)
+		var used bool
+		err := d.db.Get(ctx, `SELECT toBool(count()) FROM (SELECT 1 FROM `+table.Name+` LIMIT 1)`, nil, &used)
 		if err != nil {
 			return err
 		}
 		if used && table.Name != "rejections" {
-			runs, err := s.CountRuns(ctx)
+			var runs int64
+			err := d.db.Get(ctx, `SELECT sum(n) FROM run_hours`, nil, &runs)
 			return cmp.Or(err, fmt.Errorf("%w into a server that has data (%d runs, and rows in %s): start one on a new folder or database",
 				ErrCannotRestore, runs, table.Name))
 		}
@@ -46,12 +48,12 @@ func (s *Store) CheckEmpty(ctx context.Context) error {
 }
 
 // Discard empties every table that a restore fills.
-func (s *Store) Discard(ctx context.Context) error {
-	tables, err := s.backupTables(ctx)
+func (d *Database) Discard(ctx context.Context) error {
+	tables, err := d.tables(ctx)
 	if err != nil {
 		return err
 	}
-	feeds, err := s.db.Feeds(ctx)
+	feeds, err := d.db.Feeds(ctx)
 	if err != nil {
 		return err
 	}
@@ -59,55 +61,56 @@ func (s *Store) Discard(ctx context.Context) error {
 		tables = append(tables, clickhouse.Table{Name: feed.Rollup})
 	}
 	for _, table := range tables {
-		err = errors.Join(err, s.db.ExecLocal(ctx, `TRUNCATE TABLE `+table.Name, nil))
+		err = errors.Join(err, d.db.ExecLocal(ctx, `TRUNCATE TABLE `+table.Name, nil))
 	}
 	return err
 }
 
-// Restore loads a backup into an empty database, and returns its checkpoint. It calls begin once the file is known to
+// Restore loads a backup into an empty database, and returns its header. It calls begin once the file is known to
 // be a backup, before it stores a row. After any later failure the tables hold a part of it.
-func (s *Store) Restore(ctx context.Context, src io.Reader, begin func() error) (Checkpoint, error) {
-	tables, err := s.backupTables(ctx)
+func (d *Database) Restore(ctx context.Context, src io.Reader, begin func() error) (Header, error) {
+	tables, err := d.tables(ctx)
 	if err != nil {
-		return Checkpoint{}, err
+		return Header{}, err
 	}
 	in, err := zstd.NewReader(src)
 	if err != nil {
-		return Checkpoint{}, err
+		return Header{}, err
 	}
 	defer in.Close()
 	lines := bufio.NewScanner(in)
 	lines.Buffer(nil, maxRowBytes)
-	header, err := s.readBackupHeader(ctx, lines)
+	header, err := d.readHeader(ctx, lines)
 	if err != nil {
-		return Checkpoint{}, err
+		return Header{}, err
 	}
-	if err = begin(); err == nil {
-		err = s.restoreRows(ctx, lines, tables)
+	err = begin()
+	if err == nil {
+		err = d.restoreRows(ctx, lines, tables)
 	}
-	return Checkpoint{Seq: header.Checkpoint, Judge: header.Judge}, err
+	return header, err
 }
 
-func (s *Store) readBackupHeader(ctx context.Context, lines *bufio.Scanner) (header backupHeader, err error) {
+func (d *Database) readHeader(ctx context.Context, lines *bufio.Scanner) (header Header, err error) {
 	lines.Scan()
-	text, ok := bytes.CutPrefix(lines.Bytes(), []byte(backupName+"\t"))
+	text, ok := bytes.CutPrefix(lines.Bytes(), []byte(headerName+"\t"))
 	if !ok || json.Unmarshal(text, &header) != nil {
 		return header, fmt.Errorf("%w: this is not a file that `skilltriage backup` wrote", ErrCannotRestore)
 	}
-	schema, err := s.db.SchemaVersion(ctx)
+	schema, err := d.db.SchemaVersion(ctx)
 	if err == nil && header.Schema > schema {
 		err = fmt.Errorf("%w: the backup has schema %d and this release knows only %d", ErrCannotRestore, header.Schema, schema)
 	}
 	return header, err
 }
 
-func (s *Store) restoreRows(ctx context.Context, lines *bufio.Scanner, tables []clickhouse.Table) error {
+func (d *Database) restoreRows(ctx context.Context, lines *bufio.Scanner, tables []clickhouse.Table) error {
 	var table string
 	var pending []byte
 	for count := 0; lines.Scan(); count++ {
 		name, row, _ := bytes.Cut(lines.Bytes(), []byte("\t"))
 		if string(name) != table || len(pending) > restoreBytes {
-			if err := s.insertJSON(ctx, table, pending); err != nil {
+			if err := d.insertJSON(ctx, table, pending); err != nil {
 				return err
 			}
 			table, pending = string(name), pending[:0]
@@ -123,14 +126,14 @@ func (s *Store) restoreRows(ctx context.Context, lines *bufio.Scanner, tables []
 	return errors.Join(fmt.Errorf("%w: the backup is cut short or damaged", ErrCannotRestore), lines.Err())
 }
 
-func (s *Store) insertJSON(ctx context.Context, table string, rows []byte) error {
+func (d *Database) insertJSON(ctx context.Context, table string, rows []byte) error {
 	if len(rows) == 0 {
 		return nil
 	}
 	// Left to itself, format() guesses the columns from the rows, and those of an earlier schema lack some.
-	structure, err := s.db.Structure(ctx, table)
+	structure, err := d.db.Structure(ctx, table)
 	if err == nil {
-		err = s.db.Exec(ctx, `INSERT INTO `+table+` SELECT * FROM format(JSONEachRow, {structure:String}, {rows:String})`,
+		err = d.db.Exec(ctx, `INSERT INTO `+table+` SELECT * FROM format(JSONEachRow, {structure:String}, {rows:String})`,
 			clickhouse.Params{"structure": structure, "rows": rows})
 	}
 	if err != nil {

@@ -1,0 +1,44 @@
+package ingest
+
+import (
+	"context"
+
+	"github.com/skilltriage/skilltriage/internal/skillhub"
+	"github.com/skilltriage/skilltriage/internal/store"
+)
+
+// No verdict depends on the writes in this file, and each is complete in itself. So they do not wait for the writer's
+// lock, and a failure needs no repair.
+
+// SavePostmortem stores a new postmortem.
+func (w *Writer) SavePostmortem(ctx context.Context, p store.Postmortem) error {
+	return w.store.PutPostmortem(ctx, p)
+}
+
+// DeletePostmortem removes a postmortem, if it is there.
+func (w *Writer) DeletePostmortem(ctx context.Context, id string) error {
+	return w.store.DeletePostmortem(ctx, id)
+}
+
+// SaveSignOut records that a browser's session has ended.
+func (w *Writer) SaveSignOut(ctx context.Context, session string) error {
+	return w.store.PutSignOut(ctx, session)
+}
+
+// SaveRefusedSenders replaces the list of the programs that were refused for their token.
+func (w *Writer) SaveRefusedSenders(ctx context.Context, senders []store.RefusedSender) error {
+	return w.store.PutRefusedSenders(ctx, senders)
+}
+
+// SaveAlert records that a drop was posted.
+func (w *Writer) SaveAlert(ctx context.Context, a store.Alert) error { return w.store.PutAlert(ctx, a) }
+
+// SaveRegistries records the base URLs of the registries that may be called.
+func (w *Writer) SaveRegistries(ctx context.Context, urls []string) error {
+	return w.store.PutRegistries(ctx, urls)
+}
+
+// SaveListing stores how the last reading of a skill from its registry went, and the records that it changed.
+func (w *Writer) SaveListing(ctx context.Context, l skillhub.Listing) error {
+	return w.store.PutListing(ctx, l)
+}
