@@ -4,11 +4,9 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"io"
 	"log"
 	"log/slog"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"time"
 
@@ -27,8 +25,8 @@ var (
 // baselines are what other tools make of the same runs. One that was not measured is zero.
 type baselines struct {
 	insert, buckets time.Duration
-	zstdBytes       int64
-	mlflow          []mlflowResult
+	mlflowRate      float64
+	mlflowMemory    int64
 }
 
 func (b *bench) measureBaselines(ctx context.Context) error {
@@ -38,7 +36,6 @@ func (b *bench) measureBaselines(ctx context.Context) error {
 		measure func(context.Context) error
 	}{
 		{"plain ClickHouse", b.wants("ingest") || b.wants("pages"), b.plainClickHouse},
-		{"zstd", b.wants("disk"), b.zstd},
 		{"MLflow", b.MLflow != "" && (b.wants("otlp") || b.wants("memory")), b.mlflow},
 	} {
 		if !step.needed {
@@ -101,7 +98,7 @@ func (b *bench) plainBuckets(ctx context.Context, db *clickhouse.DB) error {
 	return nil
 }
 
-// awaitMerges waits until the engine has been idle for some seconds. It forces no merge.
+// awaitMerges waits until the engine has been idle for a second and a half. It forces no merge.
 func awaitMerges(ctx context.Context, db *clickhouse.DB) error {
 	for quiet := 0; quiet < 3; quiet++ {
 		var merges uint64
@@ -111,26 +108,9 @@ func awaitMerges(ctx context.Context, db *clickhouse.DB) error {
 		if merges > 0 {
 			quiet = -1
 		}
-		if err := sleep(ctx, time.Second); err != nil {
+		if err := sleep(ctx, time.Second/2); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (b *bench) zstd(ctx context.Context) error {
-	cmd := exec.CommandContext(ctx, "zstd", "-3", "-T0", "--stdout", b.data.path)
-	cmd.Stderr = os.Stderr
-	out, err := cmd.StdoutPipe()
-	if err != nil {
-		return err
-	}
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	b.base.zstdBytes, err = io.Copy(io.Discard, out)
-	if err != nil {
-		return err
-	}
-	return cmd.Wait()
 }

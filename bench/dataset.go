@@ -2,77 +2,118 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"io"
+	"iter"
 	"os"
-	"runtime"
+	"os/exec"
 	"slices"
-	"sync"
 
+	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/demo"
 )
 
-// dataset is a file of runs as JSON Lines, oldest first.
+// dataset is a file of runs as JSON Lines under `zstd -3`, oldest first. Its size is also the baseline for disk.
 type dataset struct {
-	path  string
-	bytes int64
+	path                   string
+	bytes, compressedBytes int64
 }
 
-// generate writes the year's runs, making as many days at a time as there are cores.
+// generate pipes the year's runs through zstd, so the JSON itself is never on disk.
 func generate(ctx context.Context, year *demo.Year, path string) (dataset, error) {
 	file, err := os.Create(path)
 	if err != nil {
 		return dataset{}, err
 	}
 	defer file.Close()
-	data, days := dataset{path: path}, make([][]byte, runtime.GOMAXPROCS(0))
-	for first := 0; first < demo.YearDays && ctx.Err() == nil; first += len(days) {
-		days = days[:min(len(days), demo.YearDays-first)]
-		var making sync.WaitGroup
-		for i := range days {
-			making.Go(func() {
-				days[i] = days[i][:0]
-				for _, r := range year.Day(first + i) {
-					days[i] = append(r.AppendJSON(days[i]), '\n')
-				}
-			})
-		}
-		making.Wait()
-		for _, lines := range days {
-			if _, err := file.Write(lines); err != nil {
-				return dataset{}, err
-			}
-			data.bytes += int64(len(lines))
-		}
+	zstd := exec.CommandContext(ctx, "zstd", "-3", "-T0")
+	zstd.Stdout, zstd.Stderr = file, os.Stderr
+	in, err := zstd.StdinPipe()
+	if err == nil {
+		err = zstd.Start()
 	}
-	// Writing it back later would slow whatever is being measured then.
-	return data, errors.Join(ctx.Err(), file.Sync())
+	if err != nil {
+		return dataset{}, err
+	}
+	data := dataset{path: path}
+	var lines []byte
+	for day := 0; day < demo.YearDays && err == nil; day++ {
+		lines = appendLines(lines[:0], year.Day(day))
+		data.bytes += int64(len(lines))
+		_, err = in.Write(lines)
+	}
+	// Writing the file back later would slow whatever is being measured then.
+	err = errors.Join(err, in.Close(), zstd.Wait(), file.Sync())
+	if err != nil {
+		return dataset{}, err
+	}
+	data.compressedBytes, err = file.Seek(0, io.SeekEnd)
+	return data, err
 }
 
-// chunks calls use with whole lines of about size bytes, which are its to keep, until it returns false.
-func (d dataset) chunks(size int, use func(lines []byte) bool) error {
-	file, err := os.Open(d.path)
-	if err != nil {
-		return err
+func appendLines(lines []byte, runs []run.Record) []byte {
+	for i := range runs {
+		lines = append(runs[i].AppendJSON(lines), '\n')
 	}
-	defer file.Close()
+	return lines
+}
+
+// chunks yields whole lines of about size bytes. They are read into what buffer returns, which may be nil.
+func (d dataset) chunks(ctx context.Context, size int, buffer func() []byte) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		zstd := exec.CommandContext(ctx, "zstd", "--decompress", "--stdout", "--no-check", d.path)
+		out, err := zstd.StdoutPipe()
+		if err == nil {
+			err = zstd.Start()
+		}
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		for reader := bufio.NewReader(out); ; {
+			lines, err := readLines(reader, size, buffer())
+			if errors.Is(err, io.EOF) {
+				break
+			}
+			if !yield(lines, err) {
+				cancel()
+				_ = zstd.Wait()
+				return
+			}
+		}
+		if err := zstd.Wait(); err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+// readLines reads size bytes and the rest of the line that they end in. It returns io.EOF if nothing was left.
+func readLines(reader *bufio.Reader, size int, lines []byte) ([]byte, error) {
 	const longestLine = 64 << 10
-	for reader := bufio.NewReader(file); ; {
-		lines := slices.Grow([]byte(nil), size+longestLine)[:size]
-		n, err := io.ReadFull(reader, lines)
-		switch {
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil && !errors.Is(err, io.ErrUnexpectedEOF):
-			return err
+	lines = slices.Grow(lines[:0], size+longestLine)[:size]
+	n, err := io.ReadFull(reader, lines)
+	if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil, err
+	}
+	rest, err := reader.ReadBytes('\n')
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	return append(lines[:n], rest...), nil
+}
+
+// renameRuns makes the lines those of other runs and sessions, by putting letter in place of the first of each id.
+func renameRuns(lines []byte, letter byte) {
+	idStart := []byte(`_id":"`)
+	for {
+		_, rest, found := bytes.Cut(lines, idStart)
+		if !found {
+			return
 		}
-		rest, err := reader.ReadBytes('\n')
-		if err != nil && !errors.Is(err, io.EOF) {
-			return err
-		}
-		if !use(append(lines[:n], rest...)) {
-			return nil
-		}
+		rest[0], lines = letter, rest
 	}
 }

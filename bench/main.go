@@ -20,16 +20,18 @@ import (
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse/engine"
 )
 
+const allSteps = "ingest,disk,pages,label,version,rule,busy-pages,otlp,memory,erase,sweep"
+
 type flags struct {
 	Binary    string        `default:"bin/skilltriage" type:"existingfile" help:"The binary to measure."`
 	Runs      int           `default:"144000" help:"Runs in the year."`
-	Rows      []string      `default:"ingest,disk,pages,rejudge,otlp,memory" enum:"ingest,disk,pages,rejudge,otlp,memory" help:"What to measure: ${enum}."`
+	Steps     []string      `default:"${steps}" enum:"${steps}" help:"What to measure: ${enum}."`
 	MLflow    string        `name:"mlflow" type:"existingfile" placeholder:"PATH" help:"The mlflow program, for the baselines of otlp and memory."`
-	Dir       string        `type:"existingdir" help:"Where to put the scratch folder, which needs about 5 KB a run."`
+	Dir       string        `type:"existingdir" help:"Where to put the scratch folder, which needs about 2.5 KB a run."`
 	Keep      bool          `help:"Leave the scratch folder, to profile a server on its data."`
 	Clients   int           `default:"4" help:"Senders of runs at a time."`
 	RequestMB int           `name:"request-mb" default:"8" help:"Size of each request of runs."`
-	Idle      time.Duration `default:"60s" help:"How long a server rests before its memory is read."`
+	Idle      time.Duration `default:"30s" help:"How long a server rests before its memory is read."`
 }
 
 func (f flags) Validate() error {
@@ -39,13 +41,13 @@ func (f flags) Validate() error {
 	return nil
 }
 
-func (f flags) wants(row string) bool { return slices.Contains(f.Rows, row) }
+func (f flags) wants(step string) bool { return slices.Contains(f.Steps, step) }
 
 func main() {
 	engine.RunIfChild()
 	log.SetFlags(log.Ltime)
 	var b bench
-	kong.Parse(&b.flags, kong.Name("bench"))
+	kong.Parse(&b.flags, kong.Name("bench"), kong.Vars{"steps": allSteps})
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := b.run(ctx)
 	stop()
@@ -64,6 +66,10 @@ type bench struct {
 	data    dataset
 	base    baselines
 	server  *server
+	// agedRuns were stored for the sweep to remove, besides the year's.
+	agedRuns int
+	// copies counts the times that the runs were sent again under other ids.
+	copies byte
 	// ingestTime is how long the server took over all the runs, and storedBytes what they came to.
 	ingestTime  time.Duration
 	storedBytes int64
@@ -87,7 +93,7 @@ func (b *bench) run(ctx context.Context) (err error) {
 	defer b.year.Close()
 
 	log.Printf("generating %d runs", b.Runs)
-	b.data, err = generate(ctx, b.year, filepath.Join(b.scratch, "runs.jsonl"))
+	b.data, err = generate(ctx, b.year, filepath.Join(b.scratch, "runs.jsonl.zst"))
 	if err != nil {
 		return fmt.Errorf("generate the runs: %w", err)
 	}
@@ -95,32 +101,37 @@ func (b *bench) run(ctx context.Context) (err error) {
 	if err := b.measureBaselines(ctx); err != nil {
 		return err
 	}
-	b.server, err = startServer(ctx, b.Binary, filepath.Join(b.scratch, "data"), b.year.RegistryURL())
-	if err != nil {
+	if b.wants("sweep") {
+		if err := b.storeAgedRuns(ctx); err != nil {
+			return fmt.Errorf("store the runs that are to expire: %w", err)
+		}
+	}
+	if err := b.startServer(ctx); err != nil {
 		return fmt.Errorf("start the server: %w", err)
 	}
-	defer b.server.stop()
+	defer func() { b.server.stop() }()
 	return b.measureServer(ctx)
 }
 
 func (b *bench) measureServer(ctx context.Context) error {
 	for _, step := range []struct {
-		row     string
+		name    string
 		measure func(context.Context) error
 	}{
-		{"ingest", b.ingest}, {"disk", b.disk}, {"pages", b.pages}, {"rejudge", b.rejudge}, {"otlp", b.otlp}, {"memory", b.memory},
+		{"ingest", b.ingest}, {"disk", b.disk}, {"pages", b.pages}, {"label", b.label}, {"version", b.version}, {"rule", b.rule},
+		{"busy-pages", b.busyPages}, {"otlp", b.otlp}, {"memory", b.memory}, {"erase", b.erase}, {"sweep", b.sweep},
 	} {
-		// Every other row needs the runs to be there.
-		if step.row != "ingest" && !b.wants(step.row) {
+		// Every other step needs the runs to be there.
+		if step.name != "ingest" && !b.wants(step.name) {
 			continue
 		}
 		// The merges that one step leaves behind would slow the next.
 		if _, err := b.server.settledBytes(ctx); err != nil {
 			return err
 		}
-		log.Println("measuring", step.row)
+		log.Println("measuring", step.name)
 		if err := step.measure(ctx); err != nil {
-			return fmt.Errorf("measure %s: %w", step.row, err)
+			return fmt.Errorf("measure %s: %w", step.name, err)
 		}
 	}
 	return nil

@@ -22,7 +22,7 @@ const (
 	// Each server first gets warmUpExports that are not timed, and then as many as take it some seconds.
 	warmUpExports = 4
 	ourExports    = 400
-	mlflowExports = 16
+	mlflowExports = 12
 )
 
 func (b *bench) otlp(ctx context.Context) error {
@@ -31,15 +31,18 @@ func (b *bench) otlp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	ours, err := b.server.export(ctx, exports, func() error { return b.server.expectRuns(ctx, b.Runs+len(exports)*runsPerExport) })
+	before, err := b.server.countRuns(ctx)
 	if err != nil {
 		return err
 	}
-	if b.MLflow == "" {
+	ours, err := b.server.export(ctx, exports, func() error { return b.server.expectRuns(ctx, before+len(exports)*runsPerExport) })
+	switch {
+	case err != nil:
+		return err
+	case b.MLflow == "":
 		b.table.addAlone(work, rate(ours), noMLflow)
-	}
-	for _, m := range b.base.mlflow {
-		b.table.add(work, rate(ours), m.name+": "+rate(m.rate), ours/m.rate, atLeast(50))
+	default:
+		b.table.add(work, rate(ours), "MLflow: "+rate(b.base.mlflowRate), ours/b.base.mlflowRate, atLeast(100))
 	}
 	return nil
 }

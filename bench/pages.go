@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"html"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,8 +18,9 @@ import (
 )
 
 const (
-	wholeYear       = "?range=365d"
-	attributeFilter = "&attr.model=gpt-4o"
+	wholeYear       = "range=365d"
+	attributeFilter = "attr.model=gpt-4o"
+	skillPage       = "/skills/" + demo.MainSkill
 	tries           = 5
 )
 
@@ -28,18 +31,45 @@ type page struct {
 	goal  goal
 }
 
-// otherPages have no goal. They are the slowest views, which the daily rollup cannot serve.
-var otherPages = []page{
-	{name: "Overview, Berlin time", paths: []string{"/" + wholeYear + "&tz=Europe/Berlin"}},
-	{name: "Overview, Berlin time, attribute filter", paths: []string{"/" + wholeYear + "&tz=Europe/Berlin" + attributeFilter}},
-	{name: "Overview, Kolkata time", paths: []string{"/" + wholeYear + "&tz=Asia/Kolkata"}},
-	{name: "Compare", paths: []string{"/compare" + wholeYear + "&skill=" + demo.MainSkill + "&bucket=loaded_disregarded"}},
-	{name: "Versions", paths: []string{"/skills/" + demo.MainSkill + "/versions" + wholeYear}},
-	{name: "Text search", paths: []string{"/runs" + wholeYear + "&q=rollback"}},
+// views are the ranges in which people open a page: the default one, and a year.
+var views = []struct{ name, query string }{{"default view", ""}, {"a year", wholeYear}}
+
+// address joins a path and the parts of a query that are not empty.
+func address(path string, query ...string) []string {
+	query = slices.DeleteFunc(query, func(part string) bool { return part == "" })
+	return []string{strings.TrimSuffix(path+"?"+strings.Join(query, "&"), "?")}
 }
 
-// pageList gives the run page another failed run for each try.
-func (b *bench) pageList(ctx context.Context) ([]page, error) {
+// mainPages are those that people open every day, in each view, without and with a filter.
+func mainPages() (pages []page) {
+	for _, p := range []struct {
+		name, path string
+		goal       goal
+	}{
+		{"Overview", "/", atLeast(40).orWhenSmaller(2)},
+		{"Skill page", skillPage, atLeast(40).orWhenSmaller(2)},
+	} {
+		for _, view := range views {
+			pages = append(pages,
+				page{p.name + ", " + view.name, address(p.path, view.query), p.goal},
+				page{p.name + ", " + view.name + ", attribute filter", address(p.path, view.query, attributeFilter), atLeast(15)})
+		}
+	}
+	return pages
+}
+
+var otherPages = []page{
+	{"Text search, first page", address("/runs", "q=refund"), atLeast(10)},
+	{name: "Text search that finds nothing", paths: address("/runs", "q=zeppelin")},
+	{name: "Run list, a year", paths: address("/runs", wholeYear)},
+	{name: "Run list, a year, attribute filter", paths: address("/runs", wholeYear, attributeFilter)},
+	{name: "A skill's text", paths: address(skillPage + "/text")},
+	{name: "Compare, a year", paths: address("/compare", wholeYear, "skill="+demo.MainSkill, "bucket=loaded_disregarded")},
+	{name: "Versions, a year", paths: address(skillPage+"/versions", wholeYear)},
+}
+
+// runPage has another failed run for each try.
+func (b *bench) runPage(ctx context.Context) (page, error) {
 	var failed struct {
 		Runs []struct {
 			ID string `json:"run_id"`
@@ -47,112 +77,72 @@ func (b *bench) pageList(ctx context.Context) ([]page, error) {
 	}
 	route := fmt.Sprintf("%s?skill=%s&bucket=loaded_disregarded&limit=%d", client.Path("runs"), demo.MainSkill, tries)
 	if err := b.server.api.Call(ctx, http.MethodGet, route, nil, &failed); err != nil {
-		return nil, err
+		return page{}, err
 	}
 	if len(failed.Runs) == 0 {
-		return nil, errors.New("no run has a disregarded rule")
+		return page{}, errors.New("no run has a disregarded rule")
 	}
-	runPage := page{name: "Run page", goal: atLeast(20)}
+	p := page{name: "Run page"}
 	for _, r := range failed.Runs {
-		runPage.paths = append(runPage.paths, "/runs/"+r.ID)
+		p.paths = append(p.paths, "/runs/"+r.ID)
 	}
-	var plain, filtered []page
-	for _, p := range [][2]string{{"Overview", "/"}, {"Skill page", "/skills/" + demo.MainSkill}, {"Run list", "/runs"}} {
-		plain = append(plain, page{p[0], []string{p[1] + wholeYear}, atLeast(20)})
-		filtered = append(filtered, page{p[0] + ", attribute filter", []string{p[1] + wholeYear + attributeFilter}, atLeast(5)})
-	}
-	return slices.Concat(plain, []page{runPage}, filtered), nil
+	return p, nil
 }
 
-// open reads a page whole. One with a panel that failed would be quick for the wrong reason, so it is an error.
-func (s *server) open(ctx context.Context, p page, try int) error {
-	path := p.paths[try%len(p.paths)]
-	html, err := s.request(ctx, http.MethodGet, path, nil, nil)
-	if strings.Contains(html, "This took too long") || strings.Contains(html, "could not be loaded") {
-		return fmt.Errorf("a panel of %s failed", path)
-	}
-	return err
-}
+// latePanel finds the address of a panel that a browser fetches as soon as it has the page.
+var latePanel = regexp.MustCompile(`hx-get="([^"]+)"[^>]* hx-trigger="load"`)
 
-func (b *bench) pages(ctx context.Context) error {
-	pages, err := b.pageList(ctx)
+// open reads a page with all its panels. One that failed would be quick for the wrong reason, so it is an error.
+func (s *server) open(ctx context.Context, path string, header http.Header) error {
+	text, err := s.request(ctx, http.MethodGet, path, header, nil)
 	if err != nil {
 		return err
 	}
-	for _, p := range pages {
-		took, err := medianOf(tries, func(try int) error { return b.server.open(ctx, p, try) })
+	if strings.Contains(text, "This took too long") || strings.Contains(text, "could not be loaded") {
+		return fmt.Errorf("a panel of %s failed", path)
+	}
+	var panels errgroup.Group
+	for _, match := range latePanel.FindAllStringSubmatch(text, -1) {
+		panels.Go(func() error {
+			return s.open(ctx, html.UnescapeString(match[1]), http.Header{"Hx-Request": {"true"}, "Hx-Request-Type": {"partial"}})
+		})
+	}
+	return panels.Wait()
+}
+
+func (b *bench) timePage(ctx context.Context, paths []string) (time.Duration, error) {
+	return medianOf(tries, func(try int) error { return b.server.open(ctx, paths[try%len(paths)], nil) })
+}
+
+func (b *bench) pages(ctx context.Context) error {
+	runPage, err := b.runPage(ctx)
+	if err != nil {
+		return err
+	}
+	for _, p := range slices.Concat(mainPages(), otherPages, []page{runPage}) {
+		took, err := b.timePage(ctx, p.paths)
 		if err != nil {
 			return err
 		}
 		b.table.add(p.name, duration(took), "Bucket SQL on raw calls: "+duration(b.base.buckets), b.base.buckets.Seconds()/took.Seconds(), p.goal)
 	}
-	for _, p := range otherPages {
-		took, err := medianOf(tries, func(try int) error { return b.server.open(ctx, p, try) })
+	return b.zones(ctx)
+}
+
+// zones compares the overview in UTC with that in a zone that is off by whole hours, and in one that is not.
+func (b *bench) zones(ctx context.Context) error {
+	for _, view := range views {
+		utc, err := b.timePage(ctx, address("/", view.query, "tz=UTC"))
 		if err != nil {
 			return err
 		}
-		b.table.addAlone(p.name, duration(took), "")
-	}
-	return nil
-}
-
-// extraRule applies to every deploy, so that each of their verdicts has to be written again.
-const extraRule = `  - id: tag-before-release
-    quote: git tag -a
-    require: {command: git tag}
-    before: {command: ./deploy.sh prod}
-`
-
-// rejudge changes the rules twice: once with the server to itself, and back again while someone reads pages.
-func (b *bench) rejudge(ctx context.Context) error {
-	rules := b.year.Rules(demo.MainSkill)
-	took, err := timed(func() error { return b.changeRules(ctx, rules+extraRule) })
-	if err != nil {
-		return err
-	}
-	b.table.add("Re-judging", duration(took), "Ingesting all the runs: "+duration(b.ingestTime), b.ingestTime.Seconds()/took.Seconds(), atLeast(5))
-
-	pages, err := b.pageList(ctx)
-	if err != nil {
-		return err
-	}
-	var (
-		judging errgroup.Group
-		done    = make(chan struct{})
-	)
-	judging.Go(func() error {
-		defer close(done)
-		return b.changeRules(ctx, rules)
-	})
-	times, err := b.browse(ctx, pages, done)
-	if err := errors.Join(err, judging.Wait()); err != nil {
-		return err
-	}
-	b.table.addAlone("Pages while re-judging",
-		fmt.Sprintf("median %s, slowest %s, of %d", duration(median(times)), duration(slices.Max(times)), len(times)), "")
-	return nil
-}
-
-func (b *bench) changeRules(ctx context.Context, yaml string) error {
-	rules := client.Raw{ContentType: "application/yaml", Data: []byte(yaml)}
-	if err := b.server.api.Call(ctx, http.MethodPut, client.Path("skills", demo.MainSkill, "rules"), rules, nil); err != nil {
-		return err
-	}
-	return b.server.api.AwaitVerdicts(ctx)
-}
-
-// browse opens the pages in turn, with a short pause after each, until done is closed.
-func (b *bench) browse(ctx context.Context, pages []page, done <-chan struct{}) (times []time.Duration, err error) {
-	for i := 0; ; i++ {
-		took, err := timed(func() error { return b.server.open(ctx, pages[i%len(pages)], i/len(pages)) })
-		if err != nil {
-			return nil, err
-		}
-		times = append(times, took)
-		select {
-		case <-done:
-			return times, nil
-		case <-time.After(250 * time.Millisecond):
+		for _, zone := range []string{"Europe/Berlin", "Asia/Kolkata"} {
+			took, err := b.timePage(ctx, address("/", view.query, "tz="+zone))
+			if err != nil {
+				return err
+			}
+			b.table.add("Overview, "+view.name+", "+zone, duration(took), "In UTC: "+duration(utc), utc.Seconds()/took.Seconds(), atLeast(0.5))
 		}
 	}
+	return nil
 }

@@ -14,8 +14,8 @@ type author struct {
 	*rand.Rand
 	// serial is unique among all streams' runs.
 	serial uint32
-	// fixedLength gives every run the usual number of calls.
-	fixedLength bool
+	// forYear gives every run the usual number of calls, and every command an output.
+	forYear bool
 	// subject holds the words that stay the same all through a run.
 	subject struct{ svc, topic, ver, ticket string }
 	buf     []byte

@@ -65,10 +65,14 @@ func TestAYearHasTheRunsAskedFor(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer year.Close()
-	ids, deploys := map[string]bool{}, 0
+	ids, deploys, listings, turns := map[string]bool{}, 0, 0, map[string]int{}
 	for day := range demo.YearDays {
 		for _, r := range year.Day(day) {
 			ids[r.ID] = true
+			if r.SessionID != "" {
+				turns[r.SessionID]++
+				listings += len(r.Selection.Candidates) / 70
+			}
 			if len(r.Calls) != 31 {
 				t.Fatalf("%s has %d calls", r.ID, len(r.Calls))
 			}
@@ -79,5 +83,8 @@ func TestAYearHasTheRunsAskedFor(t *testing.T) {
 	}
 	if len(ids) != 2000 || deploys != 500 {
 		t.Errorf("%d runs, %d of them deploys", len(ids), deploys)
+	}
+	if listings < 600 || 2*listings < 3*len(turns) {
+		t.Errorf("%d runs of %d sessions list 70 skills", listings, len(turns))
 	}
 }

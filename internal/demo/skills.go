@@ -15,7 +15,7 @@ import (
 	"github.com/skilltriage/skilltriage/internal/skillhub"
 )
 
-//go:embed skills unused.yaml words.yaml
+//go:embed skills plugins.yaml unused.yaml words.yaml
 var files embed.FS
 
 // script is one of the team's skills, and how agents behave round it. Its texts are templates; see words.yaml.

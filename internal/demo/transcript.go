@@ -14,7 +14,7 @@ type transcript struct {
 
 func (a *author) transcript(rt *runtime) *transcript {
 	length := usualCalls
-	if !a.fixedLength {
+	if !a.forYear {
 		length += a.between(-12, 12) + a.between(-6, 6)
 	}
 	return &transcript{author: a, runtime: rt, length: length, calls: make([]run.Call, 0, length)}
@@ -31,6 +31,14 @@ func (t *transcript) shell(command string, exit int, output string, ms int) *run
 	return t.add(run.Call{Name: t.runtime.shell, Command: t.say(command), Exit: &exit, Output: t.say(output)}, ms)
 }
 
+// inYear returns the template for a Year's run, and nothing for the demo's.
+func (t *transcript) inYear(template string) string {
+	if t.forYear {
+		return template
+	}
+	return ""
+}
+
 func (t *transcript) edit() { t.add(run.Call{Name: t.runtime.edit, Path: t.say("{source}")}, 30) }
 
 // look adds calls that change nothing, until there are n.
@@ -39,7 +47,7 @@ func (t *transcript) look(n int) {
 		if t.chance(0.5) {
 			t.add(run.Call{Name: t.runtime.read, Path: t.say("{document}")}, 12)
 		} else {
-			t.shell("{look}", 0, "", 160)
+			t.shell("{look}", 0, t.inYear("{look_output}"), 160)
 		}
 	}
 }
@@ -55,7 +63,7 @@ func (t *transcript) work(n int) {
 		case roll < 85:
 			t.shell("{build}", 1, "{build_error}", 3000)
 		default:
-			t.shell("{build}", 0, "", 5000)
+			t.shell("{build}", 0, t.inYear("{build_output}"), 5000)
 		}
 	}
 }

@@ -35,6 +35,16 @@ build:
   - cd src/{pkg} && go test -count=1 .
   - gofmt -l src/{pkg}
   - make lint
+look_output:
+  - " M {source}\n M {source}\n?? docs/{pkg}.md"
+  - "{sha} Fix {topic} in {svc}\n{sha} Add {column} to {table}\n{sha} Bump {dep}"
+  - "{source}:{n}:func {symbol}(ctx context.Context, id string) error\n{source}:{dd}:\treturn s.{symbol}(ctx, order.ID)"
+  - "{file}.go\n{file}.go\n{file}_test.go\n{file}.go"
+  - "NAME                 READY   STATUS    RESTARTS   AGE\n{svc}-{sha}     1/1     Running   0          {dd}h"
+  - "level=info msg=\"request served\" route=/{table}/{n} status=200 took={dd}ms\nlevel=warn msg=\"slow query\" table={table} took={n}ms"
+build_output:
+  - "ok  \texample.com/shop/src/{pkg}\t0.{n}s"
+  - "=== RUN   Test{symbol}\n--- PASS: Test{symbol} (0.0{d}s)\nPASS\nok  \texample.com/shop/src/{pkg}\t0.{n}s"
 build_error:
   - "{source}:{n}:{dd}: undefined: {symbol}"
   - "{source}:{n}:{d}: declared and not used: {file}"

@@ -1,8 +1,12 @@
 package demo
 
 import (
+	"errors"
+	"maps"
 	"math"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/skilltriage/skilltriage/internal/core/run"
 )
@@ -14,9 +18,12 @@ const (
 	MainSkill = "deploy-release"
 	// usualCalls is the mean number of tool calls in a run.
 	usualCalls = 31
+	// longSession is the most turns that a session of a Year has.
+	longSession = 10
 )
 
-// Year is a team with any number of runs over a year, each of 31 calls, for benchmarks.
+// Year is a team with any number of runs over a year, for benchmarks. Each run has 31 calls, and its commands print
+// something. Sessions on laptops have up to longSession turns, and list 70 skills in each.
 type Year struct {
 	*Team
 	// before[i] is the number of runs before day i.
@@ -30,8 +37,10 @@ func NewYear(options Options, runs int) (*Year, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Their descriptions would be a large part of each record, and the benchmark is about runs.
-	team.unused = nil
+	err = team.installPlugins()
+	if err != nil {
+		return nil, errors.Join(err, team.Close())
+	}
 	y := &Year{Team: team}
 	var work [YearDays + 1]float64
 	for i := range YearDays {
@@ -43,17 +52,57 @@ func NewYear(options Options, runs int) (*Year, error) {
 	return y, nil
 }
 
+// installPlugins adds to the skills that the laptops list and never load.
+func (t *Team) installPlugins() error {
+	var file struct {
+		Plugins  []string
+		Jobs     map[string]string
+		Specific []run.Candidate
+	}
+	if err := readYAML("plugins.yaml", &file); err != nil {
+		return err
+	}
+	t.unused = append(t.unused, file.Specific...)
+	for _, plugin := range file.Plugins {
+		for _, job := range slices.Sorted(maps.Keys(file.Jobs)) {
+			c := run.Candidate{Name: plugin + ":" + job, Description: strings.ReplaceAll(file.Jobs[job], "{}", plugin)}
+			if c.Description == "" {
+				c.Listing = run.ListedNameOnly
+			}
+			t.unused = append(t.unused, c)
+		}
+	}
+	return nil
+}
+
 // Day returns the runs of one day, counted from 0, oldest first. Days can be asked for in any order.
 func (y *Year) Day(i int) []run.Record {
 	a, date, n := y.author(uint64(i)), y.date(YearDays-i), y.before[i+1]-y.before[i]
-	a.fixedLength = true
-	deploys := y.before[i+1]/4 - y.before[i]/4
-	runs := slices.Grow(a.sessions(date, n-deploys), deploys)
-	for range deploys {
-		runs = append(runs, a.write(a.deploy(a.timeOn(date))))
+	a.forYear = true
+	runs := make([]run.Record, 0, n)
+	for deploys := y.before[i+1]/4 - y.before[i]/4; len(runs) < n; {
+		var p plan
+		if deploys > 0 {
+			p = a.deploy(a.timeOn(date))
+			deploys--
+		} else {
+			p = a.everyday(a.anySkill(), a.timeOn(date), a.anyPlace())
+		}
+		r := a.write(p)
+		a.complain(&r, p)
+		runs = append(runs, r)
+		for turn := 1; p.place.interactive() && turn < longSession && len(runs)+deploys < n && a.chance(0.65); turn++ {
+			r = a.followUp(&r, p.place)
+			runs = append(runs, r)
+		}
 	}
 	slices.SortStableFunc(runs, byTime)
 	return runs
+}
+
+// NextVersion returns a new text of a skill, and the start of the year's last day, at which to publish it.
+func (y *Year) NextVersion(skill string) (body string, at time.Time) {
+	return y.byName[skill].versionAt(y.options.End).body + "- Tell the release channel when it is done.\n", y.date(1)
 }
 
 // Rules returns a skill's rules as YAML.

@@ -28,8 +28,11 @@ func (w *Writer) Expire(ctx context.Context) error {
 		}
 		return err
 	})
-	if err != nil || !expired {
-		return err
+	if err == nil && expired {
+		err = w.store.MergeAway(ctx)
 	}
-	return w.store.MergeAway(ctx)
+	if err == nil {
+		w.metrics.sweeps.Inc()
+	}
+	return err
 }

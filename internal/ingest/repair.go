@@ -13,6 +13,7 @@ const repairSessions = 20_000
 
 // repair finishes every write since the checkpoint, whichever of its inserts had landed. The caller holds the lock.
 func (w *Writer) repair(ctx context.Context) error {
+	w.metrics.repairs.Inc()
 	w.jobs.interrupt()
 	w.sessions.clear()
 	unfinished, err := w.store.UnfinishedSince(ctx, w.checkpoint)

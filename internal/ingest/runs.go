@@ -85,7 +85,7 @@ func (w *Writer) addRuns(ctx context.Context, records []run.Record, replace bool
 	if err != nil {
 		return Result{}, err
 	}
-	w.Accepted.Add(int64(len(records) - len(result.Failed)))
+	w.metrics.accepted.Add(float64(len(records) - len(result.Failed)))
 	for _, a := range arrivals {
 		if a.deleted {
 			result.Deleted = append(result.Deleted, a.record.ID)
@@ -147,7 +147,7 @@ const maxReasonLength = 300
 
 // Reject keeps count of records that were turned away, for the sources page.
 func (w *Writer) Reject(ctx context.Context, rejections []Rejection) error {
-	w.Rejected.Add(int64(len(rejections)))
+	w.metrics.rejected.Add(float64(len(rejections)))
 	var rows []store.Rejection
 	place := map[Rejection]int{}
 	for _, r := range rejections {

@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/skilltriage/skilltriage/internal/core/erasure"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
@@ -21,6 +23,8 @@ type Config struct {
 	// Sample is the share of production sessions to keep, above 0 and up to 1.
 	Sample float64
 	Log    *slog.Logger
+	// Metrics is where the writer registers its metrics, and may be nil.
+	Metrics prometheus.Registerer
 	// EraseFrom returns a postmortem without what was erased.
 	EraseFrom func(store.Postmortem, erasure.Erased) (store.Postmortem, error)
 
@@ -37,16 +41,15 @@ const (
 
 // Writer is a database's one writer. Its methods are safe to call side by side, and return once the change is on disk.
 type Writer struct {
-	// Accepted and Rejected count records since the writer opened.
-	Accepted, Rejected atomic.Int64
 	// Traces is the way in for OTLP spans.
 	Traces *Traces
 
-	store  *store.Store
-	config Config
-	known  knownRuns
-	queue  queue
-	jobs   jobQueue
+	store   *store.Store
+	config  Config
+	metrics metrics
+	known   knownRuns
+	queue   queue
+	jobs    jobQueue
 	// backups is read-locked by each backup under way, which could not tell that runs were removed beneath it.
 	backups sync.RWMutex
 	// sweeping admits one purge or expiry at a time. ClickHouse would make one wait for the other, perhaps under mu.
@@ -82,6 +85,7 @@ func Open(ctx context.Context, s *store.Store, config Config) (*Writer, error) {
 	}
 	w := &Writer{store: s, config: config, queue: newQueue(), jobs: newJobQueue(), expiryWake: make(chan struct{}, 1)}
 	w.erasing.wake = make(chan struct{}, 1)
+	w.metrics = newMetrics(config.Metrics, w)
 	var err error
 	w.Traces, err = newTraces(w)
 	if err != nil {
@@ -127,8 +131,10 @@ func (w *Writer) Close() error {
 // write runs one change, alone and under a new seq. A caller that goes away does not cut it short.
 // If it fails or panics, the next write begins with a repair.
 func (w *Writer) write(ctx context.Context, change func(context.Context, store.Seq) error) error {
+	asked := time.Now()
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.metrics.wait.Observe(time.Since(asked).Seconds())
 	if err := ctx.Err(); err != nil {
 		return err
 	}

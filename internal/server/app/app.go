@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/ingest"
 	"github.com/skilltriage/skilltriage/internal/query"
@@ -38,6 +40,9 @@ type App struct {
 	config   Config
 	log      *slog.Logger
 	listener *net.TCPListener
+	// engine is nil with an external ClickHouse.
+	engine  *engine.Engine
+	metrics *prometheus.Registry
 	// connected is DB without the lease.
 	connected *clickhouse.DB
 	// closers last as long as the app, and parts while it is the one that writes, or else while it stands by.
@@ -124,6 +129,7 @@ func (a *App) open(ctx context.Context, config Config) (err error) {
 	if err := a.DB.Migrate(ctx); err != nil {
 		return err
 	}
+	a.metrics = a.newMetrics()
 	now := config.Now
 	if now == nil {
 		now = time.Now
@@ -133,7 +139,7 @@ func (a *App) open(ctx context.Context, config Config) (err error) {
 	if err != nil {
 		return err
 	}
-	a.Writer, err = ingest.Open(ctx, a.Store, ingest.Config{Sample: config.Sample, Log: a.log, EraseFrom: postmortem.Erase})
+	a.Writer, err = ingest.Open(ctx, a.Store, ingest.Config{Sample: config.Sample, Log: a.log, Metrics: a.metrics, EraseFrom: postmortem.Erase})
 	if err != nil {
 		return err
 	}
@@ -154,6 +160,7 @@ func (a *App) startEngine(ctx context.Context, config Config, progress io.Writer
 	if err != nil {
 		return "", err
 	}
+	a.engine = e
 	a.closers.add(e.Close)
 	return e.DSN(clickhouse.DefaultDatabase), nil
 }
@@ -166,7 +173,9 @@ func (a *App) serve(ctx context.Context, config Config) error {
 		return err
 	}
 	a.background(ctx, "trim memory", func(ctx context.Context) { a.trimWhenIdle(ctx, config.ClickHouse == "") })
-	server, err := web.New(ctx, web.Config{Store: a.Store, Query: a.Query, Writer: a.Writer, Access: config.Access, Sample: config.Sample, Log: a.log})
+	server, err := web.New(ctx, web.Config{
+		Store: a.Store, Query: a.Query, Writer: a.Writer, Access: config.Access, Sample: config.Sample, Log: a.log, Metrics: a.metrics,
+	})
 	if err != nil {
 		return err
 	}

@@ -54,14 +54,19 @@ func keptFree(t *testing.T) disk {
 	keep := func(bytes int64) {
 		writeFile(t, filepath.Join(data, "config.d", "disk.xml"), fmt.Sprintf(`<clickhouse><storage_configuration><disks><default>
 			<keep_free_space_bytes>%d</keep_free_space_bytes></default></disks></storage_configuration></clickhouse>`, bytes))
-		status, _ := os.ReadFile(filepath.Join(data, "tables", "status"))
-		found := regexp.MustCompile(`PID: (\d+)`).FindSubmatch(status)
-		if found != nil {
-			pid, _ := strconv.Atoi(string(found[1]))
-			_ = syscall.Kill(pid, syscall.SIGKILL)
-		}
+		killEngine(data)
 	}
 	return disk{data: data, fill: func() { keep(1 << 60) }, free: func() { keep(0) }}
+}
+
+// killEngine kills the embedded engine in a data folder, if it has one.
+func killEngine(data string) {
+	status, _ := os.ReadFile(filepath.Join(data, "tables", "status"))
+	found := regexp.MustCompile(`PID: (\d+)`).FindSubmatch(status)
+	if found != nil {
+		pid, _ := strconv.Atoi(string(found[1]))
+		_ = syscall.Kill(pid, syscall.SIGKILL)
+	}
 }
 
 // await repeats a request until its reply has the status and the text.

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"net/http"
+	"net/http/pprof"
 	"strconv"
 	"time"
 
@@ -12,7 +14,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/skilltriage/skilltriage/internal/core/safe"
-	"github.com/skilltriage/skilltriage/internal/ingest"
 )
 
 type metrics struct {
@@ -20,23 +21,28 @@ type metrics struct {
 	requests *prometheus.HistogramVec
 }
 
-func newMetrics(writer *ingest.Writer) *metrics {
-	registry := prometheus.NewRegistry()
+func newMetrics(registry *prometheus.Registry) *metrics {
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	with := promauto.With(registry)
-	with.NewGaugeFunc(prometheus.GaugeOpts{Name: "skilltriage_rejudging_runs", Help: "Runs that wait to be judged again."},
-		func() float64 { return float64(writer.Progress().Left()) })
-	with.NewCounterFunc(prometheus.CounterOpts{Name: "skilltriage_runs_accepted_total", Help: "Runs that were acknowledged."},
-		func() float64 { return float64(writer.Accepted.Load()) })
-	with.NewCounterFunc(prometheus.CounterOpts{Name: "skilltriage_runs_rejected_total", Help: "Records that were turned away."},
-		func() float64 { return float64(writer.Rejected.Load()) })
-	return &metrics{registry, with.NewHistogramVec(
+	return &metrics{registry, promauto.With(registry).NewHistogramVec(
 		prometheus.HistogramOpts{Name: "skilltriage_http_request_duration_seconds", Help: "Time to answer a request."},
 		[]string{"method", "route", "status"})}
 }
 
 func (m *metrics) handler() fiber.Handler {
 	return adaptor.HTTPHandler(promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{}))
+}
+
+// mountProfiles serves Go's profiles. It leaves out pprof's cmdline, since a command line can hold tokens and passwords.
+func mountProfiles(router fiber.Router) {
+	profiles := router.Group("/debug/pprof", func(c *fiber.Ctx) error {
+		if visitorOf(c).role != roleAdmin {
+			return fiber.NewError(http.StatusForbidden, "A profile needs the token that allows everything.")
+		}
+		return c.Next()
+	})
+	profiles.Get("/profile", adaptor.HTTPHandlerFunc(pprof.Profile))
+	profiles.Get("/trace", adaptor.HTTPHandlerFunc(pprof.Trace))
+	profiles.Get("/:name?", adaptor.HTTPHandlerFunc(pprof.Index))
 }
 
 // observe answers a request that failed or panicked itself, so that it knows every status.

@@ -17,6 +17,7 @@ func (s *Server) routes() {
 	app.Post("/logout", s.signOut)
 	app.Use(s.authorize)
 	app.Get("/metrics", s.metrics.handler())
+	mountProfiles(app)
 	app.Use(s.refuseWhileRestoring, s.flushTraces)
 	api := apiRouter{app.Group(apiPrefix)}
 	s.mountBackup(api)

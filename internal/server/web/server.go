@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/gofiber/fiber/v2"
+	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/semaphore"
 	"google.golang.org/grpc"
 
@@ -33,6 +34,8 @@ type Config struct {
 	// Sample is the share of production sessions that Writer keeps.
 	Sample float64
 	Log    *slog.Logger
+	// Metrics is what /metrics serves. The server adds its own to it.
+	Metrics *prometheus.Registry
 }
 
 // Server is the HTTP side of skilltriage.
@@ -74,7 +77,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	s := &Server{
 		store: config.Store, query: config.Query, writer: config.Writer,
 		access: config.Access, sample: config.Sample, log: config.Log,
-		metrics:  newMetrics(config.Writer),
+		metrics:  newMetrics(config.Metrics),
 		sessions: &browserSessions{store: config.Store, writer: config.Writer, access: config.Access, databaseID: databaseID},
 		refused:  &refusedSenders{store: config.Store, writer: config.Writer, senders: refused},
 		flushers: semaphore.NewWeighted(1),

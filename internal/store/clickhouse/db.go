@@ -30,6 +30,8 @@ type shared struct {
 	disk diskState
 	// lease is nil where nobody else can write.
 	lease *lease
+	// observeInsert may be nil.
+	observeInsert func(table string, rows int, took time.Duration)
 }
 
 // Open is Connect and Migrate, for a database that nobody else writes to.
@@ -120,6 +122,11 @@ func prepareServer(ctx context.Context, options ch.Options) (ch.Settings, error)
 		return nil, err
 	}
 	return server.withRequiredSettings(ctx, options.Settings)
+}
+
+// ObserveInserts has observe called after each Insert that succeeded. Call it before the first.
+func (db *DB) ObserveInserts(observe func(table string, rows int, took time.Duration)) {
+	db.observeInsert = observe
 }
 
 // Name returns the database's name.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+	"time"
 
 	ch "github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
@@ -103,10 +104,14 @@ func Insert[T any](ctx context.Context, db *DB, table string, rows []T) error {
 	}
 	ctx, release := detach(ctx)
 	defer release()
+	start := time.Now()
 	if err := insert(ctx, db, table, rows); err != nil {
 		return fmt.Errorf("insert into %s: %w", table, db.disk.noteFailure(classify(err)))
 	}
 	db.disk.noteWrite()
+	if db.observeInsert != nil {
+		db.observeInsert(table, len(rows), time.Since(start))
+	}
 	return nil
 }
 

@@ -49,9 +49,10 @@ type Engine struct {
 	// listener stays open while the engine restarts, so that nobody else can take the port and collect the password.
 	listener *net.TCPListener
 	// running is the latest process, which may have exited.
-	running atomic.Pointer[process]
-	stop    context.CancelFunc
-	stopped chan struct{}
+	running  atomic.Pointer[process]
+	restarts atomic.Int64
+	stop     context.CancelFunc
+	stopped  chan struct{}
 }
 
 // Start starts an engine and returns once it takes connections. If it dies it is started again, on the same port.
@@ -84,6 +85,9 @@ func Start(ctx context.Context, config Config) (*Engine, error) {
 func (e *Engine) DSN(database string) string {
 	return fmt.Sprintf("clickhouse://%s:%s@%s/%s", user, e.config.Password, e.listener.Addr(), database)
 }
+
+// Restarts counts the times that the engine was started again after it had died.
+func (e *Engine) Restarts() int64 { return e.restarts.Load() }
 
 // Close stops the engine and waits for it. A second call does nothing.
 func (e *Engine) Close() error {
@@ -162,6 +166,7 @@ func (e *Engine) keepRunning(ctx context.Context) {
 			return
 		case <-time.After(restartPause):
 		}
+		e.restarts.Add(1)
 		err := withReserve(e.config.Dir, func() error { return e.launch(ctx) })
 		if err == nil {
 			e.config.Log.Info("the ClickHouse engine is back")
