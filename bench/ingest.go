@@ -106,12 +106,12 @@ func (b *bench) erase(ctx context.Context) error {
 		}
 	}
 	return b.ingestDuring(ctx, "Ingest while a session is erased", func() error {
-		if err := b.server.api.Call(ctx, http.MethodDelete, client.Path("sessions", session), nil, nil); err != nil {
+		if err := b.server.api.Call(ctx, http.MethodDelete, api.SessionRoute.Path(session), nil, nil); err != nil {
 			return err
 		}
 		return poll(ctx, func() (bool, error) {
 			var status struct{ Erasing int }
-			err := b.server.api.Call(ctx, http.MethodGet, client.Path("status"), nil, &status)
+			err := b.server.api.Call(ctx, http.MethodGet, api.StatusRoute.Path(), nil, &status)
 			return status.Erasing == 0, err
 		})
 	})
@@ -166,7 +166,7 @@ func (b *bench) sweep(ctx context.Context) error {
 		return err
 	}
 	aged := "A" + b.year.Day(0)[0].ID[1:]
-	if _, err := b.server.request(ctx, http.MethodGet, client.Path("runs", aged), nil, nil); err == nil {
+	if _, err := b.server.request(ctx, http.MethodGet, api.RunRoute.Path(aged), nil, nil); err == nil {
 		return fmt.Errorf("the run %s did not expire", aged)
 	}
 	return nil

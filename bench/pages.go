@@ -75,7 +75,7 @@ func (b *bench) runPage(ctx context.Context) (page, error) {
 			ID string `json:"run_id"`
 		}
 	}
-	route := fmt.Sprintf("%s?skill=%s&bucket=loaded_disregarded&limit=%d", client.Path("runs"), demo.MainSkill, tries)
+	route := fmt.Sprintf("%s?skill=%s&bucket=loaded_disregarded&limit=%d", api.RunsRoute.Path(), demo.MainSkill, tries)
 	if err := b.server.api.Call(ctx, http.MethodGet, route, nil, &failed); err != nil {
 		return page{}, err
 	}

@@ -42,7 +42,7 @@ func (b *bench) label(ctx context.Context) error {
 		}
 	}
 	return b.timeChange("One label, until it shows", atLeast(200), func() error {
-		return b.change(ctx, http.MethodPost, client.Path("labels"), map[string]any{"skill": demo.MainSkill, "request": request, "wanted": false})
+		return b.change(ctx, http.MethodPost, api.LabelsRoute.Path(), map[string]any{"skill": demo.MainSkill, "request": request, "wanted": false})
 	})
 }
 
@@ -50,7 +50,7 @@ func (b *bench) label(ctx context.Context) error {
 func (b *bench) version(ctx context.Context) error {
 	body, at := b.year.NextVersion(demo.MainSkill)
 	return b.timeChange("A version published today, until it shows", atLeast(200), func() error {
-		return b.change(ctx, http.MethodPost, client.Path("skills", demo.MainSkill, "versions"),
+		return b.change(ctx, http.MethodPost, api.VersionsRoute.Path(demo.MainSkill),
 			map[string]any{"version": "git:today", "origin": "git", "published_at": at, "body": body})
 	})
 }
@@ -64,7 +64,7 @@ const extraRule = `  - id: %s
 
 func (b *bench) addRule(ctx context.Context, id string) error {
 	rules := client.Raw{ContentType: "application/yaml", Data: fmt.Appendf([]byte(b.year.Rules(demo.MainSkill)), extraRule, id)}
-	return b.change(ctx, http.MethodPut, client.Path("skills", demo.MainSkill, "rules"), rules)
+	return b.change(ctx, http.MethodPut, api.RulesRoute.Path(demo.MainSkill), rules)
 }
 
 func (b *bench) rule(ctx context.Context) error {

@@ -66,7 +66,7 @@ func (s *server) settledBytes(ctx context.Context) (bytes int64, err error) {
 
 func (s *server) countRuns(ctx context.Context) (int, error) {
 	var status struct{ Runs int }
-	err := s.api.Call(ctx, http.MethodGet, client.Path("status"), nil, &status)
+	err := s.api.Call(ctx, http.MethodGet, api.StatusRoute.Path(), nil, &status)
 	return status.Runs, err
 }
 

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/cli/client"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 )
@@ -74,18 +75,14 @@ func (s *server) runsSince(ctx context.Context, since time.Time) (runs []judgedR
 		return nil, err
 	}
 	for _, source := range []run.Source{run.Production, run.Eval} {
-		var list struct {
-			Runs []struct {
-				ID string `json:"run_id"`
-			}
-		}
+		var list api.RunList
 		filter := url.Values{"source": {string(source)}, "from": {since.UTC().Format(time.RFC3339Nano)}}
-		if err := s.api.Call(ctx, http.MethodGet, client.Path("runs")+"?"+filter.Encode(), nil, &list); err != nil {
+		if err := s.api.Call(ctx, http.MethodGet, api.RunsRoute.URL(filter), nil, &list); err != nil {
 			return nil, err
 		}
 		for _, listed := range slices.Backward(list.Runs) {
 			var r judgedRun
-			if err := s.api.Call(ctx, http.MethodGet, client.Path("runs", listed.ID), nil, &r); err != nil {
+			if err := s.api.Call(ctx, http.MethodGet, api.RunRoute.Path(listed.ID), nil, &r); err != nil {
 				return nil, err
 			}
 			runs = append(runs, r)
@@ -95,8 +92,8 @@ func (s *server) runsSince(ctx context.Context, since time.Time) (runs []judgedR
 }
 
 func (s *server) isSettled(ctx context.Context) error {
-	var status struct{ Rejudging int }
-	if err := s.api.Call(ctx, http.MethodGet, client.Path("status"), nil, &status); err != nil || status.Rejudging == 0 {
+	var status api.Status
+	if err := s.api.Call(ctx, http.MethodGet, api.StatusRoute.Path(), nil, &status); err != nil || status.Rejudging == 0 {
 		return err
 	}
 	return fmt.Errorf("the server is still judging %d skills again", status.Rejudging)

@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/core/hub"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
 	"github.com/skilltriage/skilltriage/internal/server/app"
-	"github.com/skilltriage/skilltriage/internal/skillhub"
 	"github.com/skilltriage/skilltriage/internal/skillhub/standin"
 	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
 )
@@ -19,9 +19,9 @@ func TestAnAuditGoesFromARunToItsSnapshotAndBack(t *testing.T) {
 	hub := standin.New(standin.Version{
 		Namespace: "platform", Slug: "ship-it", Label: "1.4.0", PublishedAt: published,
 		Files: map[string]string{"SKILL.md": "Run preflight first.", "references/cc8.md": "Preflight is mandatory."},
-		Controls: []skillhub.Control{{
+		Controls: []hub.Control{{
 			Standard: "soc2", Edition: "2017", ID: "CC8.1", Title: "Change control",
-			Evidence: []skillhub.Evidence{{Type: "packaged-file", Path: "references/cc8.md"}},
+			Evidence: []hub.Evidence{{Type: "packaged-file", Path: "references/cc8.md"}},
 		}},
 	})
 	registry := httptest.NewServer(hub)

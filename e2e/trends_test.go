@@ -8,13 +8,13 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/testkit/demotest"
 )
 
 func TestFromTheDemosDropsToTheirComparisons(t *testing.T) {
 	s := demotest.New(t)
-	var reply struct{ Changes []query.Change }
+	var reply struct{ Changes []api.Change }
 	s.GetJSON("/api/v1/changes", &reply)
 	var found []string
 	for _, c := range reply.Changes {

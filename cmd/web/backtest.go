@@ -12,6 +12,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/cli/client"
 	"github.com/skilltriage/skilltriage/internal/cli/skilldir"
 	"github.com/skilltriage/skilltriage/internal/core/backtest"
@@ -46,7 +47,7 @@ func (c *rulesTestCmd) Run(ctx context.Context, std streams) error {
 		Cut bool `json:"cut"`
 	}
 	query := url.Values{"project": {c.Project}, "range": {c.Range}, "runs": {strconv.Itoa(c.Runs)}}
-	path := client.Path("skills", c.Skill, "rules", "backtest") + "?" + query.Encode()
+	path := api.BacktestRoute.URL(query, c.Skill)
 	if err := server.Call(ctx, http.MethodPost, path, client.Raw{ContentType: "application/yaml", Data: source}, &reply); err != nil {
 		return err
 	}

@@ -7,8 +7,8 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/cli/gate"
-	"github.com/skilltriage/skilltriage/internal/query"
 )
 
 type checkCmd struct {
@@ -41,9 +41,9 @@ func (c *checkCmd) Run(ctx context.Context, std streams) error {
 	return gate.Gate{Client: api, Filter: filter, Floors: floors, MinRuns: c.MinRuns, Wait: c.Wait}.Check(ctx, std.out)
 }
 
-func (c *checkCmd) floors() (map[query.Metric]float64, error) {
-	floors := map[query.Metric]float64{}
-	for m, floor := range map[query.Metric]*float64{query.Activation: c.MinActivation, query.Compliance: c.MinCompliance} {
+func (c *checkCmd) floors() (map[api.Metric]float64, error) {
+	floors := map[api.Metric]float64{}
+	for m, floor := range map[api.Metric]*float64{api.Activation: c.MinActivation, api.Compliance: c.MinCompliance} {
 		if floor == nil {
 			continue
 		}
@@ -58,13 +58,13 @@ func (c *checkCmd) floors() (map[query.Metric]float64, error) {
 	return floors, nil
 }
 
-func (c *checkCmd) filter() (query.Filter, error) {
+func (c *checkCmd) filter() (api.Filter, error) {
 	if c.Skill == "" {
-		return query.Filter{}, errors.New("--skill is empty")
+		return api.Filter{}, errors.New("--skill is empty")
 	}
 	q := url.Values{"skill": {c.Skill}, "source": {c.Source}, "version": {c.SkillVersion}, "from": {c.From}, "to": {c.To}}
 	for name, value := range c.Attr {
 		q.Set("attr."+name, value)
 	}
-	return query.ParseFilter(q)
+	return api.ParseFilter(q)
 }

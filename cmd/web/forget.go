@@ -12,7 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/skilltriage/skilltriage/internal/cli/client"
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/cli/skilldir"
 )
 
@@ -59,7 +59,7 @@ func (cmd *forgetCmd) Run(ctx context.Context, std streams) error {
 	return nil
 }
 
-func describeErasure(out io.Writer, plan client.Erasure) {
+func describeErasure(out io.Writer, plan api.Erasure) {
 	const minute = "2006-01-02 15:04"
 	fmt.Fprintln(out, "This erases for good:")
 	if plan.Runs > 0 {

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltriage/skilltriage/internal/cli/client"
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/cli/labels"
 	"github.com/skilltriage/skilltriage/internal/cli/skilldir"
 	"github.com/skilltriage/skilltriage/internal/source"
@@ -39,7 +39,7 @@ func (c *labelsImportCmd) Run(ctx context.Context, std streams) error {
 	if err != nil {
 		return err
 	}
-	if err := server.Call(ctx, http.MethodPost, client.Path("labels"), set, nil); err != nil {
+	if err := server.Call(ctx, http.MethodPost, api.LabelsRoute.Path(), set, nil); err != nil {
 		return err
 	}
 	summarizeLabels(std.out, set)

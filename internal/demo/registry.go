@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/skillhub"
+	"github.com/skilltriage/skilltriage/internal/core/hub"
 	"github.com/skilltriage/skilltriage/internal/skillhub/standin"
 )
 
@@ -45,12 +45,12 @@ func (t *Team) openRegistry() error {
 	return nil
 }
 
-func (s *script) pack(v *version) (files map[string]string, controls []skillhub.Control) {
+func (s *script) pack(v *version) (files map[string]string, controls []hub.Control) {
 	files = map[string]string{"SKILL.md": v.body}
 	for _, control := range s.Controls {
 		path := "references/" + strings.ToLower(control.ID) + ".md"
 		files[path] = fmt.Sprintf("# %s\n\nThe agent runs `%s` first, and its output is kept with the run.\n", control.Title, s.Check)
-		control.Evidence = []skillhub.Evidence{{Type: "packaged-file", Path: path}}
+		control.Evidence = []hub.Evidence{{Type: "packaged-file", Path: path}}
 		controls = append(controls, control)
 	}
 	return files, controls

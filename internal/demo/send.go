@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/cli/client"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
@@ -16,7 +17,7 @@ func (t *Team) Send(ctx context.Context, server *client.Client) error {
 	if err := t.SendSkills(ctx, server); err != nil {
 		return err
 	}
-	if err := server.Call(ctx, http.MethodPost, client.Path("labels"), t.labels(), nil); err != nil {
+	if err := server.Call(ctx, http.MethodPost, api.LabelsRoute.Path(), t.labels(), nil); err != nil {
 		return fmt.Errorf("send the labels: %w", err)
 	}
 	if err := t.sendRuns(ctx, server); err != nil {
@@ -26,7 +27,7 @@ func (t *Team) Send(ctx context.Context, server *client.Client) error {
 		"run_id": IncidentRun, "skill": MainSkill,
 		"note": "The migration ran against a replica that was eleven minutes behind. Why did the skill not stop this?",
 	}
-	if err := server.Call(ctx, http.MethodPost, client.Path("reports"), report, nil); err != nil {
+	if err := server.Call(ctx, http.MethodPost, api.ReportsRoute.Path(), report, nil); err != nil {
 		return fmt.Errorf("report the incident: %w", err)
 	}
 	return t.Settle(ctx, server)
@@ -49,7 +50,7 @@ func (t *Team) SendSkills(ctx context.Context, server *client.Client) error {
 func (s *script) send(ctx context.Context, server *client.Client) error {
 	if s.Rules != "" {
 		rules := client.Raw{ContentType: "application/yaml", Data: []byte(s.Rules)}
-		if err := server.Call(ctx, http.MethodPut, client.Path("skills", s.Name, "rules")+"?origin=sync", rules, nil); err != nil {
+		if err := server.Call(ctx, http.MethodPut, api.RulesRoute.Path(s.Name)+"?origin=sync", rules, nil); err != nil {
 			return err
 		}
 	}
@@ -68,7 +69,7 @@ func (s *script) send(ctx context.Context, server *client.Client) error {
 	for _, v := range s.versions {
 		versions = append(versions, published{v.label, v.published, v.body, skill.FromGit, s.Sentinel, []int{v.tokens}})
 	}
-	return server.Call(ctx, http.MethodPost, client.Path("skills", s.Name, "versions"), versions, nil)
+	return server.Call(ctx, http.MethodPost, api.VersionsRoute.Path(s.Name), versions, nil)
 }
 
 func (t *Team) sendRuns(ctx context.Context, server *client.Client) error {
@@ -96,8 +97,8 @@ func (t *Team) sendRuns(ctx context.Context, server *client.Client) error {
 
 // PostRuns sends JSON Lines, and fails unless every run is accepted.
 func PostRuns(ctx context.Context, server *client.Client, lines []byte) error {
-	var reply struct{ Rejected []struct{ Error string } }
-	if err := server.Call(ctx, http.MethodPost, client.Path("runs"), client.Raw{ContentType: "application/x-ndjson", Data: lines}, &reply); err != nil {
+	var reply api.RunsReply
+	if err := server.Call(ctx, http.MethodPost, api.RunsRoute.Path(), client.Raw{ContentType: "application/x-ndjson", Data: lines}, &reply); err != nil {
 		return err
 	}
 	if len(reply.Rejected) > 0 {
@@ -114,8 +115,8 @@ func (t *Team) Settle(ctx context.Context, server *client.Client) error {
 		if !s.inRegistry() {
 			continue
 		}
-		var known struct{ Versions []struct{} }
-		err := server.Poll(reading, client.Path("skills", s.Name, "versions"), &known, func() bool { return len(known.Versions) >= len(s.versions) })
+		var known api.VersionHistory
+		err := server.Poll(reading, api.VersionsRoute.Path(s.Name), &known, func() bool { return len(known.Published) >= len(s.versions) })
 		if err != nil {
 			return fmt.Errorf("wait for the versions of %s: %w", s.Name, err)
 		}

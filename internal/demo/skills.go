@@ -10,9 +10,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/skilltriage/skilltriage/internal/core/hub"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
-	"github.com/skilltriage/skilltriage/internal/skillhub"
 )
 
 //go:embed skills plugins.yaml unused.yaml words.yaml
@@ -43,7 +43,7 @@ type script struct {
 	Rules, Body, Sentinel string
 	History               []edit
 	// Controls are declared by a skill that comes from the registry.
-	Controls []skillhub.Control
+	Controls []hub.Control
 
 	versions []version
 }

@@ -56,7 +56,7 @@ func (w *Writer) Erase(ctx context.Context, selection erasure.Selection) error {
 			return err
 		}
 	}
-	return w.store.EraseFromPostmortems(ctx, w.store.Unpurged(), w.config.EraseFrom)
+	return w.store.EraseFromPostmortems(ctx, w.store.Unpurged())
 }
 
 // withdraw is the first half of erasing. The caller holds the lock.
@@ -114,7 +114,7 @@ func (w *Writer) Purge(ctx context.Context) error {
 	}
 	uses := store.NewUses()
 	for _, step := range []func() error{
-		func() error { return w.store.EraseFromPostmortems(ctx, p, w.config.EraseFrom) },
+		func() error { return w.store.EraseFromPostmortems(ctx, p) },
 		func() error { return w.store.PurgePostmortems(ctx) },
 		func() error { return w.store.PurgeRuns(ctx, p) },
 		func() error { return w.store.NoteUses(ctx, uses, 0) },

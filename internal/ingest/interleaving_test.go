@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/erasure"
 	"github.com/skilltriage/skilltriage/internal/core/rule"
 	"github.com/skilltriage/skilltriage/internal/core/run"
@@ -222,7 +223,7 @@ func TestRandomWritesSideBySideWithFailures(t *testing.T) {
 				some := pick(w, records...)
 				switch w.IntN(5) {
 				case 0, 1:
-					_, _ = r.PutRules(t.Context(), ingest.Rules{Skill: w.skill, Source: []byte(w.rules(w.IntN(100))), Origin: store.RulesFromAPI})
+					_, _ = r.PutRules(t.Context(), ingest.Rules{Skill: w.skill, Source: []byte(w.rules(w.IntN(100))), Origin: api.RulesFromAPI})
 				case 2:
 					_ = r.AddLabels(t.Context(), []triage.Label{{Skill: w.skill, RequestKey: run.RequestKey(some.Request), Wanted: w.IntN(2) == 0}})
 				case 3:

@@ -10,10 +10,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/backtest"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
-	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
 )
 
@@ -73,7 +73,7 @@ func savedCounts(t *testing.T, s *apptest.Server, skill string) map[string]int64
 	t.Helper()
 	var reply struct{ Buckets map[triage.Bucket]int64 }
 	s.GetJSON("/api/v1/buckets?skill="+skill, &reply)
-	tallies, err := s.Query.RuleTallies(t.Context(), query.Filter{Skill: skill})
+	tallies, err := s.Query.RuleTallies(t.Context(), api.Filter{Skill: skill})
 	if err != nil {
 		t.Fatal(err)
 	}

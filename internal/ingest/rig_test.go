@@ -8,10 +8,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/ingest"
-	"github.com/skilltriage/skilltriage/internal/server/postmortem"
 	"github.com/skilltriage/skilltriage/internal/store"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 	"github.com/skilltriage/skilltriage/internal/testkit/chtest"
@@ -52,7 +52,7 @@ func (r *rig) open() {
 	now := func() time.Time { return time.Now().Add(time.Duration(r.skew.Load())) }
 	r.store, err = store.Open(r.t.Context(), r.db, store.Retention{Text: month, Runs: 12 * month}, now)
 	r.must(err)
-	config := ingest.Config{Sample: 1, Log: slog.New(slog.DiscardHandler), EraseFrom: postmortem.Erase}
+	config := ingest.Config{Sample: 1, Log: slog.New(slog.DiscardHandler)}
 	r.Writer, err = ingest.Open(r.t.Context(), r.store, config.WithJudge(func(c triage.Input, catalog *triage.Catalog) []triage.Verdict {
 		return (*r.judge.Load())(c, catalog)
 	}))
@@ -101,7 +101,7 @@ func (r *rig) add(records ...*run.Record) {
 
 func (r *rig) putRules(skill, text string) {
 	r.t.Helper()
-	_, err := r.PutRules(r.t.Context(), ingest.Rules{Skill: skill, Source: []byte(text), Origin: store.RulesFromAPI})
+	_, err := r.PutRules(r.t.Context(), ingest.Rules{Skill: skill, Source: []byte(text), Origin: api.RulesFromAPI})
 	r.must(err)
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/store/rollup"
@@ -68,7 +69,7 @@ func TestRollupsAnswerAsTheRowsDo(t *testing.T) {
 	s.Must(http.MethodDelete, "/api/v1/sessions/"+records[100].SessionID, nil)
 
 	answers := func(q url.Values) string {
-		f, err := query.ParseFilter(q)
+		f, err := api.ParseFilter(q)
 		usage, usageErr := s.Query.Usage(t.Context(), f)
 		if err != nil || usageErr != nil {
 			t.Fatal(err, usageErr)
@@ -118,7 +119,7 @@ func TestAttributesWithoutEndAreFilterableAndNotRolledUp(t *testing.T) {
 		service := query.New(r.db, r.store)
 		for attr, want := range map[string]int64{"model=0": 1000, "request_id=id7": 1, "request_id=id1999": 1, "request_id=id3": 0, "flag1500=on": 1, "flag1999=on": 1} {
 			name, value, _ := strings.Cut(attr, "=")
-			distribution, err := service.Distribution(t.Context(), query.Filter{}.WithAttr(name, value))
+			distribution, err := service.Distribution(t.Context(), api.Filter{}.WithAttr(name, value))
 			if err != nil || distribution.Total() != want {
 				t.Errorf("%s, %s counts %d, want %d: %v", when, attr, distribution.Total(), want, err)
 			}
@@ -136,8 +137,8 @@ func TestTheFilterBarOffersAWideAttribute(t *testing.T) {
 	}
 	post(s, records[:600])
 	post(s, records[600:])
-	choices, err := s.Query.Choices(t.Context(), query.Filter{})
-	want := []query.AttributeChoice{{Name: "model", Values: []string{"m"}}, {Name: "request_id", More: true}}
+	choices, err := s.Query.Choices(t.Context(), api.Filter{})
+	want := []api.AttributeChoice{{Name: "model", Values: []string{"m"}}, {Name: "request_id", More: true}}
 	if diff := cmp.Diff(want, choices.Attributes); diff != "" || err != nil {
 		t.Error(err, diff)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/rule"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store"
@@ -72,11 +73,11 @@ func (r Rules) worthSaving(source string, saved []store.RuleSet) (bool, error) {
 		return true, nil
 	}
 	inUse := saved[0].Source
-	if r.Origin != store.RulesFromSync {
+	if r.Origin != api.RulesFromSync {
 		// Rules for all projects replace each project's own, even if the last of those reads the same.
 		return source != inUse || r.Project == "" && saved[0].Project != "", nil
 	}
-	last := slices.IndexFunc(saved, func(s store.RuleSet) bool { return s.Origin == store.RulesFromSync })
+	last := slices.IndexFunc(saved, func(s store.RuleSet) bool { return s.Origin == api.RulesFromSync })
 	switch {
 	case last >= 0 && saved[last].Source == source:
 		// A project claims the rules that it sent before projects were told apart.

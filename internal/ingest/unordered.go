@@ -3,7 +3,9 @@ package ingest
 import (
 	"context"
 
-	"github.com/skilltriage/skilltriage/internal/skillhub"
+	"github.com/skilltriage/skilltriage/internal/api"
+	"github.com/skilltriage/skilltriage/internal/api/postmortem"
+	"github.com/skilltriage/skilltriage/internal/core/hub"
 	"github.com/skilltriage/skilltriage/internal/store"
 )
 
@@ -11,7 +13,7 @@ import (
 // lock, and a failure needs no repair.
 
 // SavePostmortem stores a new postmortem.
-func (w *Writer) SavePostmortem(ctx context.Context, p store.Postmortem) error {
+func (w *Writer) SavePostmortem(ctx context.Context, p postmortem.Stored) error {
 	return w.store.PutPostmortem(ctx, p)
 }
 
@@ -26,7 +28,7 @@ func (w *Writer) SaveSignOut(ctx context.Context, session string) error {
 }
 
 // SaveRefusedSenders replaces the list of the programs that were refused for their token.
-func (w *Writer) SaveRefusedSenders(ctx context.Context, senders []store.RefusedSender) error {
+func (w *Writer) SaveRefusedSenders(ctx context.Context, senders []api.RefusedSender) error {
 	return w.store.PutRefusedSenders(ctx, senders)
 }
 
@@ -39,6 +41,6 @@ func (w *Writer) SaveRegistries(ctx context.Context, urls []string) error {
 }
 
 // SaveListing stores how the last reading of a skill from its registry went, and the records that it changed.
-func (w *Writer) SaveListing(ctx context.Context, l skillhub.Listing) error {
+func (w *Writer) SaveListing(ctx context.Context, l hub.Listing) error {
 	return w.store.PutListing(ctx, l)
 }

@@ -8,18 +8,16 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/backtest"
 	"github.com/skilltriage/skilltriage/internal/core/rule"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store"
 )
 
-// The bounds of a backtest, which has to answer while someone types.
 const (
-	// BacktestRuns is how many runs with a verdict it takes, unless it is asked for more.
-	BacktestRuns = 500
-	// BacktestSearch is how many runs it searches for those that would gain a verdict, for each BacktestRuns.
-	BacktestSearch = 20_000
+	// backtestSearch is how many runs a backtest searches for those that would gain a verdict, for each api.BacktestRuns.
+	backtestSearch = 20_000
 	// backtestLooks is how many of the runs found it judges, for each that it takes.
 	backtestLooks = 5
 )
@@ -32,47 +30,40 @@ type Draft struct {
 	Runs int
 }
 
-// Backtest is a report with how its runs were chosen.
-type Backtest struct {
-	*backtest.Report
-	// Cut says that the filter has older runs, which were left out. From Oldest on, the report is what saving gives.
-	Cut bool `json:"cut"`
-}
-
 type datedRun struct {
 	ID   string    `ch:"run_id"`
 	Time time.Time `ch:"ts"`
 }
 
 // Backtest judges f's latest runs by a draft of its skill's rules: those with a verdict, and those that may gain one.
-func (s *Service) Backtest(ctx context.Context, f Filter, draft Draft) (Backtest, error) {
-	wanted := cmp.Or(draft.Runs, BacktestRuns)
+func (s *Service) Backtest(ctx context.Context, f api.Filter, draft Draft) (api.Backtest, error) {
+	wanted := cmp.Or(draft.Runs, api.BacktestRuns)
 	runs, cut, err := s.runsToTry(ctx, f, draft.Rules, wanted)
 	if err != nil {
-		return Backtest{}, fmt.Errorf("find runs to backtest %q on: %w", f.Skill, err)
+		return api.Backtest{}, fmt.Errorf("find runs to backtest %q on: %w", f.Skill, err)
 	}
 	test := backtest.New(s.store.Catalog(), f.Skill, draft.Project, draft.Rules)
-	for chunk := range slices.Chunk(runs, BacktestRuns) {
+	for chunk := range slices.Chunk(runs, api.BacktestRuns) {
 		cases, err := s.casesOf(ctx, chunk)
 		if err != nil {
-			return Backtest{}, err
+			return api.Backtest{}, err
 		}
 		for _, c := range cases {
 			if test.Runs() == wanted {
-				return Backtest{test.Report(), true}, nil
+				return api.Backtest{Report: test.Report(), Cut: true}, nil
 			}
 			test.Try(c)
 		}
 	}
-	return Backtest{test.Report(), cut}, nil
+	return api.Backtest{Report: test.Report(), Cut: cut}, nil
 }
 
 // runsToTry returns, newest first, all runs that have or may gain a verdict back to some time, and whether there are older ones.
-func (s *Service) runsToTry(ctx context.Context, f Filter, draft *rule.Set, wanted int) (runs []datedRun, cut bool, err error) {
+func (s *Service) runsToTry(ctx context.Context, f api.Filter, draft *rule.Set, wanted int) (runs []datedRun, cut bool, err error) {
 	limit := backtestLooks * wanted
 	runs, err = s.latestOf(ctx, s.verdictRows(f), limit+1, 0)
 	// A filter on verdicts leaves no room for runs that have none yet.
-	if all := f.WithSkill(""); err == nil && !all.narrowsVerdicts() {
+	if all := f.WithSkill(""); err == nil && !all.NarrowsVerdicts() {
 		runs, cut, err = s.addPossible(ctx, runs, f, draft, wanted)
 	}
 	slices.SortFunc(runs, func(a, b datedRun) int { return cmp.Or(b.Time.Compare(a.Time), strings.Compare(b.ID, a.ID)) })
@@ -82,9 +73,9 @@ func (s *Service) runsToTry(ctx context.Context, f Filter, draft *rule.Set, want
 
 // addPossible adds the runs that may gain a verdict: the turns of sessions that name the skill, and the runs whose calls
 // have a literal of one of its triggers. It drops the runs that lie further back than it searched.
-func (s *Service) addPossible(ctx context.Context, runs []datedRun, f Filter, draft *rule.Set, wanted int) (_ []datedRun, cut bool, err error) {
+func (s *Service) addPossible(ctx context.Context, runs []datedRun, f api.Filter, draft *rule.Set, wanted int) (_ []datedRun, cut bool, err error) {
 	all := f.WithSkill("")
-	searched := BacktestSearch * max(1, wanted/BacktestRuns)
+	searched := backtestSearch * max(1, wanted/api.BacktestRuns)
 	if len(runs) > wanted {
 		// The search may stop where the runs with a verdict are already enough.
 		all.From, all.Range = runs[wanted].Time, ""

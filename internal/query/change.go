@@ -7,46 +7,19 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/core/stats"
 )
 
-// Change is a day on which a skill's rate moved to another level. Its times are in the filter's zone.
-type Change struct {
-	Skill  string `json:"skill"`
-	Metric Metric `json:"metric"`
-	// At is the start of the new level's first day. That day lies in [Earliest, Latest] with 95% confidence.
-	At       time.Time `json:"at"`
-	Earliest time.Time `json:"earliest"`
-	Latest   time.Time `json:"latest"`
-	// The old level held over [From, At) and the new one over [At, To).
-	From time.Time `json:"from"`
-	To   time.Time `json:"to"`
-	// Lasts is set if no later change of the metric ended the new level.
-	Lasts      bool       `json:"lasts"`
-	Before     float64    `json:"before"`
-	After      float64    `json:"after"`
-	BeforeRuns stats.Rate `json:"before_runs"`
-	AfterRuns  stats.Rate `json:"after_runs"`
-	// P bounds the chance that a steady rate would show so clear a step on some day.
-	P float64 `json:"p"`
-	// Suspects are strongest first. They were looked for in [NearFrom, NearTo).
-	Suspects []Suspect `json:"suspects"`
-	NearFrom time.Time `json:"near_from"`
-	NearTo   time.Time `json:"near_to"`
-}
-
-// Fell reports whether the change is a drop.
-func (c Change) Fell() bool { return c.After < c.Before }
-
 // detected is a change before its suspects are known.
 type detected struct {
-	Change
+	api.Change
 	dispersion float64
 }
 
 // Changes returns the newest changes in f's range, of f's skill or of every skill. It ignores f's conditions on outcome.
-func (s *Service) Changes(ctx context.Context, f Filter, limit int) ([]Change, error) {
+func (s *Service) Changes(ctx context.Context, f api.Filter, limit int) ([]api.Change, error) {
 	found, err := s.detect(ctx, f)
 	if err != nil {
 		return nil, err
@@ -55,7 +28,7 @@ func (s *Service) Changes(ctx context.Context, f Filter, limit int) ([]Change, e
 }
 
 // Drops is like Changes, but returns only falls, and those that last before those that have ended.
-func (s *Service) Drops(ctx context.Context, f Filter, limit int) ([]Change, error) {
+func (s *Service) Drops(ctx context.Context, f api.Filter, limit int) ([]api.Change, error) {
 	found, err := s.detect(ctx, f)
 	if err != nil {
 		return nil, err
@@ -74,18 +47,18 @@ func (s *Service) Drops(ctx context.Context, f Filter, limit int) ([]Change, err
 }
 
 // detect tests each skill's daily rates, and returns the changes newest first.
-func (s *Service) detect(ctx context.Context, f Filter) ([]detected, error) {
-	rows, err := s.readVersionPoints(ctx, f.AnyOutcome().withHistory(), Day)
+func (s *Service) detect(ctx context.Context, f api.Filter) ([]detected, error) {
+	rows, err := s.readVersionPoints(ctx, withHistory(f.AnyOutcome()), api.Day)
 	if err != nil {
 		return nil, fmt.Errorf("look for changes: %w", err)
 	}
 	var found []detected
 	for skill, points := range pointsBySkill(rows) {
-		for _, m := range Metrics() {
+		for _, m := range api.Metrics() {
 			found = append(found, changesIn(skill, m, points, f.To)...)
 		}
 	}
-	found = slices.DeleteFunc(found, func(d detected) bool { return d.At.Before(f.firstDay()) })
+	found = slices.DeleteFunc(found, func(d detected) bool { return d.At.Before(firstDay(f)) })
 	slices.SortFunc(found, func(a, b detected) int {
 		return cmp.Or(b.At.Compare(a.At), cmp.Compare(a.Skill, b.Skill), cmp.Compare(a.Metric, b.Metric))
 	})
@@ -93,7 +66,7 @@ func (s *Service) detect(ctx context.Context, f Filter) ([]detected, error) {
 }
 
 // changesIn finds the changes in one daily series. Unless it is zero, limit cuts the last day short.
-func changesIn(skill string, m Metric, points []Point, limit time.Time) []detected {
+func changesIn(skill string, m api.Metric, points []api.Point, limit time.Time) []detected {
 	var days []stats.Rate
 	var starts []time.Time
 	for _, p := range points {
@@ -102,7 +75,7 @@ func changesIn(skill string, m Metric, points []Point, limit time.Time) []detect
 		}
 	}
 	endBefore := func(day int) time.Time {
-		end := Day.Next(starts[day-1])
+		end := api.Day.Next(starts[day-1])
 		if !limit.IsZero() && limit.Before(end) {
 			return limit.In(end.Location())
 		}
@@ -111,7 +84,7 @@ func changesIn(skill string, m Metric, points []Point, limit time.Time) []detect
 	var found []detected
 	for _, shift := range stats.Shifts(days) {
 		from, to := shift.Window(days)
-		found = append(found, detected{Change{
+		found = append(found, detected{api.Change{
 			Skill: skill, Metric: m, At: starts[shift.At], Earliest: starts[shift.Earliest], Latest: starts[shift.Latest],
 			From: starts[shift.Start], To: endBefore(shift.End), Lasts: shift.End == len(days),
 			Before: shift.Before.Value(), After: shift.After.Value(), BeforeRuns: shift.Before, AfterRuns: shift.After,
@@ -122,8 +95,8 @@ func changesIn(skill string, m Metric, points []Point, limit time.Time) []detect
 }
 
 // investigate gives each change its suspects.
-func (s *Service) investigate(ctx context.Context, f Filter, found []detected) ([]Change, error) {
-	changes := make([]Change, len(found))
+func (s *Service) investigate(ctx context.Context, f api.Filter, found []detected) ([]api.Change, error) {
+	changes := make([]api.Change, len(found))
 	group, ctx := safe.WithContext(ctx)
 	group.SetLimit(3)
 	for i, d := range found {
@@ -136,9 +109,4 @@ func (s *Service) investigate(ctx context.Context, f Filter, found []detected) (
 		})
 	}
 	return changes, group.Wait()
-}
-
-// Runs narrows the filter under which c was found to the runs that count towards its metric in [from, to).
-func (c Change) Runs(f Filter, from, to time.Time) Filter {
-	return f.AnyOutcome().WithSkill(c.Skill).WithTally(c.Metric, Counted).Between(from, to)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/cause"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
@@ -17,43 +18,26 @@ const (
 	maxVersionChoices   = 200
 )
 
-// Choices are the values that the filter bar offers.
-type Choices struct {
-	Skills []string
-	// Versions are those of the filter's skill, newest first.
-	Versions   []string
-	Causes     []cause.Cause
-	Attributes []AttributeChoice
-}
-
-// AttributeChoice is an attribute with its most common values.
-type AttributeChoice struct {
-	Name   string
-	Values []string
-	// More is set when it has other values too.
-	More bool
-}
-
 // Choices returns the values that occur in about f's period, whatever else f asks. It reads only the rollups.
-func (s *Service) Choices(ctx context.Context, f Filter) (Choices, error) {
-	var c Choices
+func (s *Service) Choices(ctx context.Context, f api.Filter) (api.Choices, error) {
+	var c api.Choices
 	group, ctx := safe.WithContext(ctx)
 	group.Go(func() error {
 		judged, err := s.judgedSkills(ctx, f)
-		c.Skills = slices.Compact(slices.Sorted(slices.Values(append(judged, s.knownSkills(Filter{})...))))
+		c.Skills = slices.Compact(slices.Sorted(slices.Values(append(judged, s.knownSkills(api.Filter{})...))))
 		return err
 	})
 	group.Go(func() error { return s.addVerdictChoices(ctx, &c, f) })
-	group.Go(func() (err error) { c.Attributes, err = s.attributeChoices(ctx, f.roughPeriod()); return err })
+	group.Go(func() (err error) { c.Attributes, err = s.attributeChoices(ctx, roughPeriod(f)); return err })
 	if err := group.Wait(); err != nil {
-		return Choices{}, fmt.Errorf("read the filter's choices: %w", err)
+		return api.Choices{}, fmt.Errorf("read the filter's choices: %w", err)
 	}
 	return c, nil
 }
 
 // roughPeriod returns f's source and range, widened to whole days in UTC.
-func (f Filter) roughPeriod() Filter {
-	period := Filter{Source: f.Source, From: f.From.Truncate(oneDay)}
+func roughPeriod(f api.Filter) api.Filter {
+	period := api.Filter{Source: f.Source, From: f.From.Truncate(oneDay)}
 	if !f.To.IsZero() {
 		period.To = f.To.Add(oneDay - 1).Truncate(oneDay)
 	}
@@ -61,13 +45,13 @@ func (f Filter) roughPeriod() Filter {
 }
 
 // judgedSkills names, some more than once, the skills that have a verdict in about f's period.
-func (s *Service) judgedSkills(ctx context.Context, f Filter) ([]string, error) {
+func (s *Service) judgedSkills(ctx context.Context, f api.Filter) ([]string, error) {
 	if f.Skill != "" {
-		sc := s.verdictDays(f.roughPeriod())
+		sc := s.verdictDays(roughPeriod(f))
 		return clickhouse.Column[string](ctx, s.db, `SELECT skill`+sc.from()+`GROUP BY skill HAVING sum(n) > 0`, sc.params)
 	}
 	// The page reads every skill's kinds anyway.
-	kinds, err := s.verdictKinds(ctx, f.roughPeriod())
+	kinds, err := s.verdictKinds(ctx, roughPeriod(f))
 	skills := make([]string, len(kinds))
 	for i, k := range kinds {
 		skills[i] = k.skill
@@ -75,14 +59,14 @@ func (s *Service) judgedSkills(ctx context.Context, f Filter) ([]string, error) 
 	return skills, err
 }
 
-func (s *Service) addVerdictChoices(ctx context.Context, c *Choices, f Filter) error {
-	kinds, err := s.verdictKinds(ctx, f.roughPeriod().WithSkill(f.Skill))
+func (s *Service) addVerdictChoices(ctx context.Context, c *api.Choices, f api.Filter) error {
+	kinds, err := s.verdictKinds(ctx, roughPeriod(f).WithSkill(f.Skill))
 	causes, seen := map[cause.Cause]bool{}, map[string]time.Time{}
 	for _, k := range kinds {
 		if first, ok := seen[k.version]; k.skill == f.Skill && k.version != "" && (!ok || k.first.Before(first)) {
 			seen[k.version] = k.first
 		}
-		if f.Bucket == "" || slices.Contains(bucketsOf(f.Bucket), k.bucket) {
+		if f.Bucket == "" || slices.Contains(api.BucketsOf(f.Bucket), k.bucket) {
 			causes[k.cause] = true
 		}
 	}
@@ -93,20 +77,20 @@ func (s *Service) addVerdictChoices(ctx context.Context, c *Choices, f Filter) e
 	return err
 }
 
-func (s *Service) attributeChoices(ctx context.Context, period Filter) ([]AttributeChoice, error) {
+func (s *Service) attributeChoices(ctx context.Context, period api.Filter) ([]api.AttributeChoice, error) {
 	sc := s.runRows(period)
 	sc.table = "facet_hours"
 	sc.params["values"], sc.params["rows"] = maxValueChoices+1, maxAttributeChoices*(maxValueChoices+1)
 	sql := `SELECT name, value` + sc.from() + `AND kind = 'attr' GROUP BY name, value HAVING sum(n) > 0
 		ORDER BY name, sum(n) DESC, value LIMIT {values:UInt32} BY name LIMIT {rows:UInt32}`
-	var choices []AttributeChoice
+	var choices []api.AttributeChoice
 	err := s.db.Each(ctx, sql, sc.params, func(scan clickhouse.Scan) error {
 		var name, value string
 		if err := scan(&name, &value); err != nil {
 			return err
 		}
 		if len(choices) == 0 || choices[len(choices)-1].Name != name {
-			choices = append(choices, AttributeChoice{Name: name})
+			choices = append(choices, api.AttributeChoice{Name: name})
 		}
 		a := &choices[len(choices)-1]
 		// The rollup has an attribute with very many values under the empty one.

@@ -6,47 +6,19 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/stats"
-	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
-// Contrast is what sets a group of runs apart from the followed ones.
-type Contrast struct {
-	Runs     int64 `json:"runs"`
-	Followed int64 `json:"followed"`
-	// Traits are the group's most common ones. Those that set it apart come first, by the low end of their interval.
-	Traits []TraitShare `json:"traits"`
-}
-
-// TraitShare is how common a trait is in a group of runs and among the followed ones.
-type TraitShare struct {
-	Trait
-	InGroup    stats.Rate       `json:"in_group"`
-	InFollowed stats.Rate       `json:"in_followed"`
-	Difference stats.Difference `json:"difference"`
-	// SetsApart is set if the group has it more often than chance explains, given how many traits were tried.
-	SetsApart bool `json:"sets_apart"`
-}
-
-// ContrastGroups returns the two groups that Contrast compares: f, which means any failure unless it picks an outcome
-// itself, and the followed runs.
-func (f Filter) ContrastGroups() (group, followed Filter) {
-	followed = f.AnyOutcome().WithBucket(triage.Followed)
-	if f.Bucket == "" && f.Cause == "" && f.Activation == "" && f.Compliance == "" {
-		f.Bucket = AnyFailure
-	}
-	return f, followed
-}
-
 // Contrast ranks the attribute values, co-loaded skills and versions of f's runs by how they set them apart from the
 // followed ones. Where f has no skill, skills take the place of versions.
-func (s *Service) Contrast(ctx context.Context, f Filter) (Contrast, error) {
+func (s *Service) Contrast(ctx context.Context, f api.Filter) (api.Contrast, error) {
 	group, followed := f.ContrastGroups()
 	// A value outside the 20 most common of its kind is in less than 5% of the runs, which cannot set them apart.
 	inGroup, tried, err := s.traitCounts(ctx, group, "ORDER BY runs DESC, kind, value LIMIT 20 BY kind LIMIT 1000", nil)
 	if err != nil {
-		return Contrast{}, fmt.Errorf("count the traits of the runs: %w", err)
+		return api.Contrast{}, fmt.Errorf("count the traits of the runs: %w", err)
 	}
 	wanted := clickhouse.Set[string]{"\x00"}
 	for t := range inGroup {
@@ -54,21 +26,21 @@ func (s *Service) Contrast(ctx context.Context, f Filter) (Contrast, error) {
 	}
 	inFollowed, _, err := s.traitCounts(ctx, followed, `HAVING concat(kind, char(0), value) IN wanted`, wanted)
 	if err != nil {
-		return Contrast{}, fmt.Errorf("count the traits of the followed runs: %w", err)
+		return api.Contrast{}, fmt.Errorf("count the traits of the followed runs: %w", err)
 	}
 	return newContrast(inGroup, inFollowed, tried), nil
 }
 
-func newContrast(inGroup, inFollowed map[Trait]int64, tried int) Contrast {
-	c := Contrast{Runs: inGroup[Trait{}], Followed: inFollowed[Trait{}], Traits: []TraitShare{}}
+func newContrast(inGroup, inFollowed map[api.Trait]int64, tried int) api.Contrast {
+	c := api.Contrast{Runs: inGroup[api.Trait{}], Followed: inFollowed[api.Trait{}], Traits: []api.TraitShare{}}
 	for t, runs := range inGroup {
 		if t.Value == "" {
 			continue
 		}
 		in, out := stats.Rate{K: runs, N: c.Runs}, stats.Rate{K: inFollowed[t], N: c.Followed}
-		c.Traits = append(c.Traits, TraitShare{t, in, out, stats.Subtract(in, out), stats.SetsApart(in, out, tried)})
+		c.Traits = append(c.Traits, api.TraitShare{Trait: t, InGroup: in, InFollowed: out, Difference: stats.Subtract(in, out), SetsApart: stats.SetsApart(in, out, tried)})
 	}
-	slices.SortFunc(c.Traits, func(a, b TraitShare) int {
+	slices.SortFunc(c.Traits, func(a, b api.TraitShare) int {
 		switch {
 		case a.SetsApart && !b.SetsApart:
 			return -1
@@ -83,11 +55,11 @@ func newContrast(inGroup, inFollowed map[Trait]int64, tried int) Contrast {
 
 // traitCounts counts f's verdicts by trait, with all of them under the zero Trait. The SQL in pick chooses among the
 // traits and may use the set wanted. The second result is the number of traits before any LIMIT.
-func (s *Service) traitCounts(ctx context.Context, f Filter, pick string, wanted clickhouse.Set[string]) (map[Trait]int64, int, error) {
+func (s *Service) traitCounts(ctx context.Context, f api.Filter, pick string, wanted clickhouse.Set[string]) (map[api.Trait]int64, int, error) {
 	sc := s.verdictRows(f)
-	sc.params["own"] = KindVersion
+	sc.params["own"] = api.KindVersion
 	if f.Skill == "" {
-		sc.params["own"] = KindSkill
+		sc.params["own"] = api.KindSkill
 	}
 	if wanted != nil {
 		sc.params["wanted"] = wanted
@@ -103,10 +75,10 @@ func (s *Service) traitCounts(ctx context.Context, f Filter, pick string, wanted
 			arrayMap(a -> (concat('attr.', a.1), a.2), JSONExtractKeysAndValues(CAST(attrs AS String), 'String'))
 		) AS trait
 		GROUP BY kind, value ` + pick
-	counts := map[Trait]int64{}
+	counts := map[api.Trait]int64{}
 	var traits int64
 	err := s.db.Each(ctx, sql, sc.params, func(scan clickhouse.Scan) error {
-		var t Trait
+		var t api.Trait
 		var runs int64
 		err := scan(&t.Kind, &t.Value, &runs, &traits)
 		counts[t] = runs

@@ -6,128 +6,68 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/cause"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
-// FindingKind is a kind of trouble that runs show with no rule written.
-type FindingKind string
-
-// The kinds of finding.
 const (
-	NotLoaded     FindingKind = "not_loaded"
-	LoadFailed    FindingKind = "load_failed"
-	CouldNotStart FindingKind = "could_not_start"
-	OldVersion    FindingKind = "old_version"
-	NameOnly      FindingKind = "name_only"
-	NeverUsed     FindingKind = "never_used"
-)
-
-const (
-	// TopFindings is how many findings a short list has.
-	TopFindings = 5
 	// notableShare is the share of bare listings below which they are left to the skill's page.
 	notableShare = 0.05
 	// scriptsNamed bounds the skills whose texts are read for the name of a script.
 	scriptsNamed = 10
 )
 
-// Finding is something that happened to a skill in Count of Of runs or, for NeverUsed, to Count of Of listed skills.
-type Finding struct {
-	Kind  FindingKind `json:"kind"`
-	Skill string      `json:"skill,omitempty"`
-	Count int64       `json:"count"`
-	Of    int64       `json:"of"`
-	// Cause is the most common one of NotLoaded, and Late says that in some of the runs the skill came, but not in time.
-	Cause cause.Cause `json:"cause,omitempty"`
-	Late  bool        `json:"late,omitempty"`
-	// Rule is the one whose Script could not start. The latter is empty if the rule has gone.
-	Rule   string `json:"rule,omitempty"`
-	Script string `json:"script,omitempty"`
-	// Skills are those that were never used or, for NameOnly, the others in use that it happened to.
-	Skills []string `json:"skills,omitempty"`
-	// Tokens estimates what listing the unused skills adds to a session. It is 0 if none of their descriptions is known.
-	Tokens int64 `json:"tokens,omitempty"`
-}
-
-// Runs narrows the filter under which the finding was made to its runs. NeverUsed has none of its own.
-func (d Finding) Runs(f Filter) Filter {
-	f = f.AnyOutcome().WithSkill(d.Skill)
-	switch d.Kind {
-	case NotLoaded:
-		f.Activation = triage.Miss
-	case LoadFailed:
-		f.Cause = cause.LoadFailed
-	case CouldNotStart:
-		f.Loaded, f.Rule, f.Result = true, d.Rule, cause.CouldNotStart
-	case OldVersion:
-		f.Stale = true
-	case NameOnly:
-		f = f.RunsOnly()
-		f.NameOnly = d.Skill
-	}
-	return f
-}
-
-// Findings is what is known of skills with no rule written, and what stood in the way of knowing more.
-type Findings struct {
-	// List is worst first.
-	List []Finding `json:"findings"`
-	Gaps RunGaps   `json:"runs"`
-	// Unversioned names the skills of which no load could be held against a published version, so none could be found old.
-	Unversioned []string `json:"version_unknown"`
-}
-
 // Findings reads only rollups, where f allows it. It ignores f's conditions on outcome.
-func (s *Service) Findings(ctx context.Context, f Filter) (Findings, error) {
+func (s *Service) Findings(ctx context.Context, f api.Filter) (api.Findings, error) {
 	if f = f.AnyOutcome(); !isSharing(ctx) {
 		ctx = Sharing(ctx)
 	}
-	found := Findings{List: []Finding{}, Unversioned: []string{}}
-	var skills []Usage
-	var misses, scripts []Finding
+	found := api.Findings{List: []api.Finding{}, Unversioned: []string{}}
+	var skills []api.Usage
+	var misses, scripts []api.Finding
 	group, groupCtx := safe.WithContext(ctx)
 	group.Go(func() (err error) { skills, err = s.Usage(groupCtx, f); return err })
 	group.Go(func() (err error) { found.Gaps, err = s.runGaps(groupCtx, f); return err })
 	group.Go(func() (err error) { misses, err = s.missedLoads(groupCtx, f); return err })
 	group.Go(func() (err error) { scripts, err = s.failedScripts(groupCtx, f); return err })
 	if err := group.Wait(); err != nil {
-		return Findings{}, fmt.Errorf("make findings: %w", err)
+		return api.Findings{}, fmt.Errorf("make findings: %w", err)
 	}
 	found.List = append(found.List, misses...)
 	for _, u := range skills {
-		if i := slices.IndexFunc(scripts, func(d Finding) bool { return d.Skill == u.Skill }); i >= 0 {
+		if i := slices.IndexFunc(scripts, func(d api.Finding) bool { return d.Skill == u.Skill }); i >= 0 {
 			scripts[i].Of = u.Loaded
 			found.List = append(found.List, scripts[i])
 		}
 		if u.LoadFailed > 0 {
-			found.List = append(found.List, Finding{Kind: LoadFailed, Skill: u.Skill, Count: u.LoadFailed, Of: u.Loaded + u.LoadFailed})
+			found.List = append(found.List, api.Finding{Kind: api.LoadFailed, Skill: u.Skill, Count: u.LoadFailed, Of: u.Loaded + u.LoadFailed})
 		}
 		if u.Stale > 0 {
-			found.List = append(found.List, Finding{Kind: OldVersion, Skill: u.Skill, Count: u.Stale, Of: u.Versioned()})
+			found.List = append(found.List, api.Finding{Kind: api.OldVersion, Skill: u.Skill, Count: u.Stale, Of: u.Versioned()})
 		} else if u.Loaded > 0 && u.Versioned() == 0 {
 			found.Unversioned = append(found.Unversioned, u.Skill)
 		}
 	}
-	slices.SortFunc(found.List, func(a, b Finding) int {
+	slices.SortFunc(found.List, func(a, b api.Finding) int {
 		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Of, b.Of), cmp.Compare(a.Skill, b.Skill), cmp.Compare(a.Kind, b.Kind))
 	})
 	if bare := bareListings(skills); bare.Count > 0 {
 		found.List = append(found.List, bare)
 	}
 	// The unused skills break no run, but cost every session something, so they stay on a short list.
-	if unused := neverUsed(skills); unused.Count > 0 && !f.WithSkill("").narrowsVerdicts() {
-		found.List = slices.Insert(found.List, min(len(found.List), TopFindings-1), unused)
+	if unused := neverUsed(skills); unused.Count > 0 && !f.WithSkill("").NarrowsVerdicts() {
+		found.List = slices.Insert(found.List, min(len(found.List), api.TopFindings-1), unused)
 	}
 	return found, nil
 }
 
 // missedLoads leaves out a skill whose every miss is a failed load, which is a finding of its own.
-func (s *Service) missedLoads(ctx context.Context, f Filter) ([]Finding, error) {
+func (s *Service) missedLoads(ctx context.Context, f api.Filter) ([]api.Finding, error) {
 	kinds, err := s.verdictKinds(ctx, f)
-	skills, causes := map[string]Finding{}, map[string]map[cause.Cause]int64{}
+	skills, causes := map[string]api.Finding{}, map[string]map[cause.Cause]int64{}
 	for _, k := range kinds {
 		d := skills[k.skill]
 		switch k.activation {
@@ -142,10 +82,10 @@ func (s *Service) missedLoads(ctx context.Context, f Filter) ([]Finding, error) 
 		}
 		skills[k.skill] = d
 	}
-	var found []Finding
+	var found []api.Finding
 	for name, counts := range causes {
 		d := skills[name]
-		d.Kind, d.Skill = NotLoaded, name
+		d.Kind, d.Skill = api.NotLoaded, name
 		for why, n := range counts {
 			if n > counts[d.Cause] || n == counts[d.Cause] && why < d.Cause {
 				d.Cause = why
@@ -159,13 +99,13 @@ func (s *Service) missedLoads(ctx context.Context, f Filter) ([]Finding, error) 
 }
 
 // failedScripts returns, for each skill, the rule whose program most often could not start, whether or not it decided the verdict.
-func (s *Service) failedScripts(ctx context.Context, f Filter) (found []Finding, err error) {
+func (s *Service) failedScripts(ctx context.Context, f api.Filter) (found []api.Finding, err error) {
 	f.Loaded, f.Result = true, cause.CouldNotStart
 	sc := s.verdictDays(f)
-	sql := `SELECT skill, substring(CAST(arrayJoin(arrayFilter(o -> startsWith(o, {f_outcome:String}), outcomes)) AS String),
-		length({f_outcome:String}) + 1) AS id, sum(n) AS runs` + sc.from() + `GROUP BY skill, id HAVING runs > 0 ORDER BY runs DESC, skill, id LIMIT 1 BY skill`
+	sql := `SELECT skill, substring(CAST(arrayJoin(arrayFilter(o -> startsWith(o, {f_result:String}), outcomes)) AS String),
+		length({f_result:String}) + 1) AS id, sum(n) AS runs` + sc.from() + `GROUP BY skill, id HAVING runs > 0 ORDER BY runs DESC, skill, id LIMIT 1 BY skill`
 	err = s.db.Each(ctx, sql, sc.params, func(scan clickhouse.Scan) error {
-		d := Finding{Kind: CouldNotStart}
+		d := api.Finding{Kind: api.CouldNotStart}
 		err := scan(&d.Skill, &d.Rule, &d.Count)
 		found = append(found, d)
 		return err
@@ -177,7 +117,7 @@ func (s *Service) failedScripts(ctx context.Context, f Filter) (found []Finding,
 }
 
 // scriptOf returns what a rule of f's skill runs. The text is read only for a rule that is not the skill's own.
-func (s *Service) scriptOf(ctx context.Context, f Filter, id string) (string, error) {
+func (s *Service) scriptOf(ctx context.Context, f api.Filter, id string) (string, error) {
 	for _, r := range s.Copy(f).Rules.All() {
 		if r.ID == id {
 			return r.Calls.Describe().String(), nil
@@ -191,23 +131,23 @@ func (s *Service) scriptOf(ctx context.Context, f Filter, id string) (string, er
 }
 
 // bareListings is one finding for all skills in use, since a full listing drops many descriptions at once.
-func bareListings(skills []Usage) Finding {
-	skills = slices.DeleteFunc(slices.Clone(skills), func(u Usage) bool {
+func bareListings(skills []api.Usage) api.Finding {
+	skills = slices.DeleteFunc(slices.Clone(skills), func(u api.Usage) bool {
 		return u.Verdicts == 0 || float64(u.NameOnly) <= notableShare*float64(u.Listed)
 	})
 	if len(skills) == 0 {
-		return Finding{}
+		return api.Finding{}
 	}
-	slices.SortStableFunc(skills, func(a, b Usage) int { return cmp.Compare(b.NameOnly, a.NameOnly) })
-	d := Finding{Kind: NameOnly, Skill: skills[0].Skill, Count: skills[0].NameOnly, Of: skills[0].Listed}
+	slices.SortStableFunc(skills, func(a, b api.Usage) int { return cmp.Compare(b.NameOnly, a.NameOnly) })
+	d := api.Finding{Kind: api.NameOnly, Skill: skills[0].Skill, Count: skills[0].NameOnly, Of: skills[0].Listed}
 	for _, u := range skills[1:] {
 		d.Skills = append(d.Skills, u.Skill)
 	}
 	return d
 }
 
-func neverUsed(skills []Usage) Finding {
-	d := Finding{Kind: NeverUsed}
+func neverUsed(skills []api.Usage) api.Finding {
+	d := api.Finding{Kind: api.NeverUsed}
 	for _, u := range skills {
 		if u.Listed > 0 && u.SameAs == "" {
 			d.Of++
@@ -216,6 +156,6 @@ func neverUsed(skills []Usage) Finding {
 			d.Count, d.Skills = d.Count+1, append(d.Skills, u.Skill)
 		}
 	}
-	d.Tokens = UnusedTokens(skills)
+	d.Tokens = api.UnusedTokens(skills)
 	return d
 }

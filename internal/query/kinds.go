@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/cause"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
@@ -25,7 +26,7 @@ type verdictKind struct {
 }
 
 // verdictKinds is the one read behind every count of f's verdicts that does not go by time.
-func (s *Service) verdictKinds(ctx context.Context, f Filter) ([]verdictKind, error) {
+func (s *Service) verdictKinds(ctx context.Context, f api.Filter) ([]verdictKind, error) {
 	sc := s.verdictDays(f)
 	sql := `SELECT skill, version, rival, bucket, cause, via, stale, loaded, reported, activation, compliance, sum(n) AS total, min(ts)` +
 		sc.from() + `GROUP BY ALL HAVING total > 0`

@@ -3,16 +3,13 @@ package query
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
+
+	"github.com/skilltriage/skilltriage/internal/api"
 )
 
-const (
-	// BytesPerToken is the usual rule of thumb for English text.
-	BytesPerToken = 4
-	// entryBytes is what a listing puts around a name and a description: "- ", ": " and the line's end.
-	entryBytes = 5
-)
+// entryBytes is what a listing puts around a name and a description: "- ", ": " and the line's end.
+const entryBytes = 5
 
 type listing struct {
 	Skill    string `ch:"candidate"`
@@ -21,14 +18,14 @@ type listing struct {
 }
 
 // listings counts the runs of f.RunsOnly that had each skill as a candidate. No caller may change them.
-func (s *Service) listings(ctx context.Context, f Filter) ([]listing, error) {
+func (s *Service) listings(ctx context.Context, f api.Filter) ([]listing, error) {
 	sc := s.runRows(f.RunsOnly())
 	// Runs mostly share their listing, so grouping them first leaves little to unfold.
 	sql := `SELECT candidate, sum(runs) AS times, sumIf(runs, has(splitByChar('\n', name_only), candidate)) AS times_by_name
 		FROM (SELECT CAST(listed AS String) AS names, CAST(name_only AS String) AS name_only, runs
 			FROM (SELECT listed, name_only, sum(n) AS runs` + sc.from() + `GROUP BY ALL))
 		ARRAY JOIN splitByChar('\n', names) AS candidate WHERE candidate != ''`
-	if f.RunsOnly().inRunRollups() {
+	if inRunRollups(f.RunsOnly()) {
 		sc.table = "facet_hours"
 		sql = `SELECT name AS candidate, sumIf(n, kind = 'listed') AS times, sumIf(n, kind = 'name_only') AS times_by_name` +
 			sc.from() + `AND kind IN ('listed', 'name_only')`
@@ -42,28 +39,16 @@ func (s *Service) listings(ctx context.Context, f Filter) ([]listing, error) {
 	})
 }
 
-// RunGaps counts the runs whose records leave out what a finding rests on.
-type RunGaps struct {
-	All int64 `json:"all"`
-	// NoListing do not say which skills were on offer, NoLoads which were loaded, and NoCalls what the agent did.
-	NoListing int64 `json:"no_listing"`
-	NoLoads   int64 `json:"no_loads"`
-	NoCalls   int64 `json:"no_tool_calls"`
-
-	// onlyListing have a listing, and do not say what was loaded from it.
-	onlyListing int64
-}
-
 // runGaps looks at the runs of f.RunsOnly.
-func (s *Service) runGaps(ctx context.Context, f Filter) (RunGaps, error) {
+func (s *Service) runGaps(ctx context.Context, f api.Filter) (api.RunGaps, error) {
 	sc := s.runRows(f.RunsOnly())
-	if f.RunsOnly().inRunRollups() {
+	if inRunRollups(f.RunsOnly()) {
 		sc.table = "run_hours"
 	}
 	sql := `SELECT sum(n), sumIf(n, NOT has_candidates), sumIf(n, NOT (has_selection OR has_injected)), sumIf(n, NOT has_calls),
 		sumIf(n, has_candidates AND NOT (has_selection OR has_injected))` + sc.from()
-	return shared(ctx, sql, sc, func() (g RunGaps, err error) {
-		if err := s.db.Get(ctx, sql, sc.params, &g.All, &g.NoListing, &g.NoLoads, &g.NoCalls, &g.onlyListing); err != nil {
+	return shared(ctx, sql, sc, func() (g api.RunGaps, err error) {
+		if err := s.db.Get(ctx, sql, sc.params, &g.All, &g.NoListing, &g.NoLoads, &g.NoCalls, &g.OnlyListing); err != nil {
 			return g, fmt.Errorf("count what runs leave out: %w", err)
 		}
 		return g, nil
@@ -72,30 +57,18 @@ func (s *Service) runGaps(ctx context.Context, f Filter) (RunGaps, error) {
 
 // listingTokens estimates a skill's entry in the listing, averaged over the runs that have one. An agent is given the
 // listing once, so that is also the cost to a session. It is 0 if the description is not known.
-func (s *Service) listingTokens(l listing, gaps RunGaps) float64 {
+func (s *Service) listingTokens(l listing, gaps api.RunGaps) float64 {
 	description := s.store.Description(l.Skill)
 	if description == "" {
 		return 0
 	}
 	bytes := l.Listed*int64(len(l.Skill)+entryBytes) + (l.Listed-l.NameOnly)*int64(len(description))
-	return float64(bytes) / BytesPerToken / float64(max(gaps.All-gaps.NoListing, l.Listed))
-}
-
-// UnusedTokens adds up what listing the unused ones among the skills costs a session, to two digits.
-func UnusedTokens(skills []Usage) int64 {
-	var sum float64
-	for _, u := range skills {
-		if u.Unused() {
-			sum += u.ListingTokens
-		}
-	}
-	unit := math.Pow(10, max(0, math.Floor(math.Log10(sum))-1))
-	return int64(math.Round(sum/unit) * unit)
+	return float64(bytes) / api.BytesPerToken / float64(max(gaps.All-gaps.NoListing, l.Listed))
 }
 
 // markOtherNames notes which of the names without a verdict stand for a skill that has one. Where no version says so, a
 // plugin's prefix alone does not make two skills one: their descriptions must not differ.
-func (s *Service) markOtherNames(skills map[string]Usage) {
+func (s *Service) markOtherNames(skills map[string]api.Usage) {
 	catalog := s.store.Catalog()
 	for _, used := range skills {
 		if used.Verdicts == 0 {

@@ -5,41 +5,29 @@ import (
 	"context"
 	"slices"
 
-	"github.com/skilltriage/skilltriage/internal/core/cause"
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
 )
 
-// Miss counts the verdicts that counted against a rate in one way.
-type Miss struct {
-	Bucket triage.Bucket `json:"bucket"`
-	Cause  cause.Cause   `json:"cause"`
-	// Rival is the skill that was selected instead, where the cause is outranked.
-	Rival string `json:"rival,omitempty"`
-	Runs  int64  `json:"runs"`
-}
-
-// Misses splits the misses of each rate, most common first.
-type Misses map[Metric][]Miss
-
 // Misses says in which ways f's verdicts counted against the rates.
-func (s *Service) Misses(ctx context.Context, f Filter) (Misses, error) {
+func (s *Service) Misses(ctx context.Context, f api.Filter) (api.Misses, error) {
 	kinds, err := s.verdictKinds(ctx, f)
 	if err != nil {
 		return nil, err
 	}
-	misses := Misses{}
-	for _, m := range Metrics() {
-		counts := map[Miss]int64{}
+	misses := api.Misses{}
+	for _, m := range api.Metrics() {
+		counts := map[api.Miss]int64{}
 		for _, k := range kinds {
-			if m == Activation && k.activation == triage.Miss || m == Compliance && k.compliance == triage.Miss {
-				counts[Miss{Bucket: k.bucket, Cause: k.cause, Rival: k.rival}] += k.count
+			if m == api.Activation && k.activation == triage.Miss || m == api.Compliance && k.compliance == triage.Miss {
+				counts[api.Miss{Bucket: k.bucket, Cause: k.cause, Rival: k.rival}] += k.count
 			}
 		}
-		list := []Miss{}
+		list := []api.Miss{}
 		for miss, runs := range counts {
-			list = append(list, Miss{miss.Bucket, miss.Cause, miss.Rival, runs})
+			list = append(list, api.Miss{Bucket: miss.Bucket, Cause: miss.Cause, Rival: miss.Rival, Runs: runs})
 		}
-		slices.SortFunc(list, func(a, b Miss) int {
+		slices.SortFunc(list, func(a, b api.Miss) int {
 			return cmp.Or(cmp.Compare(b.Runs, a.Runs), cmp.Compare(a.Bucket, b.Bucket), cmp.Compare(a.Cause, b.Cause), cmp.Compare(a.Rival, b.Rival))
 		})
 		misses[m] = list

@@ -6,64 +6,50 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/skilltriage/skilltriage/internal/api"
 )
 
 // maxVersionRates is the most versions that RatesByVersion returns.
 const maxVersionRates = 1000
 
-// VersionRates are the rates of the runs that loaded a version, or that loaded none while it was current.
-type VersionRates struct {
-	// Version is empty for the runs whose version is not known.
-	Version string `json:"version"`
-	// First and Last are the first and the last hour or day with such a run.
-	First time.Time `json:"first"`
-	Last  time.Time `json:"last"`
-	Rates
-}
-
-// SkillVersionRates are the rates of one version of a skill.
-type SkillVersionRates struct {
-	Skill string `json:"skill"`
-	VersionRates
-}
-
 // RatesByVersion returns the rates of each version of f's skill that has verdicts, dated by Hour or Day. The newest is first.
-func (s *Service) RatesByVersion(ctx context.Context, f Filter, step Step) ([]VersionRates, error) {
+func (s *Service) RatesByVersion(ctx context.Context, f api.Filter, step api.Step) ([]api.VersionRates, error) {
 	skills, err := s.versionRates(ctx, f, step)
 	versions := skills[f.Skill]
-	return append([]VersionRates{}, versions[:min(len(versions), maxVersionRates)]...), err
+	return append([]api.VersionRates{}, versions[:min(len(versions), maxVersionRates)]...), err
 }
 
 // LatestVersionRates returns, for each skill with rates that got a new version in f's range, that version and the one
 // before it.
-func (s *Service) LatestVersionRates(ctx context.Context, f Filter) ([]SkillVersionRates, error) {
-	skills, err := s.versionRates(ctx, f, Day)
-	var pairs []SkillVersionRates
+func (s *Service) LatestVersionRates(ctx context.Context, f api.Filter) ([]api.SkillVersionRates, error) {
+	skills, err := s.versionRates(ctx, f, api.Day)
+	var pairs []api.SkillVersionRates
 	for _, name := range slices.Sorted(maps.Keys(skills)) {
-		rated := slices.DeleteFunc(skills[name], func(v VersionRates) bool { return v.Version == "" || v.Activation.N+v.Compliance.N == 0 })
-		if len(rated) > 1 && !s.versionDater(name)(rated[0].Version, rated[0].First).Before(f.firstDay()) {
-			pairs = append(pairs, SkillVersionRates{name, rated[0]}, SkillVersionRates{name, rated[1]})
+		rated := slices.DeleteFunc(skills[name], func(v api.VersionRates) bool { return v.Version == "" || v.Activation.N+v.Compliance.N == 0 })
+		if len(rated) > 1 && !s.versionDater(name)(rated[0].Version, rated[0].First).Before(firstDay(f)) {
+			pairs = append(pairs, api.SkillVersionRates{Skill: name, VersionRates: rated[0]}, api.SkillVersionRates{Skill: name, VersionRates: rated[1]})
 		}
 	}
 	return pairs, err
 }
 
 // versionRates returns each skill's versions, newest first.
-func (s *Service) versionRates(ctx context.Context, f Filter, step Step) (map[string][]VersionRates, error) {
+func (s *Service) versionRates(ctx context.Context, f api.Filter, step api.Step) (map[string][]api.VersionRates, error) {
 	rows, err := s.versionPoints(ctx, f, step)
-	skills, places := map[string][]VersionRates{}, map[[2]string]int{}
+	skills, places := map[string][]api.VersionRates{}, map[[2]string]int{}
 	for _, row := range rows {
 		key := [2]string{row.skill, row.version}
 		if _, seen := places[key]; !seen {
 			places[key] = len(skills[row.skill])
-			skills[row.skill] = append(skills[row.skill], VersionRates{Version: row.version, First: row.T.UTC()})
+			skills[row.skill] = append(skills[row.skill], api.VersionRates{Version: row.version, First: row.T.UTC()})
 		}
 		v := &skills[row.skill][places[key]]
-		v.Last, v.Rates = row.T.UTC(), v.add(row.Rates)
+		v.Last, v.Rates = row.T.UTC(), v.Add(row.Rates)
 	}
 	for name, versions := range skills {
 		date := s.versionDater(name)
-		slices.SortFunc(versions, func(a, b VersionRates) int {
+		slices.SortFunc(versions, func(a, b api.VersionRates) int {
 			return cmp.Or(date(b.Version, b.First).Compare(date(a.Version, a.First)), b.First.Compare(a.First), cmp.Compare(b.Version, a.Version))
 		})
 	}

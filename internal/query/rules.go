@@ -4,26 +4,15 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/cause"
 	"github.com/skilltriage/skilltriage/internal/core/rule"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
-// RuleTally is a rule in use with how it ended, in the order of cause.OfRules.
-type RuleTally struct {
-	Rule    *rule.Rule
-	Results []ResultCount
-}
-
-// ResultCount is the number of verdicts in which a rule ended one way.
-type ResultCount struct {
-	Result cause.Cause
-	Runs   int64
-}
-
 // Copy returns the versions and rules of f's skill: those of f's project if it names one, and otherwise of the first.
-func (s *Service) Copy(f Filter) *triage.Copy {
+func (s *Service) Copy(f api.Filter) *triage.Copy {
 	catalog, project := s.store.Catalog(), f.Attrs["project"]
 	if projects := catalog.Projects(f.Skill); project == "" && len(projects) > 0 {
 		project = projects[0]
@@ -32,7 +21,7 @@ func (s *Service) Copy(f Filter) *triage.Copy {
 }
 
 // RuleTallies returns the rules in force for f's skill, its own and those from its text, each with how it ended in f's verdicts.
-func (s *Service) RuleTallies(ctx context.Context, f Filter) ([]RuleTally, error) {
+func (s *Service) RuleTallies(ctx context.Context, f api.Filter) ([]api.RuleTally, error) {
 	text, err := s.SkillText(ctx, f)
 	if err != nil {
 		return nil, err
@@ -62,14 +51,27 @@ func (s *Service) RuleTallies(ctx context.Context, f Filter) ([]RuleTally, error
 	if err != nil {
 		return nil, fmt.Errorf("count how the rules of %q ended: %w", f.Skill, err)
 	}
-	tallies := make([]RuleTally, len(rules))
+	tallies := make([]api.RuleTally, len(rules))
 	for i := range rules {
 		tallies[i].Rule = rules[i]
 		for _, result := range cause.OfRules() {
 			if runs := counts[string(result)+":"+rules[i].ID]; runs > 0 {
-				tallies[i].Results = append(tallies[i].Results, ResultCount{result, runs})
+				tallies[i].Results = append(tallies[i].Results, api.ResultCount{Result: result, Runs: runs})
 			}
 		}
 	}
 	return tallies, nil
+}
+
+// RuleSets returns every rules document that was saved for the skill in a project or for all, the one in use first.
+// With no project named, it returns those of every project.
+func (s *Service) RuleSets(ctx context.Context, skill, project string) ([]api.RuleSet, error) {
+	stored, err := s.store.RuleSets(ctx, skill, project)
+	var sets []api.RuleSet
+	for _, set := range stored {
+		sets = append(sets, api.RuleSet{
+			ID: fmt.Sprint(set.Seq), Project: set.Project, Source: set.Source, SavedAt: set.SavedAt, Origin: set.Origin, Author: set.Author,
+		})
+	}
+	return sets, err
 }

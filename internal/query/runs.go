@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/core/cause"
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
@@ -26,40 +26,6 @@ const (
 	excerptRunes = 300
 )
 
-// RunList is a page of runs, newest first.
-type RunList struct {
-	Runs []RunSummary `json:"runs"`
-	// Next is the cursor of the following page, and empty on the last.
-	Next string `json:"next"`
-}
-
-// RunSummary is a run as a list shows it.
-type RunSummary struct {
-	ID     string     `json:"run_id"`
-	Time   time.Time  `json:"ts"`
-	Source run.Source `json:"source"`
-	// Request is the start of the request on one line, and empty once that has expired.
-	Request    string            `json:"request,omitempty"`
-	Attributes map[string]string `json:"attributes,omitempty"`
-	// Calls is nil if the record does not say.
-	Calls    *uint32          `json:"tool_call_count,omitempty"`
-	Verdicts []VerdictSummary `json:"verdicts"`
-}
-
-// VerdictSummary is a stored verdict. A run's come in the order of their skills.
-type VerdictSummary struct {
-	Skill   string        `json:"skill"`
-	Bucket  triage.Bucket `json:"bucket"`
-	Cause   cause.Cause   `json:"cause"`
-	Rival   string        `json:"rival,omitempty"`
-	Rule    string        `json:"rule,omitempty"`
-	Version string        `json:"version"`
-	Stale   bool          `json:"stale"`
-	// StaleKnown is false where Stale is so only because the load, or its version, is not known.
-	StaleKnown bool `json:"stale_known"`
-	Reported   bool `json:"reported"`
-}
-
 // runKey is a run's place in the list. The id orders runs of the same millisecond.
 type runKey struct {
 	Time time.Time `ch:"ts"`
@@ -74,39 +40,39 @@ func parseCursor(cursor string) (runKey, error) {
 	text, decodeErr := base64.RawURLEncoding.DecodeString(cursor)
 	millis, id, found := strings.Cut(string(text), ":")
 	n, parseErr := strconv.ParseUint(millis, 10, 43)
-	if decodeErr != nil || parseErr != nil || !found || checkText("cursor", id) != nil {
-		return runKey{}, &ParamError{"cursor", errors.New(`not the "next" of an earlier page`)}
+	if decodeErr != nil || parseErr != nil || !found || api.CheckText("cursor", id) != nil {
+		return runKey{}, &api.ParamError{Name: "cursor", Err: errors.New(`not the "next" of an earlier page`)}
 	}
 	return runKey{time.UnixMilli(int64(n)).UTC(), id}, nil
 }
 
 // Runs returns up to limit of f's runs, each with all its verdicts. The cursor is empty, or an earlier page's Next.
-func (s *Service) Runs(ctx context.Context, f Filter, cursor string, limit int) (RunList, error) {
+func (s *Service) Runs(ctx context.Context, f api.Filter, cursor string, limit int) (api.RunList, error) {
 	var after *runKey
 	if cursor != "" {
 		key, err := parseCursor(cursor)
 		if err != nil {
-			return RunList{}, err
+			return api.RunList{}, err
 		}
 		after, f = &key, f.Within(time.Time{}, key.Time.Add(time.Millisecond))
 	}
 	keys, err := s.runKeys(ctx, f, after, limit+1)
 	if err != nil {
-		return RunList{}, fmt.Errorf("list runs: %w", err)
+		return api.RunList{}, fmt.Errorf("list runs: %w", err)
 	}
-	var list RunList
+	var list api.RunList
 	if len(keys) > limit {
 		keys = keys[:limit]
 		list.Next = keys[limit-1].cursor()
 	}
 	if list.Runs, err = s.summaries(ctx, keys); err != nil {
-		return RunList{}, fmt.Errorf("read the listed runs: %w", err)
+		return api.RunList{}, fmt.Errorf("read the listed runs: %w", err)
 	}
 	return list, nil
 }
 
 // runKeys finds the newest n runs without reading the whole of f's range.
-func (s *Service) runKeys(ctx context.Context, f Filter, after *runKey, n int) ([]runKey, error) {
+func (s *Service) runKeys(ctx context.Context, f api.Filter, after *runKey, n int) ([]runKey, error) {
 	parts, err := s.windows(ctx, f)
 	if err != nil {
 		return nil, err
@@ -114,7 +80,7 @@ func (s *Service) runKeys(ctx context.Context, f Filter, after *runKey, n int) (
 	var keys []runKey
 	for _, part := range parts {
 		sc := s.runRows(part)
-		if part.narrowsVerdicts() {
+		if part.NarrowsVerdicts() {
 			sc = s.verdictRows(part)
 		}
 		if after != nil {
@@ -135,19 +101,19 @@ func (s *Service) runKeys(ctx context.Context, f Filter, after *runKey, n int) (
 }
 
 // windows splits f's range into parts, newest first. A search costs the same in any window, so it gets only one.
-func (s *Service) windows(ctx context.Context, f Filter) ([]Filter, error) {
+func (s *Service) windows(ctx context.Context, f api.Filter) ([]api.Filter, error) {
 	if f.Search != "" {
-		return []Filter{f}, nil
+		return []api.Filter{f}, nil
 	}
 	end := f.To
 	if end.IsZero() {
-		latest, err := s.Resolve(ctx, f.Last(DefaultRange))
+		latest, err := s.Resolve(ctx, f.Last(api.DefaultRange))
 		if err != nil {
 			return nil, err
 		}
 		end = latest.To
 	}
-	var parts []Filter
+	var parts []api.Filter
 	for length := firstWindow; len(parts) < windows && end.Add(-length).After(f.From); length *= windowGrowth {
 		parts = append(parts, f.Between(end.Add(-length), f.To))
 		f = f.Between(f.From, end.Add(-length))
@@ -158,16 +124,16 @@ func (s *Service) windows(ctx context.Context, f Filter) ([]Filter, error) {
 // listedRows picks the rows of some runs. Their times let the primary key skip the rest of the table.
 const listedRows = ` WHERE ts IN (SELECT fromUnixTimestamp64Milli(toInt64(value), 'UTC') FROM times) AND run_id IN ids `
 
-func (s *Service) summaries(ctx context.Context, keys []runKey) ([]RunSummary, error) {
-	runs := make([]RunSummary, len(keys))
+func (s *Service) summaries(ctx context.Context, keys []runKey) ([]api.RunSummary, error) {
+	runs := make([]api.RunSummary, len(keys))
 	if len(keys) == 0 {
 		return runs, nil
 	}
-	byID := map[string]*RunSummary{}
+	byID := map[string]*api.RunSummary{}
 	var ids clickhouse.Set[string]
 	var times clickhouse.Set[uint64]
 	for i, k := range keys {
-		runs[i] = RunSummary{ID: k.ID, Time: k.Time.UTC(), Verdicts: []VerdictSummary{}}
+		runs[i] = api.RunSummary{ID: k.ID, Time: k.Time.UTC(), Verdicts: []api.VerdictSummary{}}
 		byID[k.ID], ids, times = &runs[i], append(ids, k.ID), append(times, uint64(k.Time.UnixMilli()))
 	}
 	params := clickhouse.Params{"ids": ids, "times": times}
@@ -189,7 +155,7 @@ func (s *Service) summaries(ctx context.Context, keys []runKey) ([]RunSummary, e
 }
 
 // addIndexFields returns the runs' threads.
-func (s *Service) addIndexFields(ctx context.Context, runs map[string]*RunSummary, params clickhouse.Params) (threads []run.SessionKey, err error) {
+func (s *Service) addIndexFields(ctx context.Context, runs map[string]*api.RunSummary, params clickhouse.Params) (threads []run.SessionKey, err error) {
 	sql := `SELECT run_id, thread, source, attrs, if(has_calls, call_count, NULL) FROM run_index` + listedRows + `GROUP BY ALL HAVING sum(n) > 0`
 	err = s.db.Each(ctx, sql, params, func(scan clickhouse.Scan) error {
 		var id, source, attrs string
@@ -205,12 +171,12 @@ func (s *Service) addIndexFields(ctx context.Context, runs map[string]*RunSummar
 	return threads, err
 }
 
-func (s *Service) addVerdicts(ctx context.Context, runs map[string]*RunSummary, params clickhouse.Params) error {
+func (s *Service) addVerdicts(ctx context.Context, runs map[string]*api.RunSummary, params clickhouse.Params) error {
 	sql := `SELECT run_id, skill, bucket, cause, rival, rule, version, stale, reported, loaded FROM verdicts` + listedRows +
 		`GROUP BY ALL HAVING sum(n) > 0 ORDER BY skill`
 	return s.db.Each(ctx, sql, params, func(scan clickhouse.Scan) error {
 		var id string
-		var v VerdictSummary
+		var v api.VerdictSummary
 		var loaded bool
 		if err := scan(&id, &v.Skill, (*string)(&v.Bucket), (*string)(&v.Cause), &v.Rival, &v.Rule, &v.Version, &v.Stale, &v.Reported, &loaded); err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/similar"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
@@ -21,17 +22,9 @@ const (
 	similarReach   = 14 * 24 * time.Hour
 )
 
-// Match is a run in which a skill did its job, with how much it resembles one in which it did not.
-type Match struct {
-	JudgedRun
-	Score similar.Score
-	// SameRule says that it kept the rule on which the other run's verdict rests.
-	SameRule bool
-}
-
 // Similar returns a few runs in which v's skill did its job, those most like r first. A run that kept the rule in
 // question comes before one to which the rule did not apply.
-func (s *Service) Similar(ctx context.Context, r JudgedRun, v *triage.Verdict) ([]Match, error) {
+func (s *Service) Similar(ctx context.Context, r api.JudgedRun, v *triage.Verdict) ([]api.Match, error) {
 	ids, err := s.goodRuns(ctx, r, v.Skill)
 	if err != nil {
 		return nil, fmt.Errorf("find runs like %q: %w", r.Run.ID, err)
@@ -41,23 +34,18 @@ func (s *Service) Similar(ctx context.Context, r JudgedRun, v *triage.Verdict) (
 		return nil, err
 	}
 	profile := similar.ProfileOf(r.Run)
-	var matches []Match
+	var matches []api.Match
 	for _, other := range others {
 		// The stored verdict may be waiting to be judged again.
-		if good := other.Verdict(v.Skill); good != nil && WentRight(good) {
-			matches = append(matches, Match{other, profile.Compare(similar.ProfileOf(other.Run)), kept(good, v.Rule)})
+		if good := other.Verdict(v.Skill); good != nil && api.WentRight(good) {
+			matches = append(matches, api.Match{JudgedRun: other, Score: profile.Compare(similar.ProfileOf(other.Run)), SameRule: kept(good, v.Rule)})
 		}
 	}
-	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Compare(b.rank(), a.rank()) })
+	slices.SortStableFunc(matches, func(a, b api.Match) int { return cmp.Compare(rankOf(b), rankOf(a)) })
 	return matches[:min(len(matches), similarShown)], nil
 }
 
-// WentRight reports whether the skill loaded, broke no rule and was not complained about.
-func WentRight(v *triage.Verdict) bool {
-	return v.Bucket == triage.Followed || v.Bucket == triage.Unchecked
-}
-
-func (m Match) rank() float64 {
+func rankOf(m api.Match) float64 {
 	if m.SameRule {
 		return 1 + m.Score.Total()
 	}
@@ -80,8 +68,8 @@ type goodRun struct {
 }
 
 // goodRuns returns followed runs or, for a skill that has none, runs in which it loaded and nobody complained.
-func (s *Service) goodRuns(ctx context.Context, r JudgedRun, skill string) ([]string, error) {
-	always := Filter{Skill: skill, Source: r.Run.Source}
+func (s *Service) goodRuns(ctx context.Context, r api.JudgedRun, skill string) ([]string, error) {
+	always := api.Filter{Skill: skill, Source: r.Run.Source}
 	rows, err := s.nearestGood(ctx, r, always.Between(r.Run.Time.Add(-similarReach), r.Run.Time.Add(similarReach)))
 	if err == nil && len(rows) == 0 {
 		rows, err = s.nearestGood(ctx, r, always)
@@ -98,7 +86,7 @@ func (s *Service) goodRuns(ctx context.Context, r JudgedRun, skill string) ([]st
 	return ids[:min(len(ids), similarRead)], err
 }
 
-func (s *Service) nearestGood(ctx context.Context, r JudgedRun, f Filter) ([]goodRun, error) {
+func (s *Service) nearestGood(ctx context.Context, r api.JudgedRun, f api.Filter) ([]goodRun, error) {
 	sc := s.verdictRows(f)
 	sc.params["id"], sc.params["at"], sc.params["limit"] = r.Run.ID, r.Run.Time.UnixMilli(), similarNearest
 	var rows []goodRun

@@ -8,44 +8,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
-
-// Runtime is what one runtime has sent, over all the runs that are kept.
-type Runtime struct {
-	// Name is the runtime attribute, and empty for the runs that lack it.
-	Name string `json:"runtime"`
-	// Runs includes EvalRuns.
-	Runs     int64 `json:"runs"`
-	EvalRuns int64 `json:"eval_runs"`
-	// LastSeen is the start of the hour in which a new run last arrived.
-	LastSeen time.Time `json:"last_seen,omitzero"`
-	// With counts the runs that have each field.
-	With     map[run.Field]int64 `json:"with"`
-	Gaps     []Gap               `json:"gaps"`
-	Rejected int64               `json:"rejected"`
-	// Rejections are the latest reasons that have not expired, and so may add up to less than Rejected.
-	Rejections []Rejection `json:"rejections"`
-}
-
-// Gap is a field that some of a runtime's runs lack. A run that lacks a field is not counted again for its detail.
-type Gap struct {
-	Field run.Field `json:"field"`
-	Runs  int64     `json:"runs"`
-	// LastSeen is the start of the hour in which such a run last arrived.
-	LastSeen time.Time `json:"last_seen"`
-	// Fix says what to turn on, with code between backticks. It is not stored, and the caller fills it in.
-	Fix string `json:"fix"`
-}
-
-// Rejection counts what was turned away for one reason.
-type Rejection struct {
-	Reason string    `json:"reason" ch:"reason"`
-	Count  int64     `json:"count" ch:"times"`
-	Last   time.Time `json:"last_seen" ch:"latest"`
-}
 
 type coverageRow struct {
 	Runtime    string    `ch:"runtime"`
@@ -61,7 +28,7 @@ type coverageRow struct {
 }
 
 type rejectionRow struct {
-	Rejection
+	api.Rejection
 	Runtime string `ch:"runtime"`
 	Total   int64  `ch:"total"`
 }
@@ -86,7 +53,7 @@ ORDER BY latest DESC, times DESC, runtime, reason
 LIMIT 10 BY runtime`
 
 // Runtimes returns every runtime that has sent something, those with the most runs first.
-func (s *Service) Runtimes(ctx context.Context) ([]*Runtime, error) {
+func (s *Service) Runtimes(ctx context.Context) ([]*api.Runtime, error) {
 	var coverage []coverageRow
 	var rejections []rejectionRow
 	var reads safe.Group
@@ -98,15 +65,15 @@ func (s *Service) Runtimes(ctx context.Context) ([]*Runtime, error) {
 		return nil, fmt.Errorf("count runs by runtime: %w", err)
 	}
 
-	byName := map[string]*Runtime{}
-	named := func(name string) *Runtime {
+	byName := map[string]*api.Runtime{}
+	named := func(name string) *api.Runtime {
 		if byName[name] == nil {
 			byName[name] = newRuntime(name)
 		}
 		return byName[name]
 	}
 	for _, row := range coverage {
-		named(row.Runtime).add(row)
+		addCoverage(named(row.Runtime), row)
 	}
 	for _, row := range rejections {
 		r := named(row.Runtime)
@@ -115,24 +82,24 @@ func (s *Service) Runtimes(ctx context.Context) ([]*Runtime, error) {
 			r.Rejections = append(r.Rejections, row.Rejection)
 		}
 	}
-	runtimes := slices.AppendSeq([]*Runtime{}, maps.Values(byName))
+	runtimes := slices.AppendSeq([]*api.Runtime{}, maps.Values(byName))
 	for _, r := range runtimes {
-		r.Gaps = slices.DeleteFunc(r.Gaps, func(g Gap) bool { return g.Runs == 0 })
+		r.Gaps = slices.DeleteFunc(r.Gaps, func(g api.Gap) bool { return g.Runs == 0 })
 	}
-	slices.SortFunc(runtimes, func(a, b *Runtime) int { return cmp.Or(cmp.Compare(b.Runs, a.Runs), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(runtimes, func(a, b *api.Runtime) int { return cmp.Or(cmp.Compare(b.Runs, a.Runs), cmp.Compare(a.Name, b.Name)) })
 	return runtimes, nil
 }
 
 // newRuntime starts with a gap for every field, in the order in which add counts them.
-func newRuntime(name string) *Runtime {
-	r := &Runtime{Name: name, With: map[run.Field]int64{}, Rejections: []Rejection{}}
+func newRuntime(name string) *api.Runtime {
+	r := &api.Runtime{Name: name, With: map[run.Field]int64{}, Rejections: []api.Rejection{}}
 	for _, field := range []run.Field{run.FieldSelection, run.FieldCandidates, run.FieldInjected, run.FieldIdentity, run.FieldCalls, run.FieldExits} {
-		r.With[field], r.Gaps = 0, append(r.Gaps, Gap{Field: field})
+		r.With[field], r.Gaps = 0, append(r.Gaps, api.Gap{Field: field})
 	}
 	return r
 }
 
-func (r *Runtime) add(row coverageRow) {
+func addCoverage(r *api.Runtime, row coverageRow) {
 	r.Runs, r.LastSeen = r.Runs+row.Runs, laterOf(r.LastSeen, row.Last)
 	if run.Source(row.Source) == run.Eval {
 		r.EvalRuns += row.Runs

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/core/stats"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
@@ -13,22 +14,7 @@ import (
 // maxSuspects is the most suspects that a change lists.
 const maxSuspects = 8
 
-// Suspect is something that goes with a change. That does not make it the cause.
-type Suspect struct {
-	Trait
-	Clue stats.Clue `json:"clue"`
-	// Score is how well the suspect tells hits from misses, where 1 is as well as the date does.
-	Score float64 `json:"score"`
-	// For a version or attribute, With is the metric in its runs over [At, NearTo). Without is that of the other runs:
-	// over the same days for the clue "contrast", and over [NearFrom, At) for "timing".
-	With    stats.Rate `json:"with,omitzero"`
-	Without stats.Rate `json:"without,omitzero"`
-	// For a rival or cause, these are its share of the misses at the old level and at the new one.
-	MissesBefore stats.Rate `json:"misses_before,omitzero"`
-	MissesAfter  stats.Rate `json:"misses_after,omitzero"`
-}
-
-func (s *Service) suspects(ctx context.Context, f Filter, d detected) ([]Suspect, error) {
+func (s *Service) suspects(ctx context.Context, f api.Filter, d detected) ([]api.Suspect, error) {
 	var near, levels []changeHour
 	var attributes []stats.Factor
 	group, ctx := safe.WithContext(ctx)
@@ -44,12 +30,12 @@ func (s *Service) suspects(ctx context.Context, f Filter, d detected) ([]Suspect
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	if d.Metric == Activation {
+	if d.Metric == api.Activation {
 		useCurrentVersions(near)
 	}
 	scene, whole := sceneOf(near, d.At), sceneOf(levels, d.At)
 	scene.Dispersion, scene.Factors = d.dispersion, append(scene.Factors, attributes...)
-	suspects := []Suspect{}
+	suspects := []api.Suspect{}
 	for _, found := range scene.Suspects() {
 		suspect, ok := newSuspect(found, scene, whole)
 		if ok {
@@ -61,17 +47,17 @@ func (s *Service) suspects(ctx context.Context, f Filter, d detected) ([]Suspect
 
 // newSuspect gives found its figures. It reports false for a rival or cause that has no miss at either level: the two
 // scenes come from two reads, and runs may be judged again or deleted between them.
-func newSuspect(found stats.Suspect, near, whole stats.Scene) (Suspect, bool) {
-	s := Suspect{Trait: Trait{found.Kind, found.Value}, Clue: found.Clue, Score: found.Score}
+func newSuspect(found stats.Suspect, near, whole stats.Scene) (api.Suspect, bool) {
+	s := api.Suspect{Trait: api.Trait{Kind: found.Kind, Value: found.Value}, Clue: found.Clue, Score: found.Score}
 	switch found.Clue {
 	case stats.Contrast:
 		s.With, s.Without = found.After, near.After.Sub(found.After)
 	case stats.Timing:
 		s.With, s.Without = found.After, near.Before.Sub(found.Before)
 	case stats.Misses:
-		i := slices.IndexFunc(whole.Factors, func(f stats.Factor) bool { return s.Trait == Trait{f.Kind, f.Value} })
+		i := slices.IndexFunc(whole.Factors, func(f stats.Factor) bool { return s.Trait == api.Trait{Kind: f.Kind, Value: f.Value} })
 		if i < 0 {
-			return Suspect{}, false
+			return api.Suspect{}, false
 		}
 		f := whole.Factors[i]
 		s.MissesBefore = stats.Rate{K: f.Before.N, N: whole.Before.Misses()}
@@ -98,7 +84,7 @@ const (
 )
 
 // changeRows reads the verdicts in sc, in the order of time.
-func (s *Service) changeRows(ctx context.Context, c Change, sc scope, by string) ([]changeHour, error) {
+func (s *Service) changeRows(ctx context.Context, c api.Change, sc scope, by string) ([]changeHour, error) {
 	sc.params["zone"], sc.params["at"] = c.At.Location().String(), c.At.Unix()
 	var rows []changeHour
 	err := s.db.Select(ctx, &rows, `
@@ -127,7 +113,7 @@ func useCurrentVersions(rows []changeHour) {
 
 // sceneOf totals rows on each side of at: all of them, by version, and the misses by rival and by cause.
 func sceneOf(rows []changeHour, at time.Time) stats.Scene {
-	factors := map[Trait]*stats.Factor{}
+	factors := map[api.Trait]*stats.Factor{}
 	var all stats.Factor
 	for _, r := range rows {
 		add := func(f *stats.Factor, runs stats.Rate) {
@@ -137,7 +123,7 @@ func sceneOf(rows []changeHour, at time.Time) stats.Scene {
 				f.After = f.After.Add(runs)
 			}
 		}
-		note := func(role stats.Role, t Trait, runs stats.Rate) {
+		note := func(role stats.Role, t api.Trait, runs stats.Rate) {
 			if t.Value == "" || runs.N == 0 {
 				return
 			}
@@ -152,9 +138,9 @@ func sceneOf(rows []changeHour, at time.Time) stats.Scene {
 		}
 		runs := stats.Rate{K: r.Hits, N: r.Runs}
 		add(&all, runs)
-		note(stats.Release, Trait{KindVersion, r.Version}, runs)
-		note(stats.Rival, Trait{KindRival, r.Rival}, stats.Rate{N: runs.Misses()})
-		note(stats.Symptom, Trait{KindCause, r.Cause}, stats.Rate{N: runs.Misses()})
+		note(stats.Release, api.Trait{Kind: api.KindVersion, Value: r.Version}, runs)
+		note(stats.Rival, api.Trait{Kind: api.KindRival, Value: r.Rival}, stats.Rate{N: runs.Misses()})
+		note(stats.Symptom, api.Trait{Kind: api.KindCause, Value: r.Cause}, stats.Rate{N: runs.Misses()})
 	}
 	scene := stats.Scene{Before: all.Before, After: all.After}
 	for _, f := range factors {
@@ -165,7 +151,7 @@ func sceneOf(rows []changeHour, at time.Time) stats.Scene {
 
 // attributeFactors reads the raw verdicts near c. A value outside its attribute's 30 most common ones after the change
 // has too few runs to account for it.
-func (s *Service) attributeFactors(ctx context.Context, f Filter, c Change) ([]stats.Factor, error) {
+func (s *Service) attributeFactors(ctx context.Context, f api.Filter, c api.Change) ([]stats.Factor, error) {
 	sc := s.verdictRows(c.Runs(f, c.NearFrom, c.NearTo))
 	sc.params["at"] = c.At.Unix()
 	sql := `
@@ -181,7 +167,7 @@ func (s *Service) attributeFactors(ctx context.Context, f Filter, c Change) ([]s
 	err := s.db.Each(ctx, sql, sc.params, func(scan clickhouse.Scan) error {
 		f := stats.Factor{Role: stats.Trait}
 		err := scan(&f.Kind, &f.Value, &f.First, &f.Before.K, &f.Before.N, &f.After.K, &f.After.N)
-		f.Kind = attrPrefix + f.Kind
+		f.Kind = api.AttrPrefix + f.Kind
 		factors = append(factors, f)
 		return err
 	})

@@ -6,40 +6,17 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
-// Timeline is counts of verdicts over time, split by one of their columns.
-type Timeline struct {
-	Step Step `json:"step"`
-	// Keys are the values that the column took.
-	Keys []string `json:"keys"`
-	// Periods follow each other without a gap. The first and the last are cut to the filter's range.
-	Periods []PeriodCounts `json:"periods"`
-}
-
-// PeriodCounts holds the counts of [From, To) by key.
-type PeriodCounts struct {
-	From   time.Time        `json:"from"`
-	To     time.Time        `json:"to"`
-	Counts map[string]int64 `json:"counts,omitempty"`
-}
-
-// Failing returns f for its failures or, if it names a bucket, as it is.
-func (f Filter) Failing() Filter {
-	if f.Bucket == "" || f.Bucket == AnyChecked {
-		f.Bucket = AnyFailure
-	}
-	return f
-}
-
 // BucketsOverTime counts f's verdicts by bucket.
-func (s *Service) BucketsOverTime(ctx context.Context, f Filter) (Timeline, error) {
+func (s *Service) BucketsOverTime(ctx context.Context, f api.Filter) (api.Timeline, error) {
 	return s.timeline(ctx, f, "bucket")
 }
 
 // VersionsOverTime counts f's loads by version. The keys are oldest first.
-func (s *Service) VersionsOverTime(ctx context.Context, f Filter) (Timeline, error) {
+func (s *Service) VersionsOverTime(ctx context.Context, f api.Filter) (api.Timeline, error) {
 	f.Loaded = true
 	t, err := s.timeline(ctx, f, "version")
 	seen := map[string]time.Time{}
@@ -52,7 +29,7 @@ func (s *Service) VersionsOverTime(ctx context.Context, f Filter) (Timeline, err
 	return t, err
 }
 
-func (s *Service) timeline(ctx context.Context, f Filter, column string) (Timeline, error) {
+func (s *Service) timeline(ctx context.Context, f api.Filter, column string) (api.Timeline, error) {
 	t, err := s.emptyTimeline(ctx, f)
 	if err != nil || len(t.Periods) == 0 {
 		return t, err
@@ -62,7 +39,7 @@ func (s *Service) timeline(ctx context.Context, f Filter, column string) (Timeli
 		starts[i] = p.From.Unix()
 	}
 	sc := s.verdictDays(f)
-	if t.Step == Hour {
+	if t.Step == api.Hour {
 		sc = s.verdictCounts(f)
 	}
 	sc.params["starts"] = starts
@@ -82,19 +59,19 @@ func (s *Service) timeline(ctx context.Context, f Filter, column string) (Timeli
 		return nil
 	})
 	if err != nil {
-		return Timeline{}, fmt.Errorf("count verdicts over time by %s: %w", column, err)
+		return api.Timeline{}, fmt.Errorf("count verdicts over time by %s: %w", column, err)
 	}
 	return t, nil
 }
 
 // emptyTimeline lays out the periods of f's range. Where that is open, the verdicts of its skill bound it, whatever
 // their outcome, so that a page's charts share one axis.
-func (s *Service) emptyTimeline(ctx context.Context, f Filter) (Timeline, error) {
+func (s *Service) emptyTimeline(ctx context.Context, f api.Filter) (api.Timeline, error) {
 	first, last := f.From, f.To.Add(-time.Millisecond)
 	if f.From.IsZero() || f.To.IsZero() {
 		oldest, newest, err := s.span(ctx, s.verdictCounts(f.Period().WithSkill(f.Skill)))
 		if err != nil || oldest.IsZero() {
-			return Timeline{}, err
+			return api.Timeline{}, err
 		}
 		if f.From.IsZero() {
 			first = oldest
@@ -103,10 +80,10 @@ func (s *Service) emptyTimeline(ctx context.Context, f Filter) (Timeline, error)
 			last = newest
 		}
 	}
-	t := Timeline{Step: StepFor(last.Sub(first))}
+	t := api.Timeline{Step: api.StepFor(last.Sub(first))}
 	for start := t.Step.Start(first.In(f.Location())); !start.After(last); start = t.Step.Next(start) {
 		period := f.Within(start, t.Step.Next(start))
-		t.Periods = append(t.Periods, PeriodCounts{period.From, period.To, map[string]int64{}})
+		t.Periods = append(t.Periods, api.PeriodCounts{From: period.From, To: period.To, Counts: map[string]int64{}})
 	}
 	return t, nil
 }

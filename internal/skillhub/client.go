@@ -1,3 +1,4 @@
+// Package skillhub reads a SkillHub registry.
 package skillhub
 
 import (
@@ -11,6 +12,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/core/hub"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
 )
 
@@ -40,7 +42,7 @@ type Client struct {
 // NewClient returns a client of the registry at address. Without a token it reads anonymously.
 // It gives up on a request after timeout.
 func NewClient(address, token string, timeout time.Duration) (*Client, error) {
-	base, err := BaseURL(address)
+	base, err := hub.BaseURL(address)
 	if err != nil {
 		return nil, err
 	}
@@ -49,17 +51,17 @@ func NewClient(address, token string, timeout time.Duration) (*Client, error) {
 	return &Client{base, token, &http.Client{Timeout: timeout, CheckRedirect: stay}}, nil
 }
 
-// URL is the registry's address, as BaseURL spells it.
+// URL is the registry's address, as hub.BaseURL spells it.
 func (c *Client) URL() string { return c.base }
 
 // Versions lists every version of a skill that the caller may see, in no particular order.
 // It fails rather than return a part of the list, in which the other versions would seem to have vanished.
-func (c *Client) Versions(ctx context.Context, skill Coordinate) ([]Version, error) {
-	var versions []Version
+func (c *Client) Versions(ctx context.Context, skill hub.Coordinate) ([]hub.Version, error) {
+	var versions []hub.Version
 	seen := map[int64]bool{}
 	for number, total := 0, 0; ; number++ {
 		page, err := get[struct {
-			Items []Version
+			Items []hub.Version
 			Total *int
 		}](ctx, c, skill, "/versions", url.Values{"page": {strconv.Itoa(number)}, "size": {strconv.Itoa(pageSize)}})
 		switch {
@@ -90,7 +92,7 @@ func (c *Client) Versions(ctx context.Context, skill Coordinate) ([]Version, err
 
 // Fetch completes a listed version with its snapshot and fingerprint, and returns its SKILL.md.
 // The text is empty if the registry's storage has lost it.
-func (c *Client) Fetch(ctx context.Context, skill Coordinate, listed Version) (Version, string, error) {
+func (c *Client) Fetch(ctx context.Context, skill hub.Coordinate, listed hub.Version) (hub.Version, string, error) {
 	path := "/versions/" + url.PathEscape(listed.Label)
 	hashes, err := c.fileHashes(ctx, skill, path)
 	if err != nil {
@@ -105,7 +107,7 @@ func (c *Client) Fetch(ctx context.Context, skill Coordinate, listed Version) (V
 		return listed, "", err
 	}
 	// The routes go by label, so the id is checked last: then it vouches for all that was read before.
-	version, err := get[Version](ctx, c, skill, path, nil)
+	version, err := get[hub.Version](ctx, c, skill, path, nil)
 	if err != nil {
 		return listed, "", err
 	}
@@ -116,7 +118,7 @@ func (c *Client) Fetch(ctx context.Context, skill Coordinate, listed Version) (V
 	return version, body, nil
 }
 
-func (c *Client) fileHashes(ctx context.Context, skill Coordinate, versionPath string) (map[string]string, error) {
+func (c *Client) fileHashes(ctx context.Context, skill hub.Coordinate, versionPath string) (map[string]string, error) {
 	files, err := get[[]struct{ FilePath, SHA256 string }](ctx, c, skill, versionPath+"/files", nil)
 	hashes := make(map[string]string, len(files))
 	for _, f := range files {
@@ -126,7 +128,7 @@ func (c *Client) fileHashes(ctx context.Context, skill Coordinate, versionPath s
 }
 
 // skillFile reads SKILL.md. It comes with no envelope, so only its hash tells it from a proxy's error page.
-func (c *Client) skillFile(ctx context.Context, at Coordinate, versionPath, hash string) (string, error) {
+func (c *Client) skillFile(ctx context.Context, at hub.Coordinate, versionPath, hash string) (string, error) {
 	if hash == "" {
 		return "", nil
 	}
@@ -134,7 +136,7 @@ func (c *Client) skillFile(ctx context.Context, at Coordinate, versionPath, hash
 	if err != nil {
 		return "", err
 	}
-	if !SameDigest(hash, skill.Sum(string(body))) {
+	if !hub.SameDigest(hash, skill.Sum(string(body))) {
 		return "", errors.New("the SKILL.md that the registry sent does not have the hash that it lists")
 	}
 	return string(body), nil
@@ -142,7 +144,7 @@ func (c *Client) skillFile(ctx context.Context, at Coordinate, versionPath, hash
 
 // fingerprint asks for the package digest. A yanked version does not resolve, so then it is computed from the files,
 // unless the registry's storage has lost some.
-func (c *Client) fingerprint(ctx context.Context, skill Coordinate, v Version, hashes map[string]string) (string, error) {
+func (c *Client) fingerprint(ctx context.Context, skill hub.Coordinate, v hub.Version, hashes map[string]string) (string, error) {
 	resolved, err := get[struct{ Fingerprint string }](ctx, c, skill, "/resolve", url.Values{"version": {v.Label}})
 	if !errors.Is(err, ErrNotFound) {
 		return resolved.Fingerprint, err
@@ -150,7 +152,7 @@ func (c *Client) fingerprint(ctx context.Context, skill Coordinate, v Version, h
 	if len(hashes) != v.FileCount {
 		return "", nil
 	}
-	return Fingerprint(hashes), nil
+	return hub.Fingerprint(hashes), nil
 }
 
 // envelope wraps every JSON reply. On failure Code repeats the HTTP status.
@@ -160,7 +162,7 @@ type envelope[T any] struct {
 	Data *T
 }
 
-func get[T any](ctx context.Context, c *Client, skill Coordinate, path string, query url.Values) (data T, err error) {
+func get[T any](ctx context.Context, c *Client, skill hub.Coordinate, path string, query url.Values) (data T, err error) {
 	body, err := c.read(ctx, skill, path, query)
 	if err != nil {
 		return data, err
@@ -172,11 +174,11 @@ func get[T any](ctx context.Context, c *Client, skill Coordinate, path string, q
 	return *reply.Data, nil
 }
 
-func (c *Client) read(ctx context.Context, skill Coordinate, path string, query url.Values) ([]byte, error) {
+func (c *Client) read(ctx context.Context, skill hub.Coordinate, path string, query url.Values) ([]byte, error) {
 	if !skill.Valid() {
 		return nil, fmt.Errorf("%w: %q is not a coordinate", ErrNotFound, skill)
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.base+"/api/v1/skills/"+skill.path()+path, nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.base+"/api/v1/skills/"+skill.Path()+path, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -13,17 +13,18 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/skilltriage/skilltriage/internal/core/hub"
 	"github.com/skilltriage/skilltriage/internal/skillhub"
 	"github.com/skilltriage/skilltriage/internal/skillhub/standin"
 )
 
-var shipIt = skillhub.Coordinate{Namespace: "platform", Slug: "ship-it"}
+var shipIt = hub.Coordinate{Namespace: "platform", Slug: "ship-it"}
 
 func release(label string) standin.Version {
 	return standin.Version{
 		Namespace: "platform", Slug: "ship-it", Label: label, PublishedAt: time.Date(2026, 9, 1, 10, 0, 0, 0, time.UTC),
 		Files:    map[string]string{"SKILL.md": "Run preflight " + label, "references/cc8.md": "Preflight is mandatory.\n"},
-		Controls: []skillhub.Control{{Standard: "soc2", Edition: "2017", ID: "CC8.1"}},
+		Controls: []hub.Control{{Standard: "soc2", Edition: "2017", ID: "CC8.1"}},
 	}
 }
 
@@ -88,8 +89,8 @@ func TestVersionsReadsNullsAndUnknownKeys(t *testing.T) {
 		{"id":9007199254740993,"version":"20260901.100211","status":"PUBLISHED","changelog":null,"fileCount":2,"totalSize":420,
 		 "publishedAt":"2026-09-01T10:02:11.482913Z","downloadAvailable":true,"complianceSnapshot":null},
 		{"id":7,"version":"next","status":"DRAFT","publishedAt":null}],"total":2,"page":0,"size":20},"requestId":"r"}`)).Versions(t.Context(), shipIt)
-	want := []skillhub.Version{
-		{ID: 9007199254740993, Label: "20260901.100211", Status: skillhub.Published, FileCount: 2, PublishedAt: time.Date(2026, 9, 1, 10, 2, 11, 482913000, time.UTC)},
+	want := []hub.Version{
+		{ID: 9007199254740993, Label: "20260901.100211", Status: hub.Published, FileCount: 2, PublishedAt: time.Date(2026, 9, 1, 10, 2, 11, 482913000, time.UTC)},
 		{ID: 7, Label: "next", Status: "DRAFT"},
 	}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
@@ -160,7 +161,7 @@ func TestRedirectIsNotFollowed(t *testing.T) {
 func TestOnlyASlugIsAskedFor(t *testing.T) {
 	client := connect(t, "", http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("called %s", r.URL) }))
 	for _, slug := range []string{"", "..", "a/download", "a?b", "what the user typed", strings.Repeat("a", 65)} {
-		if _, err := client.Versions(t.Context(), skillhub.Coordinate{Namespace: "global", Slug: slug}); !errors.Is(err, skillhub.ErrNotFound) {
+		if _, err := client.Versions(t.Context(), hub.Coordinate{Namespace: "global", Slug: slug}); !errors.Is(err, skillhub.ErrNotFound) {
 			t.Errorf("%q: got %v", slug, err)
 		}
 	}
@@ -180,11 +181,11 @@ func TestFetch(t *testing.T) {
 				registry.Yank("platform", c.slug, c.label)
 			}
 			client, pin := connect(t, c.token, registry), registry.Pin("", "platform", c.slug, c.label)
-			listed, err := client.Versions(t.Context(), skillhub.CoordinateOf(pin))
+			listed, err := client.Versions(t.Context(), hub.CoordinateOf(pin))
 			if err != nil {
 				t.Fatal(err)
 			}
-			got, body, err := client.Fetch(t.Context(), skillhub.CoordinateOf(pin), listed[0])
+			got, body, err := client.Fetch(t.Context(), hub.CoordinateOf(pin), listed[0])
 			if err != nil || body != published.Files["SKILL.md"] || got.Fingerprint != pin.PackageDigest || got.ComplianceDigest() != pin.ComplianceDigest {
 				t.Errorf("got %+v, %q, %v; want %+v", got, body, err, pin)
 			}
@@ -215,7 +216,7 @@ func TestBaseURL(t *testing.T) {
 		"https://me:secret@hub.example.com":     "",
 		"https://hub.example.com?x=1":           "",
 	} {
-		if got, err := skillhub.BaseURL(address); got != want || (err == nil) != (want != "") {
+		if got, err := hub.BaseURL(address); got != want || (err == nil) != (want != "") {
 			t.Errorf("%q: got %q, %v", address, got, err)
 		}
 	}

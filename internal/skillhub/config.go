@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/skilltriage/skilltriage/internal/core/hub"
 )
 
 const requestTimeout = 15 * time.Second
@@ -47,7 +49,7 @@ func ownerOf(entry string, clients []*Client) (*Client, string, error) {
 		return clients[0], entry, nil
 	}
 	address, token, paired := strings.Cut(entry, "=")
-	base, _ := BaseURL(address)
+	base, _ := hub.BaseURL(address)
 	i := slices.IndexFunc(clients, func(c *Client) bool { return c.base == base })
 	if i < 0 || !paired {
 		return nil, "", errors.New("a token must be written URL=TOKEN, with the URL of a configured registry")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
@@ -34,35 +35,8 @@ func (s *Store) SignedOut(ctx context.Context, session string) (ended bool, err 
 	return ended, nil
 }
 
-// RefusalReason says what was wrong with a request's token.
-type RefusalReason string
-
-// The reasons for a refusal.
-const (
-	NoToken    RefusalReason = "no_token"
-	WrongToken RefusalReason = "wrong_token"
-	// NotAllowed is a valid token that may not use the route.
-	NotAllowed RefusalReason = "not_allowed"
-)
-
-// Sender is what is known of a request that was refused.
-type Sender struct {
-	Address string `json:"address"`
-	// Client is its User-Agent.
-	Client string        `json:"client"`
-	Route  string        `json:"route"`
-	Reason RefusalReason `json:"reason"`
-}
-
-// RefusedSender counts the like requests that were refused.
-type RefusedSender struct {
-	Sender
-	Count    int64     `json:"count"`
-	LastSeen time.Time `json:"last_seen"`
-}
-
 // RefusedSenders returns the list that was stored last.
-func (s *Store) RefusedSenders(ctx context.Context) (senders []RefusedSender, err error) {
+func (s *Store) RefusedSenders(ctx context.Context) (senders []api.RefusedSender, err error) {
 	lists, err := clickhouse.Column[string](ctx, s.db, `SELECT senders FROM refused_senders ORDER BY seq DESC LIMIT 1`, nil)
 	if err == nil && len(lists) > 0 {
 		err = json.Unmarshal([]byte(lists[0]), &senders)
@@ -74,7 +48,7 @@ func (s *Store) RefusedSenders(ctx context.Context) (senders []RefusedSender, er
 }
 
 // PutRefusedSenders replaces the list, on disk too.
-func (s *Store) PutRefusedSenders(ctx context.Context, senders []RefusedSender) error {
+func (s *Store) PutRefusedSenders(ctx context.Context, senders []api.RefusedSender) error {
 	type row struct {
 		Seq     Seq    `ch:"seq"`
 		Senders string `ch:"senders"`

@@ -3,54 +3,36 @@ package store
 import (
 	"context"
 	"fmt"
-	"time"
 
+	"github.com/skilltriage/skilltriage/internal/api/postmortem"
 	"github.com/skilltriage/skilltriage/internal/core/erasure"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
-// PostmortemHead is what a list shows of a postmortem.
-type PostmortemHead struct {
-	ID      string    `ch:"id"`
-	SavedAt time.Time `ch:"saved_at"`
-	Author  string    `ch:"author"`
-	Title   string    `ch:"title"`
-	// View is the path and query of the live view.
-	View string `ch:"view"`
-}
-
-// Postmortem is a postmortem as it is stored. No verdict depends on one, so its writes may run beside any other.
-type Postmortem struct {
-	PostmortemHead
-	Notes    string `ch:"notes"`
-	Format   uint16 `ch:"format"`
-	Snapshot string `ch:"snapshot"`
-}
-
-// PutPostmortem stores a new postmortem.
-func (s *Store) PutPostmortem(ctx context.Context, p Postmortem) error {
-	return clickhouse.Insert(ctx, s.db, "postmortems", []Postmortem{p})
+// PutPostmortem stores a new postmortem. No verdict depends on one, so this may run beside any write.
+func (s *Store) PutPostmortem(ctx context.Context, p postmortem.Stored) error {
+	return clickhouse.Insert(ctx, s.db, "postmortems", []postmortem.Stored{p})
 }
 
 // Postmortem returns the postmortem with the given id, or ErrNotFound.
-func (s *Store) Postmortem(ctx context.Context, id string) (Postmortem, error) {
-	var rows []Postmortem
-	err := s.db.Select(ctx, &rows, `SELECT `+clickhouse.Columns[Postmortem]()+` FROM postmortems FINAL WHERE id = {id:String}`,
+func (s *Store) Postmortem(ctx context.Context, id string) (postmortem.Stored, error) {
+	var rows []postmortem.Stored
+	err := s.db.Select(ctx, &rows, `SELECT `+clickhouse.Columns[postmortem.Stored]()+` FROM postmortems FINAL WHERE id = {id:String}`,
 		clickhouse.Params{"id": id})
 	if err == nil && len(rows) == 0 {
 		err = ErrNotFound
 	}
 	if err != nil {
-		return Postmortem{}, fmt.Errorf("postmortem %.64q: %w", id, err)
+		return postmortem.Stored{}, fmt.Errorf("postmortem %.64q: %w", id, err)
 	}
 	return rows[0], nil
 }
 
 // Postmortems returns every postmortem's head, newest first.
-func (s *Store) Postmortems(ctx context.Context) ([]PostmortemHead, error) {
-	var heads []PostmortemHead
-	err := s.db.Select(ctx, &heads, `SELECT `+clickhouse.Columns[PostmortemHead]()+` FROM postmortems FINAL ORDER BY saved_at DESC, id`, nil)
+func (s *Store) Postmortems(ctx context.Context) ([]postmortem.Head, error) {
+	var heads []postmortem.Head
+	err := s.db.Select(ctx, &heads, `SELECT `+clickhouse.Columns[postmortem.Head]()+` FROM postmortems FINAL ORDER BY saved_at DESC, id`, nil)
 	if err != nil {
 		return nil, fmt.Errorf("list postmortems: %w", err)
 	}
@@ -65,9 +47,9 @@ func (s *Store) DeletePostmortem(ctx context.Context, id string) error {
 }
 
 // EachPostmortem visits every postmortem.
-func (s *Store) EachPostmortem(ctx context.Context, visit func(Postmortem) error) error {
-	var all []Postmortem
-	if err := s.db.Select(ctx, &all, `SELECT `+clickhouse.Columns[Postmortem]()+` FROM postmortems FINAL ORDER BY saved_at, id`, nil); err != nil {
+func (s *Store) EachPostmortem(ctx context.Context, visit func(postmortem.Stored) error) error {
+	var all []postmortem.Stored
+	if err := s.db.Select(ctx, &all, `SELECT `+clickhouse.Columns[postmortem.Stored]()+` FROM postmortems FINAL ORDER BY saved_at, id`, nil); err != nil {
 		return fmt.Errorf("read postmortems: %w", err)
 	}
 	for _, p := range all {
@@ -78,13 +60,13 @@ func (s *Store) EachPostmortem(ctx context.Context, visit func(Postmortem) error
 	return nil
 }
 
-// EraseFromPostmortems stores what erase makes of each postmortem, where that differs. It may run beside any write.
-func (s *Store) EraseFromPostmortems(ctx context.Context, p Purge, erase func(Postmortem, erasure.Erased) (Postmortem, error)) error {
+// EraseFromPostmortems rewrites the postmortems that hold something of the purge. It may run beside any write.
+func (s *Store) EraseFromPostmortems(ctx context.Context, p Purge) error {
 	s.postmortems.Lock()
 	defer s.postmortems.Unlock()
 	erased := s.erasedBy(ctx, p)
-	return s.EachPostmortem(ctx, func(before Postmortem) error {
-		after, err := erase(before, erased)
+	return s.EachPostmortem(ctx, func(before postmortem.Stored) error {
+		after, err := postmortem.Erase(before, erased)
 		if err != nil || after == before {
 			return err
 		}

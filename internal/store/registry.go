@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/core/hub"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
-	"github.com/skilltriage/skilltriage/internal/skillhub"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
@@ -22,7 +22,7 @@ type listingKey struct {
 	Slug      string `ch:"slug"`
 }
 
-func keyOfListing(l skillhub.Listing) listingKey { return listingKey{l.Registry, l.Namespace, l.Slug} }
+func keyOfListing(l hub.Listing) listingKey { return listingKey{l.Registry, l.Namespace, l.Slug} }
 
 type listingRow struct {
 	listingKey
@@ -48,7 +48,7 @@ func (s *Store) PutRegistries(ctx context.Context, urls []string) error {
 }
 
 // PutListing stores how a skill's last reading went, and the records given with it. Its other records stay as they are.
-func (s *Store) PutListing(ctx context.Context, l skillhub.Listing) error {
+func (s *Store) PutListing(ctx context.Context, l hub.Listing) error {
 	key, seq := keyOfListing(l), registrySeq()
 	versions := make([]registryVersionRow, len(l.Records))
 	for i, record := range l.Records {
@@ -69,10 +69,10 @@ func (s *Store) PutListing(ctx context.Context, l skillhub.Listing) error {
 }
 
 // RegistryCache returns our copy of the skills with the given slugs. With none, or an empty one, it holds all skills.
-func (s *Store) RegistryCache(ctx context.Context, slugs ...string) (*skillhub.Cache, error) {
+func (s *Store) RegistryCache(ctx context.Context, slugs ...string) (*hub.Cache, error) {
 	const where = ` FINAL WHERE {all:Bool} OR slug IN {slugs:Array(String)} ORDER BY registry, namespace, slug`
 	params := clickhouse.Params{"all": len(slugs) == 0 || slices.Contains(slugs, ""), "slugs": slugs}
-	cache := &skillhub.Cache{At: s.Now()}
+	cache := &hub.Cache{At: s.Now()}
 	var listings []listingRow
 	var versions []registryVersionRow
 	var group safe.Group
@@ -97,16 +97,16 @@ func (s *Store) RegistryCache(ctx context.Context, slugs ...string) (*skillhub.C
 	return cache, nil
 }
 
-func assembleListings(rows []listingRow, versions []registryVersionRow) ([]skillhub.Listing, error) {
-	records := map[listingKey][]skillhub.Record{}
+func assembleListings(rows []listingRow, versions []registryVersionRow) ([]hub.Listing, error) {
+	records := map[listingKey][]hub.Record{}
 	for _, row := range versions {
-		var record skillhub.Record
+		var record hub.Record
 		if err := json.Unmarshal([]byte(row.Record), &record); err != nil {
 			return nil, err
 		}
 		records[row.listingKey] = append(records[row.listingKey], record)
 	}
-	listings := make([]skillhub.Listing, len(rows))
+	listings := make([]hub.Listing, len(rows))
 	for i, row := range rows {
 		l := &listings[i]
 		l.Registry, l.Namespace, l.Slug, l.Problem = row.Registry, row.Namespace, row.Slug, row.Problem
@@ -114,7 +114,7 @@ func assembleListings(rows []listingRow, versions []registryVersionRow) ([]skill
 			l.ReadAt = *row.ReadAt
 		}
 		l.Records = records[row.listingKey]
-		skillhub.SortRecords(l.Records)
+		hub.SortRecords(l.Records)
 	}
 	return listings, nil
 }

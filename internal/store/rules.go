@@ -9,13 +9,6 @@ import (
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
-// Where a rule set was saved from.
-const (
-	RulesFromAPI       = "api"
-	RulesFromSync      = "sync"
-	RulesFromDashboard = "dashboard"
-)
-
 // RuleSet is one saved rules document.
 type RuleSet struct {
 	Skill string `ch:"skill"`

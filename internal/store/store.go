@@ -84,6 +84,3 @@ func (s *Store) Retention() Retention { return s.retention }
 func (s *Store) TextCutoff() time.Time {
 	return s.Now().Add(-min(s.retention.Text, s.retention.Runs)).Truncate(time.Second)
 }
-
-// Ping reports whether the database answers.
-func (s *Store) Ping(ctx context.Context) error { return s.db.Ping(ctx) }

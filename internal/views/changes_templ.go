@@ -10,21 +10,22 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"github.com/skilltriage/skilltriage/internal/api"
+	"github.com/skilltriage/skilltriage/internal/core/format"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
-	"github.com/skilltriage/skilltriage/internal/query"
 )
 
 // ChangeList is what the changes page shows. Series and Releases are by skill.
 type ChangeList struct {
-	Changes  []query.Change
-	Series   map[string]query.Series
+	Changes  []api.Change
+	Series   map[string]api.Series
 	Releases map[string][]skill.Version
 	// Cut is set if older changes were left out.
 	Cut bool
 }
 
 // ChangesPage lists the shifts in the rates, each beside its chart.
-func ChangesPage(p Page, f query.Filter, choices query.Choices, list ChangeList) templ.Component {
+func ChangesPage(p Page, f api.Filter, choices api.Choices, list ChangeList) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -90,7 +91,7 @@ func ChangesPage(p Page, f query.Filter, choices query.Choices, list ChangeList)
 	})
 }
 
-func changesPanel(p Page, f query.Filter, list ChangeList) templ.Component {
+func changesPanel(p Page, f api.Filter, list ChangeList) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -204,7 +205,7 @@ func changesPanel(p Page, f query.Filter, list ChangeList) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = Panel(Box{Title: changesTitle(list), More: Link{"Rates", RatesURL(f)}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Panel(Box{Title: changesTitle(list), More: Link{"Rates", api.RatesURL(f)}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -212,7 +213,7 @@ func changesPanel(p Page, f query.Filter, list ChangeList) templ.Component {
 	})
 }
 
-func noChanges(p Page, f query.Filter, list ChangeList) templ.Component {
+func noChanges(p Page, f api.Filter, list ChangeList) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -246,15 +247,15 @@ func noChanges(p Page, f query.Filter, list ChangeList) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if f.Range != query.AllTime {
+				if f.Range != api.AllTime {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<p><a href=\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var9 string
-					templ_7745c5c3_Var9, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ChangesURL(f.Last(query.AllTime))).ResolveURL(ctx)
+					templ_7745c5c3_Var9, templ_7745c5c3_Err = templruntime.NewAttributeExpression(api.ChangesURL(f.Last(api.AllTime))).ResolveURL(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `changes.templ`, Line: 60, Col: 50}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `changes.templ`, Line: 61, Col: 52}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var9)
 					if templ_7745c5c3_Err != nil {
@@ -304,7 +305,7 @@ func noChanges(p Page, f query.Filter, list ChangeList) templ.Component {
 }
 
 // outcomeNotice explains why the figures do not follow some of the filters.
-func outcomeNotice(f query.Filter) templ.Component {
+func outcomeNotice(f api.Filter) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -356,12 +357,12 @@ func changesTitle(list ChangeList) string {
 	case len(list.Changes) == 0:
 		return "No changes"
 	case list.Cut:
-		return "The newest " + formatCountOf(len(list.Changes), "change")
+		return "The newest " + format.CountOf(len(list.Changes), "change")
 	}
-	return formatCountOf(len(list.Changes), "change")
+	return format.CountOf(len(list.Changes), "change")
 }
 
-func hasRates(series map[string]query.Series) bool {
+func hasRates(series map[string]api.Series) bool {
 	for _, s := range series {
 		if s.Total.Activation.N+s.Total.Compliance.N > 0 {
 			return true

@@ -4,6 +4,8 @@ import (
 	"math"
 	"strconv"
 	"time"
+
+	"github.com/skilltriage/skilltriage/internal/core/format"
 )
 
 // Mark is a moment to point out on a chart: a new version or, if Change is set, a shift in a rate.
@@ -64,7 +66,7 @@ func (f frame) xTicks() []tick {
 }
 
 func tickLayout(t time.Time, layout string) string {
-	if layout == "15:04" && isMidnight(t) {
+	if layout == "15:04" && format.IsMidnight(t) {
 		return "2 Jan"
 	}
 	return layout

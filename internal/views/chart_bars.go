@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/skilltriage/skilltriage/internal/core/format"
 )
 
 // BarChart is counts over time, stacked by series.
@@ -86,7 +88,7 @@ func (c BarChart) segments(f frame) []barSegment {
 			out = append(out, barSegment{
 				x: left + width*0.1, width: width * 0.8, y: f.y(sum), height: f.height * float64(n) / f.top,
 				tone: c.Series[i].Tone, href: col.Hrefs[i],
-				title: fmt.Sprintf("%s: %s, %s", c.Series[i].Name, formatCountOf(n, cmp.Or(c.Noun, "run")), formatPeriod(col.From, col.To, f.zone)),
+				title: fmt.Sprintf("%s: %s, %s", c.Series[i].Name, format.CountOf(n, cmp.Or(c.Noun, "run")), format.Period(col.From, col.To, f.zone)),
 			})
 		}
 	}
@@ -119,7 +121,7 @@ func mixSegments(parts []Bar) []barSegment {
 	for _, p := range parts {
 		if p.Count > 0 {
 			width := 100 * float64(p.Count) / float64(total)
-			out = append(out, barSegment{x: x, width: width, tone: p.Tone, href: p.Href, title: p.Label + ": " + formatCountOf(p.Count, "run")})
+			out = append(out, barSegment{x: x, width: width, tone: p.Tone, href: p.Href, title: p.Label + ": " + format.CountOf(p.Count, "run")})
 			x += width
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/core/format"
 	"github.com/skilltriage/skilltriage/internal/core/stats"
 )
 
@@ -34,14 +35,14 @@ type LinePoint struct {
 func (p LinePoint) rate() float64 { return float64(p.K) / float64(p.N) }
 
 func (p LinePoint) title(zone *time.Location) string {
-	return fmt.Sprintf("%s (%s/%s, %s), %s", formatShare(p.K, p.N), formatCount(p.K), formatCount(p.N),
-		formatInterval(p.Low, p.High), formatPeriod(p.From, p.To, zone))
+	return fmt.Sprintf("%s (%s/%s, %s), %s", format.Share(p.K, p.N), format.Count(p.K), format.Count(p.N),
+		format.Interval(p.Low, p.High), format.Period(p.From, p.To, zone))
 }
 
 func rateFrame(points []LinePoint, zone *time.Location, height float64) frame {
 	return frame{
 		from: points[0].From, to: points[len(points)-1].To, zone: cmp.Or(zone, time.UTC),
-		height: height, top: 1, steps: 4, label: formatPercent,
+		height: height, top: 1, steps: 4, label: format.Percent,
 	}
 }
 

@@ -8,18 +8,23 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltriage/skilltriage/internal/api"
+	"github.com/skilltriage/skilltriage/internal/core/format"
 	"github.com/skilltriage/skilltriage/internal/core/stats"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
-	"github.com/skilltriage/skilltriage/internal/query"
 )
 
-// Comparisons is what the compare page shows. Versions is nil unless two versions of one skill were compared.
+// Comparisons is what the compare page shows.
 type Comparisons struct {
-	Contrast query.Contrast
-	// Labels are the versions to choose from.
-	Labels   []string
-	Versions *query.Comparison
-	Periods  query.Comparison
+	Contrast api.Contrast
+	Versions TwoVersions
+	Periods  api.Comparison
+}
+
+// TwoVersions is the versions to choose from and, unless there are too few, the comparison of two.
+type TwoVersions struct {
+	Labels     []string
+	Comparison *api.Comparison
 }
 
 // fewRuns is the size of a group below which finding nothing that sets it apart means little.
@@ -28,12 +33,12 @@ const fewRuns = 30
 // traitCard is the leading values of one kind of trait.
 type traitCard struct {
 	kind   string
-	shares []query.TraitShare
+	shares []api.TraitShare
 }
 
 // traitCards groups traits by kind, each kind in the place of its strongest value. The values that set the runs apart
 // are followed by the most common ones.
-func traitCards(traits []query.TraitShare) (apart, alike []traitCard) {
+func traitCards(traits []api.TraitShare) (apart, alike []traitCard) {
 	const most = 4
 	var cards []traitCard
 	for _, t := range traits {
@@ -44,8 +49,8 @@ func traitCards(traits []query.TraitShare) (apart, alike []traitCard) {
 		cards[i].shares = append(cards[i].shares, t)
 	}
 	for _, c := range cards {
-		if i := slices.IndexFunc(c.shares, func(t query.TraitShare) bool { return !t.SetsApart }); i >= 0 {
-			slices.SortStableFunc(c.shares[i:], func(a, b query.TraitShare) int { return cmp.Compare(b.InGroup.K, a.InGroup.K) })
+		if i := slices.IndexFunc(c.shares, func(t api.TraitShare) bool { return !t.SetsApart }); i >= 0 {
+			slices.SortStableFunc(c.shares[i:], func(a, b api.TraitShare) int { return cmp.Compare(b.InGroup.K, a.InGroup.K) })
 		}
 		c.shares = c.shares[:min(most, len(c.shares))]
 		if c.shares[0].SetsApart {
@@ -60,13 +65,13 @@ func traitCards(traits []query.TraitShare) (apart, alike []traitCard) {
 func cardKinds(cards []traitCard) string {
 	var kinds []string
 	for _, c := range cards {
-		kinds = append(kinds, traitKind(c.kind))
+		kinds = append(kinds, (api.Trait{Kind: c.kind}).KindTitle())
 	}
 	return strings.Join(kinds, ", ")
 }
 
 // groupName names the runs that are set against the followed ones.
-func groupName(group query.Filter) string {
+func groupName(group api.Filter) string {
 	switch {
 	case group.Cause != "":
 		return "“" + group.Cause.Title() + "”"
@@ -74,7 +79,7 @@ func groupName(group query.Filter) string {
 		return "Activation misses"
 	case group.Compliance == triage.Miss:
 		return "Compliance misses"
-	case group.Bucket == query.AnyFailure:
+	case group.Bucket == api.AnyFailure:
 		return "Failures"
 	case group.Bucket != "":
 		return group.Bucket.Title()
@@ -82,15 +87,15 @@ func groupName(group query.Filter) string {
 	return "These runs"
 }
 
-func groupTone(group query.Filter) Tone {
-	if group.Bucket == "" || group.Bucket == query.AnyFailure {
+func groupTone(group api.Filter) Tone {
+	if group.Bucket == "" || group.Bucket == api.AnyFailure {
 		return ToneBad
 	}
 	return bucketTone(group.Bucket)
 }
 
 // ContrastSentence says in plain text what sets the runs apart most, or why nothing does.
-func ContrastSentence(c query.Contrast) string {
+func ContrastSentence(c api.Contrast) string {
 	switch {
 	case c.Runs == 0:
 		return "There are no such runs in this period."
@@ -98,13 +103,13 @@ func ContrastSentence(c query.Contrast) string {
 		return "There are no followed runs to set these against. A run is followed when it meets a rule, from the skill's text or its rules file."
 	case len(c.Traits) > 0 && c.Traits[0].SetsApart:
 		t := c.Traits[0]
-		subject := traitKind(t.Kind) + " " + t.Value
-		if t.Kind == query.KindWith {
+		subject := t.KindTitle() + " " + t.Value
+		if t.Kind == api.KindWith {
 			subject = t.Value + " loaded too"
 		}
-		return fmt.Sprintf("%s of these runs had %s, against %s of the followed ones.", formatRate(t.InGroup), subject, formatRate(t.InFollowed))
+		return fmt.Sprintf("%s of these runs had %s, against %s of the followed ones.", format.Rate(t.InGroup), subject, format.Rate(t.InFollowed))
 	case min(c.Runs, c.Followed) < fewRuns:
-		return fmt.Sprintf("Too few runs to tell: %s against %s followed.", formatCount(c.Runs), formatCount(c.Followed))
+		return fmt.Sprintf("Too few runs to tell: %s against %s followed.", format.Count(c.Runs), format.Count(c.Followed))
 	}
 	return "Nothing sets these runs apart: every difference is slight, or within what chance explains."
 }
@@ -113,40 +118,40 @@ func ContrastSentence(c query.Contrast) string {
 func groupTabs(b filterBar) []tab {
 	group, _ := b.filter.ContrastGroups()
 	var tabs []tab
-	for _, bucket := range append([]triage.Bucket{query.AnyFailure}, triage.Failures()...) {
-		tabs = append(tabs, tab{Link{bucketTitle(bucket), b.url(b.filter.AnyOutcome().WithBucket(bucket))}, bucket == group.Bucket})
+	for _, bucket := range append([]triage.Bucket{api.AnyFailure}, triage.Failures()...) {
+		tabs = append(tabs, tab{Link{api.BucketTitle(bucket), b.url(b.filter.AnyOutcome().WithBucket(bucket))}, bucket == group.Bucket})
 	}
 	return tabs
 }
 
 // formValues are the page's parameters that a form with the named fields must keep.
-func formValues(p Page, f query.Filter, fields ...string) url.Values {
+func formValues(p Page, f api.Filter, fields ...string) url.Values {
 	return filterBar{p, f}.without(fields...)
 }
 
-func sideName(f query.Filter, s query.Side) string {
+func sideName(f api.Filter, s api.Side) string {
 	if s.Version != "" {
 		return s.Version
 	}
-	return formatPeriod(s.From, s.To, f.Location())
+	return format.Period(s.From, s.To, f.Location())
 }
 
-func measureName(m query.Measure) string {
+func measureName(m api.Measure) string {
 	if m.Metric != "" {
 		return m.Metric.Title()
 	}
 	return m.Bucket.Title()
 }
 
-func measureURL(f query.Filter, side query.Side, m query.Measure) string {
+func measureURL(f api.Filter, side api.Side, m api.Measure) string {
 	if m.Metric != "" {
 		return rateURL(side.Runs(f), m.Metric)
 	}
-	return RunsURL(side.Runs(f).WithBucket(m.Bucket))
+	return api.RunsURL(side.Runs(f).WithBucket(m.Bucket))
 }
 
 // measureReading says what the difference means: more of a rate is better, and more of a bucket is worse.
-func measureReading(m query.Measure) (string, Tone) {
+func measureReading(m api.Measure) (string, Tone) {
 	switch reading := m.Difference.Reading; {
 	case reading == stats.TooFew:
 		return "Too few runs to tell", ToneNeutral
@@ -171,7 +176,7 @@ func formatPoints(d float64) string {
 }
 
 // differenceScale returns where a difference lies in a plot that holds all of c's intervals, with nought in the middle.
-func differenceScale(c query.Comparison) func(float64) string {
+func differenceScale(c api.Comparison) func(float64) string {
 	reach := 2 * stats.Margin
 	for _, m := range c.Measures {
 		if m.A.N > 0 && m.B.N > 0 {

@@ -8,16 +8,17 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/cause"
+	"github.com/skilltriage/skilltriage/internal/core/format"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
-	"github.com/skilltriage/skilltriage/internal/query"
 )
 
 // filterBar builds the links of a page's filter bar. Each is the page's own address with some parameters changed.
 type filterBar struct {
 	page   Page
-	filter query.Filter
+	filter api.Filter
 }
 
 // option is one entry of a menu.
@@ -28,7 +29,7 @@ type option struct {
 }
 
 // values returns the parameters that show f on this page, with those that are the page's own.
-func (b filterBar) values(f query.Filter) url.Values {
+func (b filterBar) values(f api.Filter) url.Values {
 	q := b.page.URL.Query()
 	for _, name := range []string{"from", "to", "range", "source", "tz", "reported", "cursor"} {
 		q.Del(name)
@@ -48,7 +49,7 @@ func (b filterBar) onSkillPage() bool { return strings.HasPrefix(b.page.URL.Path
 
 func (b filterBar) path() string { return b.page.URL.EscapedPath() }
 
-func (b filterBar) url(f query.Filter) string { return pageURL(b.path(), b.values(f)) }
+func (b filterBar) url(f api.Filter) string { return pageURL(b.path(), b.values(f)) }
 
 // without returns the page's parameters less the named ones.
 func (b filterBar) without(names ...string) url.Values {
@@ -69,7 +70,7 @@ func (b filterBar) permalink() string {
 }
 
 func (b filterBar) saveURL() string {
-	return pageURL("/postmortems/new", url.Values{"view": {b.url(b.filter.Absolute())}})
+	return api.NewPostmortemPage.URL(url.Values{"view": {b.url(b.filter.Absolute())}})
 }
 
 // skills leads from the overview to a skill's page and back. A version or a rule belongs to one skill, so it stays behind.
@@ -81,9 +82,9 @@ func (b filterBar) skills(names []string) []option {
 		case !b.onSkillPage() && b.path() != "/":
 			return b.url(f.WithSkill(name))
 		case name == "":
-			return OverviewURL(f.WithSkill(""))
+			return api.OverviewURL(f.WithSkill(""))
 		}
-		return SkillURL(name, f)
+		return api.SkillURL(name, f)
 	}
 	return options("All skills", names, f.Skill, link)
 }
@@ -102,20 +103,20 @@ func options(all string, values []string, current string, link func(string) stri
 
 func (b filterBar) ranges() []option {
 	var out []option
-	for _, r := range []query.Range{"24h", "7d", query.DefaultRange, "90d", "365d", query.AllTime} {
+	for _, r := range []api.Range{"24h", "7d", api.DefaultRange, "90d", "365d", api.AllTime} {
 		out = append(out, option{Link: Link{rangeTitle(r), b.url(b.filter.Last(r))}, current: r == b.filter.Range})
 	}
 	return out
 }
 
-func rangeTitle(r query.Range) string {
+func rangeTitle(r api.Range) string {
 	switch d := r.Duration(); {
 	case d == 0:
 		return "All time"
 	case strings.HasSuffix(string(r), "h"):
-		return "Last " + formatCountOf(d/time.Hour, "hour")
+		return "Last " + format.CountOf(d/time.Hour, "hour")
 	default:
-		return "Last " + formatCountOf(d/(24*time.Hour), "day")
+		return "Last " + format.CountOf(d/(24*time.Hour), "day")
 	}
 }
 
@@ -124,7 +125,7 @@ func (b filterBar) timeTitle() string {
 	if f.Range != "" {
 		return rangeTitle(f.Range) + " · " + f.Location().String()
 	}
-	return formatPeriod(f.From, f.To, f.Location()) + " · " + f.Location().String()
+	return format.Period(f.From, f.To, f.Location()) + " · " + f.Location().String()
 }
 
 // localField writes a bound as the value of a datetime-local input.
@@ -147,7 +148,7 @@ func sourceTitle(s run.Source) string {
 	switch s {
 	case run.Eval:
 		return "Evals"
-	case query.AllSources:
+	case api.AllSources:
 		return "Production and evals"
 	}
 	return "Production"
@@ -155,7 +156,7 @@ func sourceTitle(s run.Source) string {
 
 func (b filterBar) sources() []option {
 	var out []option
-	for _, s := range []run.Source{"", run.Eval, query.AllSources} {
+	for _, s := range []run.Source{"", run.Eval, api.AllSources} {
 		out = append(out, option{Link: Link{sourceTitle(s), b.sourceURL(s)}, current: s == b.filter.Source})
 	}
 	return out
@@ -167,22 +168,10 @@ func (b filterBar) sourceURL(s run.Source) string {
 	return b.url(f)
 }
 
-func bucketTitle(b triage.Bucket) string {
-	switch b {
-	case "":
-		return "All buckets"
-	case query.AnyChecked:
-		return "Checked"
-	case query.AnyFailure:
-		return "Any failure"
-	}
-	return b.Title()
-}
-
 func (b filterBar) buckets() []option {
 	var out []option
-	for _, bucket := range append([]triage.Bucket{"", query.AnyFailure}, triage.Buckets()...) {
-		link := Link{bucketTitle(bucket), b.url(b.filter.WithBucket(bucket).WithCause(""))}
+	for _, bucket := range append([]triage.Bucket{"", api.AnyFailure}, triage.Buckets()...) {
+		link := Link{api.BucketTitle(bucket), b.url(b.filter.WithBucket(bucket).WithCause(""))}
 		out = append(out, option{link, bucket == b.filter.Bucket, bucketTone(bucket)})
 	}
 	return out
@@ -196,7 +185,7 @@ func (b filterBar) causes(causes []cause.Cause) []option {
 	return out
 }
 
-func (b filterBar) attribute(a query.AttributeChoice) []option {
+func (b filterBar) attribute(a api.AttributeChoice) []option {
 	var out []option
 	for _, v := range a.Values {
 		out = append(out, option{Link: Link{v, b.url(b.filter.WithAttr(a.Name, v))}, current: v == b.filter.Attrs[a.Name]})
@@ -216,40 +205,23 @@ type chip struct{ name, value, href string }
 // chips returns the filters that the bar's buttons do not already spell out.
 func (b filterBar) chips() []chip {
 	var out []chip
-	q := b.filter.Values()
-	for _, name := range slices.Sorted(maps.Keys(q)) {
-		if !slices.Contains([]string{"skill", "version", "from", "to", "range", "tz", "source", "reported"}, name) {
-			label, value := chipText(name, q.Get(name))
-			out = append(out, chip{label, value, pageURL(b.path(), b.without(name))})
+	for _, name := range slices.Sorted(maps.Keys(b.filter.Attrs)) {
+		out = append(out, chip{name, cmp.Or(b.filter.Attrs[name], "not set"), pageURL(b.path(), b.without(api.AttrPrefix+name))})
+	}
+	for _, t := range b.filter.Terms() {
+		if t.Label != "" {
+			out = append(out, chip{t.Label, t.Title(), pageURL(b.path(), b.without(t.Param))})
 		}
 	}
 	return out
 }
 
-func chipText(name, value string) (label, text string) {
-	if attr, ok := strings.CutPrefix(name, "attr."); ok {
-		return attr, cmp.Or(value, "not set")
-	}
-	switch name {
-	case "bucket":
-		return name, bucketTitle(triage.Bucket(value))
-	case "cause":
-		return name, cause.Cause(value).Title()
-	case "rival":
-		return "outranked by", value
-	case "with":
-		return "loaded with", value
-	case "name_only":
-		return "listed by name only", value
-	case "q":
-		return "search", value
-	case "stale":
-		return "version", "stale"
-	case "loaded":
-		return "skill", "loaded"
-	}
-	return strings.ReplaceAll(name, "_", " "), value
-}
-
 // clearURL keeps the skill and the period.
 func (b filterBar) clearURL() string { return b.url(b.filter.Period().WithSkill(b.filter.Skill)) }
+
+func pageURL(path string, q url.Values) string {
+	if len(q) == 0 {
+		return path
+	}
+	return path + "?" + q.Encode()
+}

@@ -15,12 +15,12 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/api"
 )
 
 // FilterBar shows f, which must be resolved, and offers to change, copy and save it. It keeps any parameters that are
 // the page's own.
-func FilterBar(p Page, f query.Filter, c query.Choices) templ.Component {
+func FilterBar(p Page, f api.Filter, c api.Choices) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -694,7 +694,7 @@ func timeMenu(b filterBar) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = menu("time", b.timeTitle(), b.filter.Range != query.DefaultRange).Render(templ.WithChildren(ctx, templ_7745c5c3_Var26), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = menu("time", b.timeTitle(), b.filter.Range != api.DefaultRange).Render(templ.WithChildren(ctx, templ_7745c5c3_Var26), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -702,7 +702,7 @@ func timeMenu(b filterBar) templ.Component {
 	})
 }
 
-func attributeMenu(b filterBar, attributes []query.AttributeChoice) templ.Component {
+func attributeMenu(b filterBar, attributes []api.AttributeChoice) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -9,7 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/api"
+	"github.com/skilltriage/skilltriage/internal/core/format"
 )
 
 func june(day, hour int) time.Time { return time.Date(2024, 6, day, hour, 0, 0, 0, time.UTC) }
@@ -17,18 +18,18 @@ func june(day, hour int) time.Time { return time.Date(2024, 6, day, hour, 0, 0, 
 func TestFormats(t *testing.T) {
 	berlin := time.FixedZone("CEST", 2*3600)
 	for _, c := range [][2]string{
-		{formatCountOf(1, "run"), "1 run"},
-		{formatCountOf(12000, "run"), "12,000 runs"},
-		{formatShare(0, 0), "–"},
-		{formatShare(0, 5), "0%"},
-		{formatShare(1, 1000), "<1%"},
-		{formatShare(999, 1000), ">99%"},
-		{formatDuration(59999 * time.Millisecond), "59.9 s"},
-		{formatDuration(94 * time.Second), "1 min 34 s"},
-		{formatPeriod(june(4, 0), june(5, 0), time.UTC), "4 Jun 2024"},
-		{formatPeriod(june(3, 22), june(10, 22), berlin), "4 Jun – 10 Jun 2024"},
-		{formatPeriod(june(4, 9), june(4, 10), berlin), "4 Jun 2024, 11:00–12:00"},
-		{formatPeriod(time.Time{}, june(4, 10), time.UTC), "Before 4 Jun 2024, 10:00"},
+		{format.CountOf(1, "run"), "1 run"},
+		{format.CountOf(12000, "run"), "12,000 runs"},
+		{format.Share(0, 0), "–"},
+		{format.Share(0, 5), "0%"},
+		{format.Share(1, 1000), "<1%"},
+		{format.Share(999, 1000), ">99%"},
+		{format.Duration(59999 * time.Millisecond), "59.9 s"},
+		{format.Duration(94 * time.Second), "1 min 34 s"},
+		{format.Period(june(4, 0), june(5, 0), time.UTC), "4 Jun 2024"},
+		{format.Period(june(3, 22), june(10, 22), berlin), "4 Jun – 10 Jun 2024"},
+		{format.Period(june(4, 9), june(4, 10), berlin), "4 Jun 2024, 11:00–12:00"},
+		{format.Period(time.Time{}, june(4, 10), time.UTC), "Before 4 Jun 2024, 10:00"},
 		{axisCount(0) + " " + axisCount(1500), "0 1.5k"},
 		{shellQuote("it's; x"), `"it's; x"`},
 	} {
@@ -40,11 +41,11 @@ func TestFormats(t *testing.T) {
 
 func TestLinksSurviveAnyName(t *testing.T) {
 	for _, c := range [][2]string{
-		{RunURL("a/b#c?d%e", nil), "/runs/a%2Fb%23c%3Fd%25e"},
-		{RunURL("..", nil), "/runs/-?id=.."},
-		{RunURL("-", nil), "/runs/-?id=-"},
-		{SkillURL("team/deploy", query.Filter{Skill: "other", Version: "1+b"}), "/skills/team%2Fdeploy?version=1%2Bb"},
-		{DiffURL(".", "a", "b"), "/skills/-/diff?a=a&b=b&skill=."},
+		{api.RunURL("a/b#c?d%e", nil), "/runs/a%2Fb%23c%3Fd%25e"},
+		{api.RunURL("..", nil), "/runs/-?id=.."},
+		{api.RunURL("-", nil), "/runs/-?id=-"},
+		{api.SkillURL("team/deploy", api.Filter{Skill: "other", Version: "1+b"}), "/skills/team%2Fdeploy?version=1%2Bb"},
+		{api.DiffURL(".", "a", "b"), "/skills/-/diff?a=a&b=b&skill=."},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])
@@ -54,7 +55,7 @@ func TestLinksSurviveAnyName(t *testing.T) {
 
 func TestFilterBarKeepsThePagesOwnParameters(t *testing.T) {
 	address, _ := url.Parse("/compare?a=v1&attr.model=m&cursor=c&range=7d&stale=false")
-	f, _ := query.ParseFilter(address.Query())
+	f, _ := api.ParseFilter(address.Query())
 	f.From, f.To = june(1, 0), june(8, 0)
 	bar := filterBar{Page{URL: *address}, f}
 	if got, want := bar.saveURL(), "/postmortems/new?view="+url.QueryEscape("/compare?a=v1&attr.model=m&from=2024-06-01T00%3A00%3A00Z&stale=false&to=2024-06-08T00%3A00%3A00Z"); got != want {

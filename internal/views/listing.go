@@ -11,6 +11,7 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/core/coverage"
 	"github.com/skilltriage/skilltriage/internal/core/derive"
+	"github.com/skilltriage/skilltriage/internal/core/format"
 	"github.com/skilltriage/skilltriage/internal/core/rule"
 )
 
@@ -103,7 +104,7 @@ func passagesOf(t coverage.Text) []passage {
 		}
 	}
 	if more := len(t.Lines) - shown; more > 0 {
-		passages = append(passages, passage{lines: []textLine{{text: "(" + formatCountOf(more, "more line") + ")"}}})
+		passages = append(passages, passage{lines: []textLine{{text: "(" + format.CountOf(more, "more line") + ")"}}})
 	}
 	return append(passages, unplaced...)
 }
@@ -123,7 +124,7 @@ func textFoldTitle(passages []passage) string {
 		readers += p.readers
 	}
 	if readers > 0 {
-		title += " · " + formatCountOf(readers, "instruction") + " for a reader"
+		title += " · " + format.CountOf(readers, "instruction") + " for a reader"
 	}
 	return title
 }

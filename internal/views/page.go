@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/api"
 )
 
 // Page is what the layout needs to know about the request.
@@ -38,18 +38,18 @@ type tab struct {
 // nav carries the page's period, time zone and source along to the pages that have a filter bar.
 func (p Page) nav() []tab {
 	// A filter with a mistake in it has already been answered with an error page, whose links carry nothing.
-	f, _ := query.ParseFilter(p.URL.Query())
+	f, _ := api.ParseFilter(p.URL.Query())
 	f = f.Period()
 	section, _, _ := strings.Cut(strings.TrimPrefix(p.URL.Path, "/"), "/")
 	return []tab{
-		{Link{"Overview", OverviewURL(f)}, section == "" || section == "skills"},
-		{Link{"Runs", RunsURL(f)}, section == "runs"},
-		{Link{"Rates", RatesURL(f)}, section == "rates"},
-		{Link{"Changes", ChangesURL(f)}, section == "changes"},
-		{Link{"Compare", CompareURL(f)}, section == "compare"},
-		{Link{"Postmortems", "/postmortems"}, section == "postmortems"},
-		{Link{"Audit", pageURL("/audit", f.Values())}, section == "audit"},
-		{Link{"Sources", "/sources"}, section == "sources"},
+		{Link{"Overview", api.OverviewURL(f)}, section == "" || section == "skills"},
+		{Link{"Runs", api.RunsURL(f)}, section == "runs"},
+		{Link{"Rates", api.RatesURL(f)}, section == "rates"},
+		{Link{"Changes", api.ChangesURL(f)}, section == "changes"},
+		{Link{"Compare", api.CompareURL(f)}, section == "compare"},
+		{Link{"Postmortems", api.PostmortemsPage.Path()}, section == "postmortems"},
+		{Link{"Audit", api.AuditPage.URL(f.Values())}, section == "audit"},
+		{Link{"Sources", api.SourcesPage.Path()}, section == "sources"},
 	}
 }
 
@@ -68,18 +68,18 @@ const (
 	TabCompare  SkillTab = "Compare"
 )
 
-func skillTabs(name string, f query.Filter, current SkillTab) []tab {
+func skillTabs(name string, f api.Filter, current SkillTab) []tab {
 	at := func(t SkillTab, href string) tab { return tab{Link{string(t), href}, t == current} }
 	period := f.Period().WithSkill(name)
 	return []tab{
-		at(TabSummary, SkillURL(name, f)),
-		at(TabText, TextURL(name, f.AnyOutcome())),
-		at(TabRuns, RunsURL(f.WithSkill(name))),
-		at(TabRates, RatesURL(period)),
-		at(TabChanges, ChangesURL(period)),
-		at(TabCompare, CompareURL(period)),
-		at(TabRules, RulesURL(name, period)),
-		at(TabVersions, VersionsURL(name, period)),
+		at(TabSummary, api.SkillURL(name, f)),
+		at(TabText, api.TextURL(name, f.AnyOutcome())),
+		at(TabRuns, api.RunsURL(f.WithSkill(name))),
+		at(TabRates, api.RatesURL(period)),
+		at(TabChanges, api.ChangesURL(period)),
+		at(TabCompare, api.CompareURL(period)),
+		at(TabRules, api.RulesURL(name, period)),
+		at(TabVersions, api.VersionsURL(name, period)),
 	}
 }
 

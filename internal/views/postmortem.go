@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltriage/skilltriage/internal/api"
+	"github.com/skilltriage/skilltriage/internal/api/postmortem"
+	"github.com/skilltriage/skilltriage/internal/core/format"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
-	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/server/postmortem"
 )
 
 // PostmortemForm is a postmortem that has not been saved yet.
@@ -16,15 +17,12 @@ type PostmortemForm struct {
 	View         postmortem.View
 	Title, Notes string
 	// Runs are on offer, and Chosen holds the ids of those that are ticked. MoreRuns is other ids as typed, one a line.
-	Runs     []query.JudgedRun
+	Runs     []api.JudgedRun
 	Chosen   []string
 	MoreRuns string
 	// Problem says why the form was not accepted.
 	Problem string
 }
-
-// PostmortemURL is a postmortem's permanent link.
-func PostmortemURL(id string) string { return "/postmortems/" + id }
 
 func viewTitle(v postmortem.View) string {
 	switch v.Kind {
@@ -46,7 +44,7 @@ func viewFacts(v postmortem.View, searched bool) []fact {
 	facts := []fact{
 		{"View", viewTitle(v)},
 		{"Skill", cmp.Or(f.Skill, "All skills")},
-		{"Period", formatPeriod(f.From, f.To, f.Location()) + " " + f.Location().String()},
+		{"Period", format.Period(f.From, f.To, f.Location()) + " " + f.Location().String()},
 		{"Source", sourceTitle(f.Source)},
 	}
 	if f.Version != "" {
@@ -65,12 +63,12 @@ func viewFacts(v postmortem.View, searched bool) []fact {
 }
 
 func savedLine(p postmortem.Postmortem) string {
-	line := "Saved " + formatTime(p.SavedAt, p.View.Filter.Location()) + " " + p.View.Filter.Location().String()
+	line := "Saved " + format.Time(p.SavedAt, p.View.Filter.Location()) + " " + p.View.Filter.Location().String()
 	if p.Author != "" {
 		line += " by " + p.Author
 	}
 	if p.ErasedRuns > 0 {
-		line += "; " + formatCountOf(p.ErasedRuns, "chosen run") + " erased since"
+		line += "; " + format.CountOf(p.ErasedRuns, "chosen run") + " erased since"
 	}
 	return line
 }
@@ -87,10 +85,10 @@ func frozenReleases(p postmortem.Postmortem) []Mark {
 }
 
 // frozenRateMarks is empty for a view of all skills, whose rates no one skill's change explains.
-func frozenRateMarks(p postmortem.Postmortem) map[query.Metric][]Mark {
-	marks := map[query.Metric][]Mark{}
+func frozenRateMarks(p postmortem.Postmortem) map[api.Metric][]Mark {
+	marks := map[api.Metric][]Mark{}
 	if f := p.View.Filter; f.Skill != "" {
-		for _, m := range query.Metrics() {
+		for _, m := range api.Metrics() {
 			marks[m] = append(frozenReleases(p), changeMarks(f.AnyOutcome(), m, p.Changes)...)
 		}
 	}

@@ -5,11 +5,12 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/skilltriage/skilltriage/internal/api"
+	"github.com/skilltriage/skilltriage/internal/api/postmortem"
 	"github.com/skilltriage/skilltriage/internal/core/diff"
+	"github.com/skilltriage/skilltriage/internal/core/format"
 	"github.com/skilltriage/skilltriage/internal/core/stats"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
-	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/server/postmortem"
 )
 
 // export writes a postmortem as Markdown, with a table in the place of each chart.
@@ -34,7 +35,7 @@ func PostmortemMarkdown(origin string, p postmortem.Postmortem) string {
 func (e *export) opening() {
 	e.heading(1, e.Title)
 	e.text(savedLine(e.Postmortem) + ".")
-	e.links(Link{"This postmortem", e.origin + PostmortemURL(e.ID)}, Link{"The live view", e.origin + e.View.String()})
+	e.links(Link{"This postmortem", e.origin + api.PostmortemPage.Path(e.ID)}, Link{"The live view", e.origin + e.View.String()})
 	var filters []string
 	for _, f := range viewFacts(e.View, e.Searched) {
 		filters = append(filters, f.name+": "+f.value)
@@ -51,10 +52,10 @@ func (e *export) changes() {
 		e.heading(2, "What changed")
 	}
 	for _, c := range e.Changes {
-		e.text(c.Skill + ": " + ChangeSentence(c))
+		e.text(c.Skill + ": " + c.Sentence())
 		var suspects []string
 		for _, s := range c.Suspects {
-			suspects = append(suspects, fmt.Sprintf("Suspect: %s %s %s.", traitKind(s.Kind), traitValue(s.Trait), suspectEvidence(c, s)))
+			suspects = append(suspects, fmt.Sprintf("Suspect: %s %s %s.", s.KindTitle(), s.ValueTitle(), suspectEvidence(c, s)))
 		}
 		e.list(suspects)
 	}
@@ -66,7 +67,7 @@ func (e *export) chosenRuns() {
 		e.heading(2, "Chosen runs")
 	}
 	for _, r := range e.Runs {
-		e.links(Link{r.ID + ", " + formatTime(r.Time, zone), e.origin + RunURL(r.ID, zone)})
+		e.links(Link{r.ID + ", " + format.Time(r.Time, zone), e.origin + api.RunURL(r.ID, zone)})
 		var lines []string
 		for _, v := range r.Verdicts {
 			lines = append(lines, v.Bucket.Title()+": "+v.Finding+" ("+verdictDetail(v)+")")
@@ -111,7 +112,7 @@ func (e *export) holdouts() {
 	var rows [][]string
 	for _, h := range e.Holdouts.Rows {
 		rows = append(rows, []string{
-			cmp.Or(h.Value, "not set"), h.Version, formatSpan(h.Overdue()), formatCount(h.Runs), formatTime(h.Last, e.View.Filter.Location()),
+			cmp.Or(h.Value, "not set"), h.Version, formatSpan(h.Overdue()), format.Count(h.Runs), format.Time(h.Last, e.View.Filter.Location()),
 		})
 	}
 	e.table("Who ran an old version", []string{e.Holdouts.Attribute, "Old version", "Ran on for", "Runs", "Last loaded"}, rows)
@@ -124,7 +125,7 @@ func (e *export) comparisons() {
 		var rows [][]string
 		for _, t := range e.Contrast.Traits {
 			if t.SetsApart {
-				rows = append(rows, []string{traitKind(t.Kind), t.Value, rateText(t.InGroup), rateText(t.InFollowed)})
+				rows = append(rows, []string{t.KindTitle(), t.Value, rateText(t.InGroup), rateText(t.InFollowed)})
 			}
 		}
 		e.table("What sets them apart", []string{"Kind", "Value", "These runs", "Followed runs"}, rows)
@@ -133,7 +134,7 @@ func (e *export) comparisons() {
 	e.comparison("Two periods", e.TwoPeriods)
 }
 
-func (e *export) comparison(title string, c *query.Comparison) {
+func (e *export) comparison(title string, c *api.Comparison) {
 	if c == nil {
 		return
 	}
@@ -155,19 +156,19 @@ func (e *export) distribution() {
 	for _, b := range append(failuresBySize(e.Distribution), otherOutcomes(e.Distribution)...) {
 		var causes []string
 		for _, c := range b.Causes {
-			causes = append(causes, causeText(c.Cause, c.Rival)+" "+formatCount(c.Count))
+			causes = append(causes, causeText(c.Cause, c.Rival)+" "+format.Count(c.Count))
 		}
-		rows = append(rows, []string{b.Bucket.Title(), formatCount(b.Count), strings.Join(causes, ", ")})
+		rows = append(rows, []string{b.Bucket.Title(), format.Count(b.Count), strings.Join(causes, ", ")})
 	}
 	e.table("Why it failed", []string{"Bucket", "Verdicts", "Causes"}, rows)
 }
 
 func (e *export) rates() {
 	var rows [][]string
-	for _, m := range query.Metrics() {
+	for _, m := range api.Metrics() {
 		var misses []string
 		for _, miss := range missBars(e.View.Filter, m, e.Misses[m]) {
-			misses = append(misses, miss.Label+" "+formatCount(miss.Count))
+			misses = append(misses, miss.Label+" "+format.Count(miss.Count))
 		}
 		rows = append(rows, []string{m.Title(), rateText(e.Rates.Total.Of(m)), strings.Join(misses, ", ")})
 	}
@@ -178,7 +179,7 @@ func (e *export) rates() {
 func (e *export) ratesOverTime() {
 	var rows [][]string
 	for _, p := range e.Rates.Points {
-		rows = append(rows, ratesRow(formatPeriod(p.T, p.End, e.View.Filter.Location()), p.Rates))
+		rows = append(rows, ratesRow(format.Period(p.T, p.End, e.View.Filter.Location()), p.Rates))
 	}
 	e.table("Rates per "+string(e.Rates.Step), ratesColumns("Period"), rows)
 }
@@ -188,17 +189,17 @@ func (e *export) timelines() {
 	e.timeline("Versions in use "+perStep(e.VersionsInUse), e.VersionsInUse, func(key string) string { return cmp.Or(key, "not known") })
 }
 
-func (e *export) timeline(title string, t query.Timeline, name func(key string) string) {
+func (e *export) timeline(title string, t api.Timeline, name func(key string) string) {
 	var rows [][]string
 	for _, p := range t.Periods {
 		var counts []string
 		for _, key := range t.Keys {
 			if n := p.Counts[key]; n > 0 {
-				counts = append(counts, name(key)+" "+formatCount(n))
+				counts = append(counts, name(key)+" "+format.Count(n))
 			}
 		}
 		if counts != nil {
-			rows = append(rows, []string{formatPeriod(p.From, p.To, e.View.Filter.Location()), strings.Join(counts, ", ")})
+			rows = append(rows, []string{format.Period(p.From, p.To, e.View.Filter.Location()), strings.Join(counts, ", ")})
 		}
 	}
 	e.table(title, []string{"Period", "Verdicts"}, rows)
@@ -209,9 +210,9 @@ func (e *export) skills() {
 	for _, u := range e.Skills {
 		failures := "not checked"
 		if u.Checked() > 0 {
-			failures = formatCount(u.Failures())
+			failures = format.Count(u.Failures())
 		}
-		rows = append(rows, append(ratesRow(u.Skill, e.SkillRates[u.Skill].Total), formatCount(u.Checked()), failures))
+		rows = append(rows, append(ratesRow(u.Skill, e.SkillRates[u.Skill].Total), format.Count(u.Checked()), failures))
 	}
 	e.table("Skills", append(ratesColumns("Skill"), "Checked", "Failures"), rows)
 }
@@ -228,8 +229,8 @@ func ratesColumns(first string) []string {
 	return []string{first, "Verdicts", "Activation", "Compliance"}
 }
 
-func ratesRow(name string, r query.Rates) []string {
-	return []string{name, formatCount(r.Verdicts()), rateText(r.Activation), rateText(r.Compliance)}
+func ratesRow(name string, r api.Rates) []string {
+	return []string{name, format.Count(r.Verdicts()), rateText(r.Activation), rateText(r.Compliance)}
 }
 
 // rateText writes "61% (412/675, 57–65%)", or a dash for a rate with no runs.
@@ -237,5 +238,5 @@ func rateText(r stats.Rate) string {
 	if r.N == 0 {
 		return "–"
 	}
-	return formatRate(r) + " (" + rateDetail(r) + ")"
+	return format.Rate(r) + " (" + rateDetail(r) + ")"
 }

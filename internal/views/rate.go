@@ -3,23 +3,24 @@ package views
 import (
 	"fmt"
 
+	"github.com/skilltriage/skilltriage/internal/api"
+	"github.com/skilltriage/skilltriage/internal/core/format"
 	"github.com/skilltriage/skilltriage/internal/core/stats"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
-	"github.com/skilltriage/skilltriage/internal/query"
 )
 
 // rateDetail writes "412/675, 57–65%".
 func rateDetail(r stats.Rate) string {
-	return fmt.Sprintf("%s/%s, %s", formatCount(r.K), formatCount(r.N), formatInterval(r.Interval()))
+	return fmt.Sprintf("%s/%s, %s", format.Count(r.K), format.Count(r.N), format.Interval(r.Interval()))
 }
 
 // rateURL links to the runs that a rate is taken over.
-func rateURL(f query.Filter, m query.Metric) string {
-	return RunsURL(f.AnyOutcome().WithTally(m, query.Counted))
+func rateURL(f api.Filter, m api.Metric) string {
+	return api.RunsURL(f.AnyOutcome().WithTally(m, api.Counted))
 }
 
 // linkedPoints are ratePoints that lead to their runs, for s read under f.
-func linkedPoints(f query.Filter, m query.Metric, s query.Series) []LinePoint {
+func linkedPoints(f api.Filter, m api.Metric, s api.Series) []LinePoint {
 	points := ratePoints(m, s)
 	for i, p := range points {
 		if p.N > 0 {
@@ -30,7 +31,7 @@ func linkedPoints(f query.Filter, m query.Metric, s query.Series) []LinePoint {
 }
 
 // ratePoints lays a metric out over the whole range of s. One empty point fills each gap.
-func ratePoints(m query.Metric, s query.Series) []LinePoint {
+func ratePoints(m api.Metric, s api.Series) []LinePoint {
 	var points []LinePoint
 	edge := s.From
 	for _, p := range s.Points {
@@ -54,15 +55,15 @@ func ratePoints(m query.Metric, s query.Series) []LinePoint {
 	return points
 }
 
-func metricMeaning(m query.Metric) string {
-	if m == query.Activation {
+func metricMeaning(m api.Metric) string {
+	if m == api.Activation {
 		return "Loaded in time, of the runs that needed it"
 	}
 	return "No rule broken, of the runs that loaded it in time"
 }
 
 // missBars has a bar for each cause of a metric's misses, and for each rival that outranked the skill.
-func missBars(f query.Filter, m query.Metric, misses []query.Miss) []Bar {
+func missBars(f api.Filter, m api.Metric, misses []api.Miss) []Bar {
 	most := 8
 	if len(misses) == most+1 {
 		most++
@@ -74,16 +75,16 @@ func missBars(f query.Filter, m query.Metric, misses []query.Miss) []Bar {
 		switch {
 		case miss.Rival != "":
 			label = "outranked by " + miss.Rival
-		case miss.Cause != "" && m == query.Activation:
+		case miss.Cause != "" && m == api.Activation:
 			label = miss.Cause.Title()
 		case miss.Cause != "":
 			label += ": " + miss.Cause.Title()
 		}
-		href := RunsURL(all.WithBucket(miss.Bucket).WithCause(miss.Cause).WithRival(miss.Rival))
+		href := api.RunsURL(all.WithBucket(miss.Bucket).WithCause(miss.Cause).WithRival(miss.Rival))
 		bars = append(bars, Bar{Label: label, Href: href, Count: miss.Runs, Tone: bucketTone(miss.Bucket)})
 	}
 	if len(misses) > most {
-		rest := Bar{Label: "in " + formatCountOf(len(misses)-most, "other way"), Tone: ToneNeutral}
+		rest := Bar{Label: "in " + format.CountOf(len(misses)-most, "other way"), Tone: ToneNeutral}
 		for _, miss := range misses[most:] {
 			rest.Count += miss.Runs
 		}

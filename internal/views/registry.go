@@ -1,41 +1,32 @@
 package views
 
 import (
+	"fmt"
 	"net/url"
 	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/skilltriage/skilltriage/internal/api"
+	"github.com/skilltriage/skilltriage/internal/core/hub"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
-	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/skillhub"
 )
 
-// AuditURL links to the registry versions and runs that f picks.
-func AuditURL(f query.Filter) string { return pageURL("/audit", f.Values()) }
-
-// SnapshotURL links to the page of a registry's version.
-func SnapshotURL(registry, id string, zone *time.Location) string {
-	q := query.Filter{Zone: zone}.Values()
-	q.Set("registry", registry)
-	return pageURL("/audit/versions/"+url.PathEscape(id), q)
-}
-
 // auditOfAllRuns links to what the terms find among the runs of all time and sources.
-func auditOfAllRuns(terms query.AuditTerms, zone *time.Location) string {
-	return AuditURL(query.Filter{Source: query.AllSources, Range: query.AllTime, Zone: zone}.WithAudit(terms))
+func auditOfAllRuns(terms api.AuditTerms, zone *time.Location) string {
+	return api.AuditURL(api.Filter{Source: api.AllSources, Range: api.AllTime, Zone: zone}.WithAudit(terms))
 }
 
 // runsOfVersion narrows f to the runs that executed a registry's version.
-func runsOfVersion(f query.Filter, registry, id string) query.Filter {
+func runsOfVersion(f api.Filter, registry, id string) api.Filter {
 	terms := f.Audit.AuditTerms
 	terms.Registry, terms.VersionID = registry, id
 	return f.WithAudit(terms)
 }
 
 // mismatching narrows f to the runs that differ from their registry.
-func mismatching(f query.Filter) query.Filter {
+func mismatching(f api.Filter) api.Filter {
 	terms := f.Audit.AuditTerms
 	terms.Mismatch = true
 	return f.WithAudit(terms)
@@ -43,18 +34,18 @@ func mismatching(f query.Filter) query.Filter {
 
 type namedFinding struct {
 	name string
-	skillhub.Finding
+	hub.Finding
 }
 
-func findingsOf(c skillhub.Comparison) []namedFinding {
+func findingsOf(c hub.Comparison) []namedFinding {
 	return []namedFinding{{"Version id", c.VersionID}, {"Compliance digest", c.ComplianceDigest}, {"Package digest", c.PackageDigest}}
 }
 
 func (f namedFinding) badge() (Tone, string) {
 	switch f.Result {
-	case skillhub.Matches:
+	case hub.Matches:
 		return ToneGood, "✓ Matches"
-	case skillhub.Differs:
+	case hub.Differs:
 		return ToneBad, "≠ Differs"
 	}
 	return ToneNeutral, "Cannot be checked"
@@ -85,3 +76,6 @@ func isWebAddress(address string) bool {
 	u, err := url.Parse(address)
 	return err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
 }
+
+// shortHash returns the first 12 characters of a hash.
+func shortHash(hash string) string { return fmt.Sprintf("%.12s", hash) }

@@ -7,12 +7,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/backtest"
 	"github.com/skilltriage/skilltriage/internal/core/cause"
 	"github.com/skilltriage/skilltriage/internal/core/coverage"
+	"github.com/skilltriage/skilltriage/internal/core/format"
 	"github.com/skilltriage/skilltriage/internal/core/rule"
-	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/store"
 )
 
 // BacktestFragment names the parts of the rules page that follow the editor's text.
@@ -31,13 +31,13 @@ const (
 
 // RulesEditor is the state of a skill's rules page.
 type RulesEditor struct {
-	Filter  query.Filter
-	Choices query.Choices
+	Filter  api.Filter
+	Choices api.Choices
 	// Project is the one of the Projects with a copy of the skill whose rules are shown, or empty if there is none.
 	Project  string
 	Projects []string
 	// Sets are the saved rule sets, the one in use first.
-	Sets []store.RuleSet
+	Sets []api.RuleSet
 	// Base names the set that was in use when editing began.
 	Base string
 
@@ -45,7 +45,7 @@ type RulesEditor struct {
 	Draft    string
 	Rules    *rule.Set
 	Mistakes rule.Mistakes
-	Backtest Fetched[query.Backtest]
+	Backtest Fetched[api.Backtest]
 	Text     Fetched[coverage.Text]
 
 	// Saved, Refused and Overtaken say how saving just went: well, stopped by mistakes, or stopped by another's change.
@@ -59,10 +59,10 @@ type RulesEditor struct {
 // Rejudging is how many runs have been judged again. Total is 0 while they are being found.
 type Rejudging struct{ Done, Total int }
 
-// InUse returns the rule set in use, which is zero if none was ever saved.
-func (e *RulesEditor) InUse() store.RuleSet {
+// InUse returns the rule set in use, which is empty if none was ever saved.
+func (e *RulesEditor) InUse() api.RuleSet {
 	if len(e.Sets) == 0 {
-		return store.RuleSet{}
+		return api.RuleSet{ID: "0"}
 	}
 	return e.Sets[0]
 }
@@ -79,7 +79,7 @@ func (e *RulesEditor) Edited() bool { return e.Draft != e.InUse().Source }
 
 // URL returns the page's address, and whether the draft fits in it.
 func (e *RulesEditor) URL() (href string, fits bool) {
-	plain := RulesURL(e.Filter.Skill, e.Filter)
+	plain := api.RulesURL(e.Filter.Skill, e.Filter)
 	if !e.Edited() {
 		return plain, true
 	}
@@ -87,7 +87,7 @@ func (e *RulesEditor) URL() (href string, fits bool) {
 	// The filter bar drops an empty parameter, and an emptied editor must stay empty.
 	q.Set("draft", cmp.Or(e.Draft, "\n"))
 	q.Set("base", e.Base)
-	if href = skillSubURL(e.Filter.Skill, "/rules", q); len(href) > maxDraftURL {
+	if href = api.RulesPage.URL(q, e.Filter.Skill); len(href) > maxDraftURL {
 		return plain, false
 	}
 	return href, true
@@ -99,11 +99,11 @@ func (e *RulesEditor) SavedURL() string { return e.urlWith("saved", "true") }
 func (e *RulesEditor) urlWith(name, value string) string {
 	q := e.Filter.Values()
 	q.Set(name, value)
-	return skillSubURL(e.Filter.Skill, "/rules", q)
+	return api.RulesPage.URL(q, e.Filter.Skill)
 }
 
 func (e *RulesEditor) backtestURL() string {
-	return skillSubURL(e.Filter.Skill, "/rules/backtest", e.Filter.Values())
+	return api.BacktestForm.URL(e.Filter.Values(), e.Filter.Skill)
 }
 
 func (e *RulesEditor) rows() int { return min(max(strings.Count(e.Draft, "\n")+3, 14), 40) }
@@ -118,7 +118,7 @@ func (e *RulesEditor) pointAt(m rule.Mistake) string {
 }
 
 // tested returns the filter for the runs that the backtest judged.
-func (e *RulesEditor) tested() query.Filter {
+func (e *RulesEditor) tested() api.Filter {
 	if b := e.Backtest.Value; b.Cut && b.Runs > 0 {
 		return e.Filter.Between(b.Oldest, b.Newest.Add(time.Millisecond))
 	}
@@ -131,11 +131,11 @@ func (e *RulesEditor) testedNote() string {
 	if b.Report == nil || b.Runs == 0 || e.Mistakes != nil {
 		return ""
 	}
-	note := formatCountOf(b.Runs, "run")
+	note := format.CountOf(b.Runs, "run")
 	if b.Cut {
 		note = "the latest " + note + " only"
 	}
-	first, last := formatDate(b.Oldest, zone), formatDate(b.Newest, zone)
+	first, last := format.Date(b.Oldest, zone), format.Date(b.Newest, zone)
 	if first != last {
 		first += " – " + last
 	}
@@ -152,30 +152,30 @@ func (e *RulesEditor) headline() string {
 	case changed == 0:
 		return "No verdict would change."
 	default:
-		return fmt.Sprintf("%s of %s would change.", formatCount(changed), formatCountOf(b.Runs, "verdict"))
+		return fmt.Sprintf("%s of %s would change.", format.Count(changed), format.CountOf(b.Runs, "verdict"))
 	}
 }
 
 func bucketShift(c backtest.BucketCount) (text, class string) {
 	switch shift := c.After - c.Before; {
 	case shift > 0:
-		return "+" + formatCount(shift), ""
+		return "+" + format.Count(shift), ""
 	case shift < 0:
-		return "−" + formatCount(-shift), ""
+		return "−" + format.Count(-shift), ""
 	}
 	return "–", "muted"
 }
 
-func talliesNote(rules []query.RuleTally) string {
+func talliesNote(rules []api.RuleTally) string {
 	if len(rules) == 0 {
 		return ""
 	}
 	return "How each ended, also in runs where the skill did not load"
 }
 
-func ruleResultURL(f query.Filter, r *rule.Rule, result cause.Cause) string {
+func ruleResultURL(f api.Filter, r *rule.Rule, result cause.Cause) string {
 	f.Rule, f.Result = r.ID, result
-	return RunsURL(f)
+	return api.RunsURL(f)
 }
 
 func sentencePhrases(s rule.Sentence) []phrase {
@@ -186,8 +186,8 @@ func sentencePhrases(s rule.Sentence) []phrase {
 	return list
 }
 
-func ruleOrigin(set store.RuleSet) string {
-	origin := map[string]string{store.RulesFromAPI: "API", store.RulesFromSync: "skilltriage sync", store.RulesFromDashboard: "Dashboard"}[set.Origin]
+func ruleOrigin(set api.RuleSet) string {
+	origin := map[string]string{api.RulesFromAPI: "API", api.RulesFromSync: "skilltriage sync", api.RulesFromDashboard: "Dashboard"}[set.Origin]
 	if set.Author == "" {
 		return origin
 	}
@@ -195,7 +195,7 @@ func ruleOrigin(set store.RuleSet) string {
 }
 
 // ruleIDs lists the rules of a saved set.
-func ruleIDs(set store.RuleSet) string {
+func ruleIDs(set api.RuleSet) string {
 	rules, _ := rule.Parse([]byte(set.Source))
 	var ids []string
 	for _, r := range rules.All() {

@@ -10,44 +10,40 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/cause"
+	"github.com/skilltriage/skilltriage/internal/core/format"
+	"github.com/skilltriage/skilltriage/internal/core/hub"
 	"github.com/skilltriage/skilltriage/internal/core/rule"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
-	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/skillhub"
 )
 
 // RunView is a run as seen for one of its verdicts.
 type RunView struct {
-	query.JudgedRun
+	api.JudgedRun
 	// Lead is the verdict that the page explains, and nil for a run that has none.
 	Lead *triage.Verdict
 	Zone *time.Location
 	// FirstCall is the place in the list from which the timeline is drawn in full.
 	FirstCall int
 
-	Alike    query.Alike
-	Texts    query.Texts
-	Marked   query.MarkedText
-	Registry []skillhub.Check
-	// A query that failed costs only its own panel.
-	TextsErr, RegistryErr error
+	Alike    Fetched[api.Alike]
+	Texts    Fetched[api.Texts]
+	Registry Fetched[[]hub.Check]
+	Marked   api.MarkedText
 }
 
 // link leads to a page or action under the run, and keeps the verdict and the time zone. The rest is pairs of name and value.
-func (r RunView) link(suffix string, pairs ...string) string {
-	q := query.Filter{Zone: r.Zone, Skill: r.skill()}.Values()
+func (r RunView) link(route api.Route, pairs ...string) string {
+	q := api.Filter{Zone: r.Zone, Skill: r.skill()}.Values()
 	for pair := range slices.Chunk(pairs, 2) {
 		q.Set(pair[0], pair[1])
 	}
-	return runSubURL(r.Run.ID, suffix, q)
+	return route.URL(q, r.Run.ID)
 }
 
-// VerdictURL links to a run's page, led by the verdict of f's skill and in f's time zone.
-func VerdictURL(id string, f query.Filter) string {
-	return runSubURL(id, "", query.Filter{Zone: f.Zone, Skill: f.Skill}.Values())
-}
+func (r RunView) url() string { return r.link(api.RunPage) }
 
 func (r RunView) skill() string {
 	if r.Lead == nil {
@@ -57,27 +53,27 @@ func (r RunView) skill() string {
 }
 
 // period is what a link to another page carries along: the run's source and a range that holds it.
-func (r RunView) period() query.Filter {
-	f := r.Alike.Filter.Period()
+func (r RunView) period() api.Filter {
+	f := r.Alike.Value.Filter.Period()
 	f.Source, f.Zone = r.Run.Source, r.Zone
 	return f
 }
 
 func (r RunView) alikeLink() Link {
-	f := r.Alike.Filter
+	f := r.Alike.Value.Filter
 	f.Zone = r.Zone
 	when := "in the last 30 days"
 	if f.Range == "" {
 		when = "in the 30 days around it"
 	}
-	return Link{formatCountOf(r.Alike.Runs, "run") + " like this " + when, RunsURL(f)}
+	return Link{format.CountOf(r.Alike.Value.Runs, "run") + " like this " + when, api.RunsURL(f)}
 }
 
 func (r RunView) saveURL() string {
-	return pageURL("/postmortems/new", url.Values{"view": {r.link("")}})
+	return api.NewPostmortemPage.URL(url.Values{"view": {r.url()}})
 }
 
-func (r RunView) jsonURL() string { return "/api/v1" + RunURL(r.Run.ID, nil) }
+func (r RunView) jsonURL() string { return api.RunRoute.Path(r.Run.ID) }
 
 // wentWrong reports whether there is any point in setting the run beside one that went right.
 func (r RunView) wentWrong() bool {
@@ -162,7 +158,7 @@ func (r RunView) phraseAt(text, base string, codes []string) (phrase, bool) {
 
 // turnURL leads to another turn of the session, seen for the same skill.
 func (r RunView) turnURL(turn int) string {
-	return VerdictURL(r.Turns()[turn].ID, query.Filter{Zone: r.Zone, Skill: r.skill()})
+	return api.VerdictURL(r.Turns()[turn].ID, api.Filter{Zone: r.Zone, Skill: r.skill()})
 }
 
 // codeIn returns the commands and paths that an account of the outcomes can hold, longest first.

@@ -6,12 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/diff"
+	"github.com/skilltriage/skilltriage/internal/core/format"
+	"github.com/skilltriage/skilltriage/internal/core/hub"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
-	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/skillhub"
 )
 
 // remark is one thing that is known, or not known, about the text that the agent had.
@@ -47,14 +48,14 @@ func (r RunView) quoteRemark() remark {
 
 // depth says how far down the text the rule first stands.
 func (r RunView) depth() string {
-	body := strings.TrimRight(r.Texts.Had.Body, "\r\n")
+	body := strings.TrimRight(r.Texts.Value.Had.Body, "\r\n")
 	found := skill.FindQuotes(body, r.quotes())
 	if len(found) == 0 {
 		return ""
 	}
 	line := slices.MinFunc(found, func(a, b skill.Lines) int { return cmp.Compare(a.First, b.First) }).First
 	lines := strings.Count(body, "\n") + 1
-	return fmt.Sprintf(", at line %d of %d, %s of the way down", line, lines, formatShare(line, lines))
+	return fmt.Sprintf(", at line %d of %d, %s of the way down", line, lines, format.Share(line, lines))
 }
 
 // quotes returns the wordings of the rule that the verdict turns on.
@@ -70,10 +71,10 @@ func (r RunView) versionRemark() remark {
 	switch {
 	case v.Stale:
 		m := r.staleRemark()
-		m.link = Link{"Who else runs an old one", VersionsURL(v.Skill, r.period())}
+		m.link = Link{"Who else runs an old one", api.VersionsURL(v.Skill, r.period())}
 		return m
 	case v.UnknownVersion:
-		return remark{triage.No, "The text that ran is none of the published versions.", Link{"Versions", VersionsURL(v.Skill, r.period())}}
+		return remark{triage.No, "The text that ran is none of the published versions.", Link{"Versions", api.VersionsURL(v.Skill, r.period())}}
 	case v.Current == nil:
 		return remark{text: "No version was published then, so nothing can be said about staleness. “skilltriage sync” sends a skill's history from git."}
 	case v.Had == nil:
@@ -115,7 +116,7 @@ func (r RunView) reachRemark() remark {
 
 // registryRemark brings a mismatch up from the foot of the page.
 func (r RunView) registryRemark() remark {
-	if slices.ContainsFunc(r.Registry, func(c skillhub.Check) bool { return c.Skill == r.Lead.Skill && c.Mismatch() }) {
+	if slices.ContainsFunc(r.Registry.Value, func(c hub.Check) bool { return c.Skill == r.Lead.Skill && c.Mismatch() }) {
 		return remark{triage.No, "A version id or digest that the run recorded differs from the registry's.", Link{"See which", "#registry"}}
 	}
 	return remark{}
@@ -141,7 +142,7 @@ func (r RunView) companyRemark() remark {
 		return remark{good: triage.Yes, text: "No other skill is known to have been loaded with it."}
 	}
 	disregarded := r.period().WithSkill(r.Lead.Skill).WithBucket(triage.Disregarded)
-	return remark{text: "Loaded with " + strings.Join(others, ", ") + ", which may say otherwise.", link: Link{"What sets such runs apart", CompareURL(disregarded)}}
+	return remark{text: "Loaded with " + strings.Join(others, ", ") + ", which may say otherwise.", link: Link{"What sets such runs apart", api.CompareURL(disregarded)}}
 }
 
 func recoveryRemark(v *triage.Verdict) remark {
@@ -178,7 +179,7 @@ func proofRemark(v *triage.Verdict) remark {
 }
 
 // textDiff compares two texts. A body seen in a run has no frontmatter, so beside one a file loses its own.
-func textDiff(before, after query.SkillText, quotes []string) diff.Diff {
+func textDiff(before, after api.SkillText, quotes []string) diff.Diff {
 	if before.Observed || after.Observed {
 		return diff.Texts(skill.Canonical(before.Body), skill.Canonical(after.Body), quotes)
 	}
@@ -216,9 +217,9 @@ func (r RunView) identityOf(v *skill.Version) identity {
 	}
 	var tokens []string
 	for _, n := range v.Tokens {
-		tokens = append(tokens, formatCount(n))
+		tokens = append(tokens, format.Count(n))
 	}
-	return identity{v.Label, v.CanonicalHash, strings.Join(tokens, " or "), formatTime(v.PublishedAt, r.Zone)}
+	return identity{v.Label, v.CanonicalHash, strings.Join(tokens, " or "), format.Time(v.PublishedAt, r.Zone)}
 }
 
 // identities returns the text that ran, in the record's own words where it has any, and the one that was current.
@@ -229,7 +230,7 @@ func (r RunView) identities() (had, current identity) {
 	if in := v.Injection; in != nil {
 		had.hash = in.BodySHA256
 		if in.Tokens > 0 {
-			had.tokens = formatCount(in.Tokens)
+			had.tokens = format.Count(in.Tokens)
 		}
 		// A version has two hashes, and only like can be compared with like.
 		if v.Had != nil && v.Current != nil && in.BodySHA256 == v.Had.FileHash {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/skilltriage/skilltriage/internal/core/format"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
 )
@@ -91,7 +92,7 @@ func (r RunView) selectionNote() string {
 	}
 	note := "Candidates not recorded"
 	if s.Candidates != nil {
-		note = formatCountOf(len(s.Candidates), "candidate")
+		note = format.CountOf(len(s.Candidates), "candidate")
 	}
 	switch {
 	case s.Selected == nil:
@@ -99,7 +100,7 @@ func (r RunView) selectionNote() string {
 	case len(s.Selected) == 0:
 		note += ", none selected"
 	default:
-		note += ", " + formatCount(len(s.Selected)) + " selected"
+		note += ", " + format.Count(len(s.Selected)) + " selected"
 	}
 	if s.Selector != "" {
 		note += " by " + s.Selector
@@ -140,7 +141,7 @@ func (row candidateRow) tone() Tone {
 
 func foldTitle(shown, folded int) string {
 	if shown == 0 {
-		return formatCountOf(folded, "candidate")
+		return format.CountOf(folded, "candidate")
 	}
-	return formatCountOf(folded, "more candidate")
+	return format.CountOf(folded, "more candidate")
 }

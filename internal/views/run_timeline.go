@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/api"
+	"github.com/skilltriage/skilltriage/internal/core/format"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
@@ -127,7 +129,7 @@ func (r RunView) draws(s stretch[timelineRow]) bool {
 }
 
 func (r RunView) stretchURL(s stretch[timelineRow]) string {
-	return r.link("", "first", strconv.Itoa(s.rows[0].place)) + "#" + callAnchor(s.rows[0].call.I)
+	return r.link(api.RunPage, "first", strconv.Itoa(s.rows[0].place)) + "#" + callAnchor(s.rows[0].call.I)
 }
 
 // callsSummary writes "31 calls, 2 failed, 2 min 25 s".
@@ -139,12 +141,12 @@ func callsSummary(calls []run.Call) string {
 		}
 		took += callTime(&calls[i])
 	}
-	summary := formatCountOf(len(calls), "call")
+	summary := format.CountOf(len(calls), "call")
 	if failed > 0 {
-		summary += ", " + formatCount(failed) + " failed"
+		summary += ", " + format.Count(failed) + " failed"
 	}
 	if took > 0 {
-		summary += ", " + formatDuration(took)
+		summary += ", " + format.Duration(took)
 	}
 	return summary
 }
@@ -192,7 +194,7 @@ func callGaps(c *run.Call) (gaps []string) {
 		gaps = append(gaps, "its calls are missing")
 	}
 	if c.Overlaps > 0 {
-		gaps = append(gaps, "ran on in the background for "+formatCountOf(c.Overlaps, "call"))
+		gaps = append(gaps, "ran on in the background for "+format.CountOf(c.Overlaps, "call"))
 	}
 	return gaps
 }
@@ -213,5 +215,5 @@ func hasDetail(c *run.Call) bool {
 }
 
 func (r RunView) detailURL(row timelineRow) string {
-	return r.link("/call", "place", strconv.Itoa(row.place))
+	return r.link(api.CallPage, "place", strconv.Itoa(row.place))
 }

@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltriage/skilltriage/internal/api"
+	"github.com/skilltriage/skilltriage/internal/core/format"
 	"github.com/skilltriage/skilltriage/internal/core/run"
-	"github.com/skilltriage/skilltriage/internal/query"
 )
 
 // SimilarView sets a run beside one in which the same skill did its job.
@@ -17,7 +18,7 @@ type SimilarView struct {
 	// Good has no Run if there is no such run.
 	Good RunView
 	// Matches are the runs to choose from, best first.
-	Matches []query.Match
+	Matches []api.Match
 }
 
 // contrast is one fact of both runs.
@@ -111,7 +112,7 @@ func onlyOffered(r, other RunView) string {
 	return nameList(names)
 }
 
-func matchDetail(m query.Match) string {
+func matchDetail(m api.Match) string {
 	return fmt.Sprintf("shares %s of the words, %s of the calls and %s of the attributes",
-		formatPercent(m.Score.Request), formatPercent(m.Score.Calls), formatPercent(m.Score.Attributes))
+		format.Percent(m.Score.Request), format.Percent(m.Score.Calls), format.Percent(m.Score.Attributes))
 }

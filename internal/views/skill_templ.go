@@ -12,8 +12,9 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"slices"
 
+	"github.com/skilltriage/skilltriage/internal/api"
+	"github.com/skilltriage/skilltriage/internal/core/format"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
-	"github.com/skilltriage/skilltriage/internal/query"
 )
 
 // versionsShown is how many versions a skill's page compares. The rest are on the versions page.
@@ -21,21 +22,21 @@ const versionsShown = 8
 
 // SkillData is all that a skill's page shows. Its filter names the skill.
 type SkillData struct {
-	Filter  query.Filter
-	Choices query.Choices
+	Filter  api.Filter
+	Choices api.Choices
 	// Releases are the published versions, oldest first.
 	Releases      []skill.Version
-	Changes       Fetched[[]query.Change]
-	Usage         Fetched[query.Usage]
-	Distribution  Fetched[query.Distribution]
-	Rates         Fetched[query.Series]
-	Misses        Fetched[query.Misses]
-	VersionRates  Fetched[[]query.VersionRates]
-	Failures      Fetched[query.Timeline]
-	VersionsInUse Fetched[query.Timeline]
+	Changes       Fetched[[]api.Change]
+	Usage         Fetched[api.Usage]
+	Distribution  Fetched[api.Distribution]
+	Rates         Fetched[api.Series]
+	Misses        Fetched[api.Misses]
+	VersionRates  Fetched[[]api.VersionRates]
+	Failures      Fetched[api.Timeline]
+	VersionsInUse Fetched[api.Timeline]
 	// Latest is the failing runs or, where there are none, any.
-	Latest Fetched[query.RunList]
-	Rules  Fetched[[]query.RuleTally]
+	Latest Fetched[api.RunList]
+	Rules  Fetched[[]api.RuleTally]
 }
 
 // Skill says why a skill fails, how often, and since when.
@@ -96,7 +97,7 @@ func Skill(p Page, d SkillData) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = Panel(Box{ID: "changes", Title: "What changed", More: Link{"All changes", ChangesURL(f.AnyOutcome())}, Err: d.Changes.Err}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = Panel(Box{ID: "changes", Title: "What changed", More: Link{"All changes", api.ChangesURL(f.AnyOutcome())}, Err: d.Changes.Err}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -292,15 +293,15 @@ func releaseMarks(releases []skill.Version) []Mark {
 	for i, v := range releases {
 		marks[i] = Mark{At: v.PublishedAt, Label: "Version " + v.Label}
 		if i > 0 {
-			marks[i].Href = DiffURL(v.Skill, releases[i-1].Label, v.Label)
+			marks[i].Href = api.DiffURL(v.Skill, releases[i-1].Label, v.Label)
 		}
 	}
 	return marks
 }
 
-func (d SkillData) rateMarks() map[query.Metric][]Mark {
-	marks := map[query.Metric][]Mark{}
-	for _, m := range query.Metrics() {
+func (d SkillData) rateMarks() map[api.Metric][]Mark {
+	marks := map[api.Metric][]Mark{}
+	for _, m := range api.Metrics() {
 		marks[m] = append(releaseMarks(d.Releases), changeMarks(d.Filter.AnyOutcome(), m, d.Changes.Value)...)
 	}
 	return marks
@@ -352,7 +353,7 @@ func latestRuns(d SkillData) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = Panel(Box{ID: "latest", Title: title, More: Link{"See all", RunsURL(f)}, Flush: true, Err: list.Err}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Panel(Box{ID: "latest", Title: title, More: Link{"See all", api.RunsURL(f)}, Flush: true, Err: list.Err}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -361,7 +362,7 @@ func latestRuns(d SkillData) templ.Component {
 }
 
 // UsagePanel says how a skill was listed and loaded.
-func UsagePanel(f query.Filter, u Fetched[query.Usage]) templ.Component {
+func UsagePanel(f api.Filter, u Fetched[api.Usage]) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -402,7 +403,7 @@ func UsagePanel(f query.Filter, u Fetched[query.Usage]) templ.Component {
 				var templ_7745c5c3_Var10 string
 				templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(figure.title)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `skill.templ`, Line: 135, Col: 23}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `skill.templ`, Line: 136, Col: 23}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 				if templ_7745c5c3_Err != nil {
@@ -436,7 +437,7 @@ func UsagePanel(f query.Filter, u Fetched[query.Usage]) templ.Component {
 }
 
 // VersionRatesPanel compares the newest versions of f's skill.
-func VersionRatesPanel(f query.Filter, versions Fetched[[]query.VersionRates]) templ.Component {
+func VersionRatesPanel(f api.Filter, versions Fetched[[]api.VersionRates]) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -469,7 +470,7 @@ func VersionRatesPanel(f query.Filter, versions Fetched[[]query.VersionRates]) t
 }
 
 // textsSeen offers the diff between the last two texts that were loaded, which needs no history or rules.
-func textsSeen(name string, inUse query.Timeline) templ.Component {
+func textsSeen(name string, inUse api.Timeline) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -501,9 +502,9 @@ func textsSeen(name string, inUse query.Timeline) templ.Component {
 				}
 				ctx = templ.InitializeContext(ctx)
 				var templ_7745c5c3_Var14 string
-				templ_7745c5c3_Var14, templ_7745c5c3_Err = templ.JoinStringErrs(formatCountOf(n, "version"))
+				templ_7745c5c3_Var14, templ_7745c5c3_Err = templ.JoinStringErrs(format.CountOf(n, "version"))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `skill.templ`, Line: 159, Col: 32}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `skill.templ`, Line: 160, Col: 33}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var14))
 				if templ_7745c5c3_Err != nil {
@@ -514,9 +515,9 @@ func textsSeen(name string, inUse query.Timeline) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var15 string
-				templ_7745c5c3_Var15, templ_7745c5c3_Err = templruntime.NewAttributeExpression(DiffURL(name, labels[n-2], labels[n-1])).ResolveURL(ctx)
+				templ_7745c5c3_Var15, templ_7745c5c3_Err = templruntime.NewAttributeExpression(api.DiffURL(name, labels[n-2], labels[n-1])).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `skill.templ`, Line: 160, Col: 52}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `skill.templ`, Line: 161, Col: 56}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var15)
 				if templ_7745c5c3_Err != nil {

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/api"
+	"github.com/skilltriage/skilltriage/internal/core/format"
 	"github.com/skilltriage/skilltriage/internal/core/run"
-	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/store"
 )
 
 // Recipe is how to import one runtime's logs.
@@ -44,13 +44,13 @@ func wordsFor(field run.Field) fieldWords {
 	}[field]
 }
 
-func runtimeName(r *query.Runtime) string { return cmp.Or(r.Name, "Unnamed") }
+func runtimeName(r *api.Runtime) string { return cmp.Or(r.Name, "Unnamed") }
 
-func runtimeRunsURL(r *query.Runtime, source run.Source) string {
-	return RunsURL(query.Filter{Source: source}.WithAttr("runtime", r.Name).Last(query.AllTime))
+func runtimeRunsURL(r *api.Runtime, source run.Source) string {
+	return api.RunsURL(api.Filter{Source: source}.WithAttr("runtime", r.Name).Last(api.AllTime))
 }
 
-func (c sourceColumn) tone(r *query.Runtime) Tone {
+func (c sourceColumn) tone(r *api.Runtime) Tone {
 	if r.With[c.field] == r.Runs && r.With[c.detail] == r.Runs {
 		return ToneGood
 	}
@@ -58,25 +58,25 @@ func (c sourceColumn) tone(r *query.Runtime) Tone {
 }
 
 func formatHour(start time.Time) string {
-	return formatDate(start, time.UTC) + start.UTC().Format(", 15:04–15:") + "59"
+	return format.Date(start, time.UTC) + start.UTC().Format(", 15:04–15:") + "59"
 }
 
-func hasGaps(runtimes []*query.Runtime) bool {
-	return slices.ContainsFunc(runtimes, func(r *query.Runtime) bool { return len(r.Gaps) > 0 })
+func hasGaps(runtimes []*api.Runtime) bool {
+	return slices.ContainsFunc(runtimes, func(r *api.Runtime) bool { return len(r.Gaps) > 0 })
 }
 
-func hasRejections(runtimes []*query.Runtime) bool {
-	return slices.ContainsFunc(runtimes, func(r *query.Runtime) bool { return r.Rejected > 0 })
+func hasRejections(runtimes []*api.Runtime) bool {
+	return slices.ContainsFunc(runtimes, func(r *api.Runtime) bool { return r.Rejected > 0 })
 }
 
 // onlyEvalRuns reports whether there are runs, and yet none that the other pages show unasked.
-func onlyEvalRuns(runtimes []*query.Runtime) bool {
+func onlyEvalRuns(runtimes []*api.Runtime) bool {
 	return len(runtimes) > 0 && runtimes[0].Runs > 0 &&
-		!slices.ContainsFunc(runtimes, func(r *query.Runtime) bool { return r.Runs > r.EvalRuns })
+		!slices.ContainsFunc(runtimes, func(r *api.Runtime) bool { return r.Runs > r.EvalRuns })
 }
 
-func refusalWords(reason store.RefusalReason) string {
-	return map[store.RefusalReason]string{
-		store.NoToken: "No token", store.WrongToken: "Wrong token", store.NotAllowed: "Its token does not allow this",
+func refusalWords(reason api.RefusalReason) string {
+	return map[api.RefusalReason]string{
+		api.NoToken: "No token", api.WrongToken: "Wrong token", api.NotAllowed: "Its token does not allow this",
 	}[reason]
 }

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/coverage"
 	"github.com/skilltriage/skilltriage/internal/core/derive"
+	"github.com/skilltriage/skilltriage/internal/core/format"
 	"github.com/skilltriage/skilltriage/internal/core/rule"
-	"github.com/skilltriage/skilltriage/internal/query"
 )
 
 // highlightsShown fills two rows of a wide page.
@@ -15,10 +16,10 @@ const highlightsShown = 4
 
 // TextData is a skill's text as a coverage report.
 type TextData struct {
-	Filter   query.Filter
-	Choices  query.Choices
+	Filter   api.Filter
+	Choices  api.Choices
 	Text     coverage.Text
-	Coverage Fetched[query.Coverage]
+	Coverage Fetched[api.Coverage]
 	// Projects have a copy of their own, and the one of Project is shown.
 	Projects []string
 	Project  string
@@ -29,12 +30,9 @@ type TextData struct {
 	Progress *Rejudging
 }
 
-// TextURL links to a skill's text.
-func TextURL(name string, f query.Filter) string { return skillSubURL(name, "/text", f.Values()) }
-
 // LineURL links to the line of a skill's text that has a rule.
-func LineURL(name string, f query.Filter, id string) string {
-	return TextURL(name, f) + "#" + itemAnchor(id)
+func LineURL(name string, f api.Filter, id string) string {
+	return api.TextURL(name, f) + "#" + itemAnchor(id)
 }
 
 func itemAnchor(id string) string { return "rule-" + id }
@@ -44,10 +42,10 @@ func (d TextData) runsURL(id string, g coverage.Group) string {
 	q := d.Filter.Values()
 	q.Set("show", string(g))
 	if id == "" {
-		return skillSubURL(d.Filter.Skill, "/text", q) + "#text"
+		return api.TextPage.URL(q, d.Filter.Skill) + "#text"
 	}
 	q.Set("line", id)
-	return skillSubURL(d.Filter.Skill, "/text", q) + "#" + itemAnchor(id)
+	return api.TextPage.URL(q, d.Filter.Skill) + "#" + itemAnchor(id)
 }
 
 func (d TextData) known() bool { return len(d.Text.Lines) > 0 || len(d.Text.Items) > 0 }
@@ -57,7 +55,7 @@ func (d TextData) headline() string {
 	if all == 0 {
 		return "No instruction could be read from this text"
 	}
-	return fmt.Sprintf("%d of %s can be checked", checkable, formatCountOf(all, "instruction"))
+	return fmt.Sprintf("%d of %s can be checked", checkable, format.CountOf(all, "instruction"))
 }
 
 func (d TextData) tone(item coverage.Item) Tone {
@@ -120,11 +118,11 @@ var outcomeGroups = []coverage.Group{coverage.Done, coverage.Skipped, coverage.F
 // outcomeFigures say how an item's rule ended.
 func outcomeFigures(item coverage.Item, t coverage.Tally) (figures []lineFigure) {
 	if due := t.Count(coverage.Due); item.Need != nil && due > 0 {
-		figures = append(figures, lineFigure{"needed " + formatCount(due), coverage.Due})
+		figures = append(figures, lineFigure{"needed " + format.Count(due), coverage.Due})
 	}
 	for _, g := range outcomeGroups {
 		if n := t.Count(g); n > 0 {
-			figures = append(figures, lineFigure{groupWord(item, g) + " " + formatCount(n), g})
+			figures = append(figures, lineFigure{groupWord(item, g) + " " + format.Count(n), g})
 		}
 	}
 	if figures == nil && forbids(item) && t.Count(coverage.Uses) > 0 {
@@ -147,20 +145,20 @@ func usageFiguresOf(item coverage.Item, t coverage.Tally) (figures []lineFigure)
 // usesFigure says in how many uses something happened, and of how many that is not known.
 func usesFigure(what string, n int, t coverage.Tally) lineFigure {
 	uses, unseen := t.Count(coverage.Uses), t.Count(coverage.Unseen)
-	text := fmt.Sprintf("%s in %s of %s", what, formatCount(n), formatCountOf(uses, "use"))
+	text := fmt.Sprintf("%s in %s of %s", what, format.Count(n), format.CountOf(uses, "use"))
 	if unseen == uses {
-		text = "not known in " + formatCountOf(uses, "use")
+		text = "not known in " + format.CountOf(uses, "use")
 	} else if unseen > 0 {
-		text += " (" + formatCount(unseen) + " not known)"
+		text += " (" + format.Count(unseen) + " not known)"
 	}
 	return lineFigure{text, coverage.Uses}
 }
 
 // errorShare leaves out the calls whose end is not known, and says so.
 func errorShare(t coverage.Tally) string {
-	text := formatCount(t.FailedTimes) + " of " + formatCountOf(t.KnownTimes(), "time")
+	text := format.Count(t.FailedTimes) + " of " + format.CountOf(t.KnownTimes(), "time")
 	if t.UnknownTimes > 0 {
-		text += " (" + formatCount(t.UnknownTimes) + " more not known)"
+		text += " (" + format.Count(t.UnknownTimes) + " more not known)"
 	}
 	return text
 }
@@ -178,7 +176,7 @@ func outcomeMix(item coverage.Item, t coverage.Tally) (parts []Bar) {
 // highlightWords is a highlight's sentence around its figure, and the group that the figure leads to.
 func highlightWords(h coverage.Highlight, t coverage.Tally) (lead rule.Sentence, figure lineFigure) {
 	subject, word := h.Item.Subject().Describe(), groupWord(h.Item, h.Group)
-	runs := formatCount(h.Count) + " of " + formatCountOf(h.Of, "run")
+	runs := format.Count(h.Count) + " of " + format.CountOf(h.Of, "run")
 	words := func(text string) rule.Sentence { return rule.Sentence{{Text: text}} }
 	switch {
 	case h.Item.Need != nil:
@@ -191,7 +189,7 @@ func highlightWords(h coverage.Highlight, t coverage.Tally) (lead rule.Sentence,
 		}
 		return append(subject, words(" was")...), usageFiguresOf(h.Item, t)[0]
 	case forbids(h.Item):
-		return append(append(words("The ban on "), subject...), words(" was")...), lineFigure{"broken in " + formatCountOf(h.Count, "run"), h.Group}
+		return append(append(words("The ban on "), subject...), words(" was")...), lineFigure{"broken in " + format.CountOf(h.Count, "run"), h.Group}
 	case h.Group == coverage.Skipped:
 		subject = append(subject, words(" was")...)
 	}

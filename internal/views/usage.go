@@ -5,41 +5,42 @@ import (
 	"math"
 	"slices"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/cause"
+	"github.com/skilltriage/skilltriage/internal/core/format"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
-	"github.com/skilltriage/skilltriage/internal/query"
 )
 
-// usageLinks lead to the runs behind each figure of a query.Usage.
+// usageLinks lead to the runs behind each figure of a api.Usage.
 type usageLinks struct {
 	verdicts, checked, failures, listed, nameOnly, loaded, byModel, byRead, typed, loadFailed, stale, reported string
 }
 
 // linksOf takes the filter under which the usage of the named skill was read.
-func linksOf(f query.Filter, name string) usageLinks {
+func linksOf(f api.Filter, name string) usageLinks {
 	f.Skill = name
-	link := func(f query.Filter, narrow func(*query.Filter)) string {
+	link := func(f api.Filter, narrow func(*api.Filter)) string {
 		narrow(&f)
-		return RunsURL(f)
+		return api.RunsURL(f)
 	}
 	return usageLinks{
-		verdicts:   RunsURL(f),
-		checked:    RunsURL(f.Checked()),
-		failures:   RunsURL(f.Failing()),
-		listed:     link(f.RunsOnly(), func(f *query.Filter) { f.Listed = name }),
-		nameOnly:   link(f.RunsOnly(), func(f *query.Filter) { f.NameOnly = name }),
-		loaded:     link(f, func(f *query.Filter) { f.Loaded = true }),
-		byModel:    link(f, func(f *query.Filter) { f.Loaded, f.Via = true, run.ViaModel }),
-		byRead:     link(f, func(f *query.Filter) { f.Loaded, f.Via = true, run.ViaRead }),
-		typed:      link(f, func(f *query.Filter) { f.Loaded, f.Via = true, run.ViaUser }),
-		loadFailed: RunsURL(f.WithCause(cause.LoadFailed)),
-		stale:      link(f, func(f *query.Filter) { f.Stale = true }),
-		reported:   link(f, func(f *query.Filter) { f.Reported = true }),
+		verdicts:   api.RunsURL(f),
+		checked:    api.RunsURL(f.Checked()),
+		failures:   api.RunsURL(f.Failing()),
+		listed:     link(f.RunsOnly(), func(f *api.Filter) { f.Listed = name }),
+		nameOnly:   link(f.RunsOnly(), func(f *api.Filter) { f.NameOnly = name }),
+		loaded:     link(f, func(f *api.Filter) { f.Loaded = true }),
+		byModel:    link(f, func(f *api.Filter) { f.Loaded, f.Via = true, run.ViaModel }),
+		byRead:     link(f, func(f *api.Filter) { f.Loaded, f.Via = true, run.ViaRead }),
+		typed:      link(f, func(f *api.Filter) { f.Loaded, f.Via = true, run.ViaUser }),
+		loadFailed: api.RunsURL(f.WithCause(cause.LoadFailed)),
+		stale:      link(f, func(f *api.Filter) { f.Stale = true }),
+		reported:   link(f, func(f *api.Filter) { f.Reported = true }),
 	}
 }
 
-// usageFigure is one figure of a query.Usage. It is unknown if the records cannot show that its count of 0 is right.
+// usageFigure is one figure of a api.Usage. It is unknown if the records cannot show that its count of 0 is right.
 type usageFigure struct {
 	title   string
 	count   int64
@@ -47,7 +48,7 @@ type usageFigure struct {
 	unknown bool
 }
 
-func usageFigures(f query.Filter, u query.Usage) []usageFigure {
+func usageFigures(f api.Filter, u api.Usage) []usageFigure {
 	links, viaUnknown := linksOf(f, u.Skill), u.LoadsUnknown || u.ViaUnknown > 0
 	return []usageFigure{
 		{"Listed", u.Listed, links.listed, u.ListingUnknown},
@@ -61,13 +62,13 @@ func usageFigures(f query.Filter, u query.Usage) []usageFigure {
 }
 
 // tableFigures are those for which a table has room.
-func tableFigures(f query.Filter, u query.Usage) []usageFigure { return usageFigures(f, u)[:4] }
+func tableFigures(f api.Filter, u api.Usage) []usageFigure { return usageFigures(f, u)[:4] }
 
 // skillGroups sorts skills by how much is known of them.
-type skillGroups struct{ rated, unrated, unused []query.Usage }
+type skillGroups struct{ rated, unrated, unused []api.Usage }
 
 // groupSkills calls a skill unused only if f leaves all its verdicts in. Of those, the costliest come first.
-func groupSkills(f query.Filter, skills []query.Usage, rates map[string]query.Series) skillGroups {
+func groupSkills(f api.Filter, skills []api.Usage, rates map[string]api.Series) skillGroups {
 	var g skillGroups
 	for _, u := range skills {
 		switch {
@@ -82,7 +83,7 @@ func groupSkills(f query.Filter, skills []query.Usage, rates map[string]query.Se
 			g.unrated = append(g.unrated, u)
 		}
 	}
-	slices.SortStableFunc(g.unused, func(a, b query.Usage) int { return cmp.Compare(b.ListingTokens, a.ListingTokens) })
+	slices.SortStableFunc(g.unused, func(a, b api.Usage) int { return cmp.Compare(b.ListingTokens, a.ListingTokens) })
 	return g
 }
 
@@ -98,13 +99,13 @@ func formatTokens(tokens float64) string {
 	if tokens < 1 {
 		return "<1 token"
 	}
-	return formatCountOf(int64(math.Round(tokens)), "token")
+	return format.CountOf(int64(math.Round(tokens)), "token")
 }
 
-func failureMix(f query.Filter, u query.Usage) []Bar {
+func failureMix(f api.Filter, u api.Usage) []Bar {
 	var parts []Bar
 	for _, b := range triage.Failures() {
-		parts = append(parts, Bar{b.Title(), RunsURL(f.WithSkill(u.Skill).WithBucket(b)), u.Buckets[b], bucketTone(b)})
+		parts = append(parts, Bar{b.Title(), api.RunsURL(f.WithSkill(u.Skill).WithBucket(b)), u.Buckets[b], bucketTone(b)})
 	}
 	return parts
 }

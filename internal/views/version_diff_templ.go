@@ -12,11 +12,11 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/api"
 )
 
 // VersionDiffPage shows how one version of f's skill became another, and offers any other two.
-func VersionDiffPage(p Page, f query.Filter, d query.VersionDiff) templ.Component {
+func VersionDiffPage(p Page, f api.Filter, d api.VersionDiff) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -94,7 +94,7 @@ func VersionDiffPage(p Page, f query.Filter, d query.VersionDiff) templ.Componen
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = CopyLink(DiffURL(f.Skill, before, d.After.Ref)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = CopyLink(api.DiffURL(f.Skill, before, d.After.Ref)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -171,7 +171,7 @@ func VersionDiffPage(p Page, f query.Filter, d query.VersionDiff) templ.Componen
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if d.After.Origin == query.Observed || (d.Before != nil && d.Before.Origin == query.Observed) {
+				if d.After.Origin == api.Observed || (d.Before != nil && d.Before.Origin == api.Observed) {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<p class=\"muted small\">A text seen in runs has no frontmatter, so only the bodies are compared.</p>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -179,7 +179,7 @@ func VersionDiffPage(p Page, f query.Filter, d query.VersionDiff) templ.Componen
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = Panel(Box{ID: "diff", Title: "What changed", More: Link{"All versions", VersionsURL(f.Skill, f.Period())}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Panel(Box{ID: "diff", Title: "What changed", More: Link{"All versions", api.VersionsURL(f.Skill, f.Period())}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -193,7 +193,7 @@ func VersionDiffPage(p Page, f query.Filter, d query.VersionDiff) templ.Componen
 	})
 }
 
-func versionOptions(h query.VersionHistory, selected string, zone *time.Location) templ.Component {
+func versionOptions(h api.VersionHistory, selected string, zone *time.Location) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -256,7 +256,7 @@ func versionOptions(h query.VersionHistory, selected string, zone *time.Location
 	})
 }
 
-func diffSide(name string, v query.VersionInfo, f query.Filter) templ.Component {
+func diffSide(name string, v api.VersionInfo, f api.Filter) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -273,7 +273,7 @@ func diffSide(name string, v query.VersionInfo, f query.Filter) templ.Component 
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		zone, failing := f.Location(), f.Period().Last(query.AllTime).WithSkill(f.Skill).WithVersion(v.Label).Failing()
+		zone, failing := f.Location(), f.Period().Last(api.AllTime).WithSkill(f.Skill).WithVersion(v.Label).Failing()
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "<dt>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
@@ -349,9 +349,9 @@ func diffSide(name string, v query.VersionInfo, f query.Filter) templ.Component 
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var14 string
-		templ_7745c5c3_Var14, templ_7745c5c3_Err = templruntime.NewAttributeExpression(RunsURL(failing)).ResolveURL(ctx)
+		templ_7745c5c3_Var14, templ_7745c5c3_Err = templruntime.NewAttributeExpression(api.RunsURL(failing)).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `version_diff.templ`, Line: 79, Col: 52}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `version_diff.templ`, Line: 79, Col: 56}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var14)
 		if templ_7745c5c3_Err != nil {
@@ -364,7 +364,7 @@ func diffSide(name string, v query.VersionInfo, f query.Filter) templ.Component 
 		var templ_7745c5c3_Var15 string
 		templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(" of " + v.Ref)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `version_diff.templ`, Line: 79, Col: 105}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `version_diff.templ`, Line: 79, Col: 109}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var15))
 		if templ_7745c5c3_Err != nil {

@@ -1,12 +1,12 @@
 package views
 
 import (
-	"net/url"
 	"slices"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/api"
+	"github.com/skilltriage/skilltriage/internal/core/format"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
-	"github.com/skilltriage/skilltriage/internal/query"
 )
 
 // recentVersions is how many versions the history shows unfolded, besides those that have runs.
@@ -14,32 +14,27 @@ const recentVersions = 10
 
 // VersionsData is all that the versions page shows.
 type VersionsData struct {
-	History  query.VersionHistory
-	Adoption Fetched[query.Timeline]
-	Holdouts Fetched[query.Holdouts]
+	History  api.VersionHistory
+	Adoption Fetched[api.Timeline]
+	Holdouts Fetched[api.Holdouts]
 	// Attributes are those by which the holdouts can be split.
 	Attributes []string
 }
 
-// ChangeURL links to the diff that a version of a skill made to the one before it.
-func ChangeURL(name, label string) string {
-	return skillSubURL(name, "/diff", url.Values{"b": {label}})
-}
-
-func holdoutsURL(f query.Filter, attribute string) string {
+func holdoutsURL(f api.Filter, attribute string) string {
 	q := f.Values()
 	q.Set("by", attribute)
-	return skillSubURL(f.Skill, "/versions", q) + "#holdouts"
+	return api.VersionsPage.URL(q, f.Skill) + "#holdouts"
 }
 
-func holdoutRuns(f query.Filter, attribute string, h query.Holdout) query.Filter {
+func holdoutRuns(f api.Filter, attribute string, h api.Holdout) api.Filter {
 	f = f.AnyOutcome()
 	f.Stale, f.Loaded = true, true
 	return f.WithAttr(attribute, h.Value).WithVersion(h.Version)
 }
 
 // foldVersions splits off the old versions that have no runs in the period.
-func foldVersions(all []query.VersionInfo) (shown, folded []query.VersionInfo) {
+func foldVersions(all []api.VersionInfo) (shown, folded []api.VersionInfo) {
 	for i, v := range all {
 		if i < recentVersions || v.Runs > 0 || v.Current {
 			shown = append(shown, v)
@@ -51,8 +46,8 @@ func foldVersions(all []query.VersionInfo) (shown, folded []query.VersionInfo) {
 }
 
 // sameTextAs returns the latest earlier version whose body is that of v, as after a revert or an edit to the description.
-func sameTextAs(h query.VersionHistory, v query.VersionInfo) string {
-	i := slices.IndexFunc(h.Published, func(o query.VersionInfo) bool {
+func sameTextAs(h api.VersionHistory, v api.VersionInfo) string {
+	i := slices.IndexFunc(h.Published, func(o api.VersionInfo) bool {
 		return o.CanonicalHash == v.CanonicalHash && o.PublishedAt.Before(v.PublishedAt)
 	})
 	if i < 0 || v.CanonicalHash == "" {
@@ -62,42 +57,42 @@ func sameTextAs(h query.VersionHistory, v query.VersionInfo) string {
 }
 
 // currentRef is empty if every version is withdrawn.
-func currentRef(h query.VersionHistory) string {
-	if i := slices.IndexFunc(h.Published, func(v query.VersionInfo) bool { return v.Current }); i >= 0 {
+func currentRef(h api.VersionHistory) string {
+	if i := slices.IndexFunc(h.Published, func(v api.VersionInfo) bool { return v.Current }); i >= 0 {
 		return h.Published[i].Ref
 	}
 	return ""
 }
 
-func originTitle(v query.VersionInfo) string {
+func originTitle(v api.VersionInfo) string {
 	switch v.Origin {
 	case skill.FromGit:
 		return "Git"
 	case skill.FromRegistry:
 		return registryName(v.Registry)
-	case query.Observed:
+	case api.Observed:
 		return "Seen in runs"
 	}
 	return "API"
 }
 
 // versionOption names a version in a menu.
-func versionOption(v query.VersionInfo, zone *time.Location) string {
-	return v.Ref + " · " + formatDate(v.PublishedAt, zone)
+func versionOption(v api.VersionInfo, zone *time.Location) string {
+	return v.Ref + " · " + format.Date(v.PublishedAt, zone)
 }
 
 // formatSpan writes a long duration in its largest unit, such as "9 days".
 func formatSpan(d time.Duration) string {
 	switch {
 	case d >= 48*time.Hour:
-		return formatCountOf(d/(24*time.Hour), "day")
+		return format.CountOf(d/(24*time.Hour), "day")
 	case d >= time.Hour:
-		return formatCountOf(d/time.Hour, "hour")
+		return format.CountOf(d/time.Hour, "hour")
 	}
-	return formatCountOf(d/time.Minute, "minute")
+	return format.CountOf(d/time.Minute, "minute")
 }
 
-func longestOverdue(rows []query.Holdout) float64 {
+func longestOverdue(rows []api.Holdout) float64 {
 	longest := time.Minute
 	for _, h := range rows {
 		longest = max(longest, h.Overdue())

@@ -5,16 +5,18 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+
+	"github.com/skilltriage/skilltriage/internal/api"
 )
 
 // Backup copies all of the server's data to dest.
 func (c *Client) Backup(ctx context.Context, dest io.Writer) error {
-	return c.stream(ctx, http.MethodGet, Path("backup"), nil, dest)
+	return c.stream(ctx, http.MethodGet, api.BackupRoute.Path(), nil, dest)
 }
 
 // Restore loads a backup into the server, which must be empty.
 func (c *Client) Restore(ctx context.Context, src io.Reader) error {
-	return c.stream(ctx, http.MethodPost, Path("restore"), src, io.Discard)
+	return c.stream(ctx, http.MethodPost, api.RestoreRoute.Path(), src, io.Discard)
 }
 
 // stream is Call for bodies of any size: one attempt, with no timeout and nothing held in memory.

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
+
+	"github.com/skilltriage/skilltriage/internal/api"
 )
 
 const (
@@ -56,16 +58,6 @@ func retryWhenBusy(ctx context.Context, resp *http.Response, err error) (bool, e
 	return resp.StatusCode == http.StatusTooManyRequests || resp.StatusCode == http.StatusServiceUnavailable, ctx.Err()
 }
 
-// Path returns the API route made of the given segments, each percent-encoded:
-// Path("skills", "team/deploy", "rules") is /api/v1/skills/team%2Fdeploy/rules. A query may be appended to it.
-func Path(segments ...string) string {
-	path := "/api/v1"
-	for _, segment := range segments {
-		path += "/" + url.PathEscape(segment)
-	}
-	return path
-}
-
 // Raw is a request body that is sent as it is.
 type Raw struct {
 	ContentType string
@@ -93,7 +85,7 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("the server answered %d %s", e.Status, http.StatusText(e.Status))
 }
 
-// Call sends one request to a route built with Path. The body is nil, a Raw, or a value to send as JSON.
+// Call sends one request to the address of an api.Route. The body is nil, a Raw, or a value to send as JSON.
 // The JSON reply is decoded into reply unless that is nil. A status other than 2xx is returned as an *Error.
 func (c *Client) Call(ctx context.Context, method, path string, body, reply any) error {
 	req, err := c.newRequest(ctx, method, path, body)
@@ -163,9 +155,7 @@ func (c *Client) unreachable(err error) error {
 }
 
 func refusal(status int, body []byte) *Error {
-	var reply struct {
-		Error string `json:"error"`
-	}
+	var reply api.ErrorReply
 	// A proxy's reply is not JSON, which leaves the status to speak for it.
 	_ = json.Unmarshal(body, &reply)
 	return &Error{Status: status, Message: reply.Error, Body: body}

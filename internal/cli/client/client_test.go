@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/skilltriage/skilltriage/internal/api"
 )
 
 func clientOf(t *testing.T, handler http.HandlerFunc) *Client {
@@ -41,7 +43,7 @@ func TestCallRetriesABusyServer(t *testing.T) {
 		answers(statuses[len(requests)-1], `{"changed":true}`)(w, r)
 	})
 	var reply struct{ Changed bool }
-	if err := c.Call(t.Context(), http.MethodPut, Path("skills", "a/b?#%")+"?x=1", []int{1}, &reply); err != nil || !reply.Changed {
+	if err := c.Call(t.Context(), http.MethodPut, api.Route("/api/v1/skills/:skill").Path("a/b?#%")+"?x=1", []int{1}, &reply); err != nil || !reply.Changed {
 		t.Fatalf("got %+v, %v", reply, err)
 	}
 	const want = "/api/v1/skills/a%2Fb%3F%23%25?x=1 Bearer secret [1]"
@@ -61,7 +63,7 @@ func TestRefusals(t *testing.T) {
 		{http.StatusFound, "", "302 Found"},
 		{http.StatusUnauthorized, "", "--token"},
 	} {
-		err := clientOf(t, answers(c.status, c.body)).Call(t.Context(), http.MethodPost, Path("x"), nil, nil)
+		err := clientOf(t, answers(c.status, c.body)).Call(t.Context(), http.MethodPost, "/api/v1/x", nil, nil)
 		if refused, ok := errors.AsType[*Error](err); !ok || refused.Status != c.status || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%d: got %v, want %q", c.status, err, c.want)
 		}
@@ -75,7 +77,7 @@ func TestNoServer(t *testing.T) {
 	server := httptest.NewServer(nil)
 	server.Close()
 	c, _ := New(server.URL, "")
-	if err := c.Call(t.Context(), http.MethodGet, Path("status"), nil, nil); err == nil || !strings.Contains(err.Error(), "no server answers at "+server.URL) {
+	if err := c.Call(t.Context(), http.MethodGet, api.StatusRoute.Path(), nil, nil); err == nil || !strings.Contains(err.Error(), "no server answers at "+server.URL) {
 		t.Errorf("got %v", err)
 	}
 }

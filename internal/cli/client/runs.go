@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
+
+	"github.com/skilltriage/skilltriage/internal/api"
 )
 
 // A batch stays far below the server's 64 MB, so that a retry is cheap. One larger record goes alone.
@@ -61,21 +63,6 @@ type Receipt struct {
 	Outdated []Remark
 }
 
-type runsReply struct {
-	Accepted   *int `json:"accepted"`
-	SampledOut int  `json:"sampled_out"`
-	Deleted    int  `json:"deleted"`
-	Rejected   []struct {
-		Line  int    `json:"line"`
-		Error string `json:"error"`
-	} `json:"rejected"`
-	Outdated []struct {
-		Line  int    `json:"line"`
-		RunID string `json:"run_id"`
-	} `json:"outdated"`
-	Warnings []string `json:"warnings"`
-}
-
 // SendRuns sends the batch, if it holds anything, and empties it. Rejected records are no error, even if all are.
 func (c *Client) SendRuns(ctx context.Context, b *Batch) (Receipt, error) {
 	if len(b.origins) == 0 {
@@ -85,8 +72,9 @@ func (c *Client) SendRuns(ctx context.Context, b *Batch) (Receipt, error) {
 	if err := b.zip.Close(); err != nil {
 		return Receipt{}, err
 	}
-	var reply runsReply
-	path := Path("runs")
+	// A reply that does not say how many it accepted is another program's.
+	reply := api.RunsReply{Accepted: -1}
+	path := api.RunsRoute.Path()
 	if b.Replace {
 		path += "?replace=true"
 	}
@@ -95,14 +83,14 @@ func (c *Client) SendRuns(ctx context.Context, b *Batch) (Receipt, error) {
 		json.Unmarshal(refused.Body, &reply) == nil && len(reply.Rejected) > 0 {
 		return b.receipt(reply), nil
 	}
-	if err == nil && reply.Accepted == nil {
+	if err == nil && reply.Accepted < 0 {
 		err = fmt.Errorf("%s does not answer like a skilltriage server", c.base.Redacted())
 	}
 	return b.receipt(reply), err
 }
 
 // receipt turns the reply's line numbers, which are those of the request, into the records' origins.
-func (b *Batch) receipt(reply runsReply) Receipt {
+func (b *Batch) receipt(reply api.RunsReply) Receipt {
 	origin := func(line int) string {
 		if line < 1 || line > len(b.origins) {
 			return ""
@@ -127,16 +115,10 @@ func (b *Batch) receipt(reply runsReply) Receipt {
 	return receipt
 }
 
-// Rejection is why a record was turned away before it was sent.
-type Rejection struct {
-	Runtime string `json:"runtime"`
-	Reason  string `json:"reason"`
-}
-
 // SendRejections has the server count records that never reached it.
-func (c *Client) SendRejections(ctx context.Context, rejections []Rejection) error {
+func (c *Client) SendRejections(ctx context.Context, rejections []api.SentRejection) error {
 	if len(rejections) == 0 {
 		return nil
 	}
-	return c.Call(ctx, http.MethodPost, Path("rejections"), rejections, nil)
+	return c.Call(ctx, http.MethodPost, api.RejectionsRoute.Path(), rejections, nil)
 }

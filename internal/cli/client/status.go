@@ -4,6 +4,8 @@ import (
 	"context"
 	"net/http"
 	"time"
+
+	"github.com/skilltriage/skilltriage/internal/api"
 )
 
 // Poll reads a route into reply until done holds.
@@ -22,6 +24,6 @@ func (c *Client) Poll(ctx context.Context, path string, reply any, done func() b
 
 // AwaitVerdicts waits until the server has nothing left to judge again.
 func (c *Client) AwaitVerdicts(ctx context.Context) error {
-	var status struct{ Rejudging int }
-	return c.Poll(ctx, Path("status"), &status, func() bool { return status.Rejudging == 0 })
+	var status api.Status
+	return c.Poll(ctx, api.StatusRoute.Path(), &status, func() bool { return status.Rejudging == 0 })
 }

@@ -11,11 +11,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/cli/client"
 	"github.com/skilltriage/skilltriage/internal/core/stats"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
-	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/views"
 )
 
 const (
@@ -27,9 +26,9 @@ const (
 // Gate is a set of floors for the runs that a filter picks.
 type Gate struct {
 	Client *client.Client
-	Filter query.Filter
+	Filter api.Filter
 	// Floors are the lowest rates that pass. A metric without one is shown and not judged.
-	Floors map[query.Metric]float64
+	Floors map[api.Metric]float64
 	// MinRuns is the fewest runs that a judged rate may rest on.
 	MinRuns int64
 	// Wait is how long the server may take to finish re-judging.
@@ -41,12 +40,12 @@ func (g Gate) Check(ctx context.Context, out io.Writer) error {
 	if err := g.awaitVerdicts(ctx); err != nil {
 		return err
 	}
-	var series query.Series
-	if err := g.Client.Call(ctx, http.MethodGet, client.Path("rates")+"?"+g.Filter.Values().Encode(), nil, &series); err != nil {
+	var series api.Series
+	if err := g.Client.Call(ctx, http.MethodGet, api.RatesRoute.URL(g.Filter.Values()), nil, &series); err != nil {
 		return fmt.Errorf("read the rates: %w", err)
 	}
 	var problems []string
-	for _, m := range query.Metrics() {
+	for _, m := range api.Metrics() {
 		rate := series.Total.Of(m)
 		outcome, problem := g.judge(m, rate)
 		fmt.Fprintf(out, "%-4s  %s  %s\n", outcome, m, g.describe(m, series.Total))
@@ -70,10 +69,8 @@ func (g Gate) Check(ctx context.Context, out io.Writer) error {
 func (g Gate) awaitVerdicts(ctx context.Context) error {
 	deadline := time.Now().Add(g.Wait)
 	for {
-		var status struct {
-			Rejudging int `json:"rejudging"`
-		}
-		if err := g.Client.Call(ctx, http.MethodGet, client.Path("status"), nil, &status); err != nil {
+		var status api.Status
+		if err := g.Client.Call(ctx, http.MethodGet, api.StatusRoute.Path(), nil, &status); err != nil {
 			return err
 		}
 		if status.Rejudging == 0 {
@@ -91,12 +88,12 @@ func (g Gate) awaitVerdicts(ctx context.Context) error {
 }
 
 // judge returns the word for a rate's line, and what is wrong with the rate if anything is.
-func (g Gate) judge(m query.Metric, rate stats.Rate) (outcome, problem string) {
+func (g Gate) judge(m api.Metric, rate stats.Rate) (outcome, problem string) {
 	floor, judged := g.Floors[m]
 	switch {
 	case !judged:
 		return "-", ""
-	case rate.N == 0 && m == query.Activation:
+	case rate.N == 0 && m == api.Activation:
 		return "FAIL", "activation has no runs: it needs labels, or a rule with a guarded action"
 	case rate.N == 0:
 		return "FAIL", "compliance has no runs: it needs a rule that was met or broken"
@@ -108,7 +105,7 @@ func (g Gate) judge(m query.Metric, rate stats.Rate) (outcome, problem string) {
 	return "ok", ""
 }
 
-func (g Gate) describe(m query.Metric, total query.Rates) string {
+func (g Gate) describe(m api.Metric, total api.Rates) string {
 	text := "no runs"
 	if rate := total.Of(m); rate.N > 0 {
 		low, high := rate.Interval()
@@ -117,7 +114,7 @@ func (g Gate) describe(m query.Metric, total query.Rates) string {
 	if floor, judged := g.Floors[m]; judged {
 		text += fmt.Sprintf(", floor %.10g%%", 100*floor)
 	}
-	if m == query.Compliance && total.Undecided > 0 {
+	if m == api.Compliance && total.Undecided > 0 {
 		text += fmt.Sprintf(", %d undecided left out", total.Undecided)
 	}
 	return text
@@ -128,28 +125,24 @@ func percent(r stats.Rate) string {
 	return fmt.Sprintf("%.1f%%", math.Floor(1000*float64(r.K)/float64(r.N))/10)
 }
 
-func (g Gate) listMisses(ctx context.Context, out io.Writer, m query.Metric, misses int64) error {
+func (g Gate) listMisses(ctx context.Context, out io.Writer, m api.Metric, misses int64) error {
 	if _, judged := g.Floors[m]; !judged || misses == 0 {
 		return nil
 	}
 	failing := g.Filter.WithTally(m, triage.Miss)
-	var page struct {
-		Runs []struct {
-			ID string `json:"run_id"`
-		} `json:"runs"`
-	}
-	path := fmt.Sprintf("%s?%s&limit=%d", client.Path("runs"), failing.Values().Encode(), listedRuns)
+	var page api.RunList
+	path := fmt.Sprintf("%s?%s&limit=%d", api.RunsRoute.Path(), failing.Values().Encode(), listedRuns)
 	if err := g.Client.Call(ctx, http.MethodGet, path, nil, &page); err != nil {
 		return fmt.Errorf("list the failing runs: %w", err)
 	}
 	for _, r := range page.Runs {
-		fmt.Fprintf(out, "      %s\n", g.Client.Link(views.RunURL(r.ID, nil)))
+		fmt.Fprintf(out, "      %s\n", g.Client.Link(api.RunURL(r.ID, nil)))
 	}
 	if misses > int64(len(page.Runs)) {
 		if failing.From.IsZero() && failing.To.IsZero() {
-			failing = failing.Last(query.AllTime)
+			failing = failing.Last(api.AllTime)
 		}
-		fmt.Fprintf(out, "      all %d: %s\n", misses, g.Client.Link(views.RunsURL(failing)))
+		fmt.Fprintf(out, "      all %d: %s\n", misses, g.Client.Link(api.RunsURL(failing)))
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
 )
 
@@ -227,7 +228,7 @@ func TestABrokenRepositoryIsNotTakenForNone(t *testing.T) {
 
 func TestNews(t *testing.T) {
 	day := func(d int) time.Time { return time.Date(2024, 6, d, 0, 0, 0, 0, time.UTC) }
-	known := []stored{
+	known := []api.VersionInfo{
 		{Label: "git:2", PublishedAt: day(5), FileHash: skill.Sum("two\n")},
 		{Label: "file:1", PublishedAt: day(1), FileHash: skill.Sum("one")},
 	}

@@ -13,8 +13,10 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/cli/client"
 	"github.com/skilltriage/skilltriage/internal/cli/skilldir"
 	"github.com/skilltriage/skilltriage/internal/core/rule"
@@ -131,7 +133,7 @@ func (s *sender) send(ctx context.Context, h history) error {
 		h.versions[i].Project = owner
 	}
 	for batch := range slices.Chunk(news(h.versions, known, time.Now()), versionsPerRequest) {
-		if err := s.server.Call(ctx, http.MethodPost, client.Path("skills", h.name, "versions"), batch, nil); err != nil {
+		if err := s.server.Call(ctx, http.MethodPost, api.VersionsRoute.Path(h.name), batch, nil); err != nil {
 			return s.tolerate(h.name, err)
 		}
 		outcome.Sent += len(batch)
@@ -161,31 +163,19 @@ func status(err error) int {
 	return 0
 }
 
-// stored is a published version as the server lists it.
-type stored struct {
-	Label       string    `json:"version"`
-	PublishedAt time.Time `json:"published_at"`
-	WithdrawnAt time.Time `json:"withdrawn_at"`
-	FileHash    string    `json:"file_sha256"`
-	Project     string    `json:"project"`
-	Package     string    `json:"package_version"`
-	Aliases     []string  `json:"aliases"`
-	Notes       []string  `json:"notes"`
-}
-
 // known returns the server's versions of a project's skill, newest first, and whether it knows of the skill in any other way.
-func (s *sender) known(ctx context.Context, name, owner string) (versions []stored, ran bool, err error) {
-	var reply struct{ Versions, Observed []stored }
-	err = s.server.Call(ctx, http.MethodGet, client.Path("skills", name, "versions"), nil, &reply)
+func (s *sender) known(ctx context.Context, name, owner string) (versions []api.VersionInfo, ran bool, err error) {
+	var reply api.VersionHistory
+	err = s.server.Call(ctx, http.MethodGet, api.VersionsRoute.Path(name), nil, &reply)
 	if status(err) == http.StatusNotFound {
 		return nil, false, nil
 	}
-	ran = len(reply.Observed) > 0 || slices.ContainsFunc(reply.Versions, func(v stored) bool { return v.Project == "" })
-	return slices.DeleteFunc(reply.Versions, func(v stored) bool { return v.Project != owner }), ran, err
+	ran = len(reply.Observed) > 0 || slices.ContainsFunc(reply.Published, func(v api.VersionInfo) bool { return v.Project == "" })
+	return slices.DeleteFunc(reply.Published, func(v api.VersionInfo) bool { return v.Project != owner }), ran, err
 }
 
 // news returns the versions that the server lacks, or has with other dates.
-func news(versions []version, known []stored, now time.Time) []version {
+func news(versions []version, known []api.VersionInfo, now time.Time) []version {
 	var out []version
 	for _, v := range versions {
 		current := currentAt(known, v.PublishedAt)
@@ -209,30 +199,30 @@ func news(versions []version, known []stored, now time.Time) []version {
 	return out
 }
 
-func (v version) isStored(k stored) bool {
+func (v version) isStored(k api.VersionInfo) bool {
 	return k.Label == v.Label && k.PublishedAt.Equal(v.PublishedAt) && k.WithdrawnAt.Equal(v.WithdrawnAt) && k.Package == v.Package &&
 		(v.Aliases == nil || slices.Equal(k.Aliases, v.Aliases)) && (v.Notes == nil || slices.Equal(k.Notes, v.Notes))
 }
 
 // afterKnown makes a version from a bare file the latest, under a label of its own. A file's date survives copying,
 // and an edit that was taken back has the hash of an earlier version.
-func afterKnown(v version, known []stored, now time.Time) version {
+func afterKnown(v version, known []api.VersionInfo, now time.Time) version {
 	if v.PublishedAt.After(now) || (len(known) > 0 && !v.PublishedAt.After(known[0].PublishedAt)) {
 		v.PublishedAt = now.UTC().Truncate(time.Millisecond)
 	}
-	for base, n := v.Label, 2; slices.ContainsFunc(known, func(k stored) bool { return k.Label == v.Label }); n++ {
+	for base, n := v.Label, 2; slices.ContainsFunc(known, func(k api.VersionInfo) bool { return k.Label == v.Label }); n++ {
 		v.Label = fmt.Sprintf("%s-%d", base, n)
 	}
 	return v
 }
 
-func currentAt(known []stored, t time.Time) stored {
+func currentAt(known []api.VersionInfo, t time.Time) api.VersionInfo {
 	for _, k := range known {
 		if !k.PublishedAt.After(t) && (k.WithdrawnAt.IsZero() || k.WithdrawnAt.After(t)) {
 			return k
 		}
 	}
-	return stored{}
+	return api.VersionInfo{}
 }
 
 func (v version) isText(fileHash string) bool {
@@ -265,7 +255,7 @@ func (s *sender) putRules(ctx context.Context, name, owner, file string, source 
 		return RulesRefused, nil
 	}
 	var reply struct{ Changed bool }
-	target := fmt.Sprintf("%s?origin=sync&force=%t&project=%s", client.Path("skills", name, "rules"), s.options.Force, url.QueryEscape(owner))
+	target := api.RulesRoute.URL(url.Values{"origin": {api.RulesFromSync}, "force": {strconv.FormatBool(s.options.Force)}, "project": {owner}}, name)
 	switch err := s.server.Call(ctx, http.MethodPut, target, client.Raw{ContentType: "application/yaml", Data: source}, &reply); {
 	case err != nil:
 		return RulesRefused, s.tolerate(file, err)

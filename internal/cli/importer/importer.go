@@ -13,6 +13,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/cli/client"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/source"
@@ -213,7 +214,7 @@ func (p *pass) reject(runtime, origin string, why error) {
 	p.summary.rejected.add(origin, why.Error())
 	if key := xxhash.Sum64String(origin + ": " + why.Error()); !p.rejected[key] {
 		p.rejected[key] = true
-		p.failure = p.sink.reject(p.ctx, client.Rejection{Runtime: runtime, Reason: why.Error()})
+		p.failure = p.sink.reject(p.ctx, api.SentRejection{Runtime: runtime, Reason: why.Error()})
 	}
 }
 

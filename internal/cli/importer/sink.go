@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/cli/client"
 )
 
@@ -14,7 +15,7 @@ import (
 type sink interface {
 	put(ctx context.Context, record []byte, origin string) error
 	// reject says why a record will not be put.
-	reject(ctx context.Context, why client.Rejection) error
+	reject(ctx context.Context, why api.SentRejection) error
 	// retract says that a better copy of a record is about to be put.
 	retract(number int, runID string)
 	flush(ctx context.Context) error
@@ -28,7 +29,7 @@ type upload struct {
 	nextIsCopy    bool
 	// copied holds the ids of the runs in copies.
 	copied     []string
-	rejections []client.Rejection
+	rejections []api.SentRejection
 	summary    *Summary
 }
 
@@ -48,7 +49,7 @@ func (u *upload) put(ctx context.Context, record []byte, origin string) error {
 	return nil
 }
 
-func (u *upload) reject(ctx context.Context, why client.Rejection) error {
+func (u *upload) reject(ctx context.Context, why api.SentRejection) error {
 	if u.rejections = append(u.rejections, why); len(u.rejections) < maxRejectionsHeld {
 		return nil
 	}
@@ -118,7 +119,7 @@ func (s *spool) put(_ context.Context, record []byte, _ string) error {
 	return err
 }
 
-func (*spool) reject(context.Context, client.Rejection) error { return nil }
+func (*spool) reject(context.Context, api.SentRejection) error { return nil }
 
 func (s *spool) retract(number int, _ string) { s.sizes[number-s.first] *= -1 }
 

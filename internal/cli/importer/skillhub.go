@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"github.com/skilltriage/skilltriage/internal/core/hub"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
-	"github.com/skilltriage/skilltriage/internal/skillhub"
 	"github.com/skilltriage/skilltriage/internal/source"
 )
 
@@ -28,7 +28,7 @@ type earlyLoad struct{ session, dir string }
 
 // install is a skill as SkillHub's CLI installed it, with a history that has just its text.
 type install struct {
-	skillhub.Installation
+	hub.Installation
 	text skill.History
 }
 
@@ -65,9 +65,9 @@ func (s *installs) at(dir string, warn func(path, warning string)) *install {
 		return installed
 	}
 	installed, err := readInstall(dir)
-	absent := errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, skillhub.ErrNoRegistry)
+	absent := errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, hub.ErrNoRegistry)
 	if err != nil && !absent {
-		warn(filepath.Join(dir, skillhub.MetadataFile), "the skill is not joined to its registry: "+err.Error())
+		warn(filepath.Join(dir, hub.MetadataFile), "the skill is not joined to its registry: "+err.Error())
 	}
 	s.byDir[dir] = installed
 	return installed
@@ -83,11 +83,11 @@ func (i *install) made(in *run.Injection, r *run.Record) bool {
 }
 
 func readInstall(dir string) (*install, error) {
-	metadata, err := readSmallFile(filepath.Join(dir, skillhub.MetadataFile), decodedText)
+	metadata, err := readSmallFile(filepath.Join(dir, hub.MetadataFile), decodedText)
 	if err != nil {
 		return nil, err
 	}
-	installation, err := skillhub.ParseInstallation(metadata)
+	installation, err := hub.ParseInstallation(metadata)
 	if err != nil {
 		return nil, err
 	}

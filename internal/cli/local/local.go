@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/cli/client"
 	"github.com/skilltriage/skilltriage/internal/cli/importer"
 	"github.com/skilltriage/skilltriage/internal/cli/skilldir"
@@ -119,22 +120,19 @@ func (f *feeder) sayLogs() (found bool) {
 }
 
 func (f *feeder) sayFindings(ctx context.Context) error {
-	var reply struct {
-		Findings []struct{ Sentence, URL string }
-		Runs     struct{ All int }
-	}
-	if err := f.Server.Call(ctx, http.MethodGet, client.Path("findings"), nil, &reply); err != nil {
+	var reply api.FindingsReply
+	if err := f.Server.Call(ctx, http.MethodGet, api.FindingsRoute.Path(), nil, &reply); err != nil {
 		return fmt.Errorf("ask for the findings: %w", err)
 	}
 	switch {
-	case reply.Runs.All == 0:
+	case reply.Gaps.All == 0:
 		fmt.Fprintln(f.Out, "\nThere are no runs yet. To look around meanwhile, run `skilltriage demo`.")
-	case len(reply.Findings) == 0:
+	case len(reply.List) == 0:
 		fmt.Fprintln(f.Out, "\nNo findings. Each skill's Text tab shows which of its lines were checked.")
 	default:
 		fmt.Fprintln(f.Out, "\nFindings, worst first:")
 	}
-	for i, d := range reply.Findings[:min(len(reply.Findings), findingsShown)] {
+	for i, d := range reply.List[:min(len(reply.List), findingsShown)] {
 		fmt.Fprintf(f.Out, "  %d. %s\n     %s%s\n", i+1, skilldir.Printable(d.Sentence), f.URL, d.URL)
 	}
 	fmt.Fprintf(f.Out, "\nThe dashboard is at %s/?range=all\n", f.URL)

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/store"
 )
 
@@ -21,7 +21,7 @@ const (
 	longestWait = 10 * time.Minute
 
 	// watched is how far before the newest run a drop may lie.
-	watched  = query.Range("90d")
+	watched  = api.Range("90d")
 	maxDrops = 200
 	// week is how far a drop's date may move as runs arrive, and how long a drop that has ended stays news.
 	week = 7 * 24 * time.Hour
@@ -29,8 +29,8 @@ const (
 
 // Finder finds drops. It is a *query.Service.
 type Finder interface {
-	Resolve(ctx context.Context, f query.Filter) (query.Filter, error)
-	Drops(ctx context.Context, f query.Filter, limit int) ([]query.Change, error)
+	Resolve(ctx context.Context, f api.Filter) (api.Filter, error)
+	Drops(ctx context.Context, f api.Filter, limit int) ([]api.Change, error)
 }
 
 // Watcher looks for drops in production runs, with days in UTC.
@@ -48,7 +48,7 @@ type Watcher struct {
 	// finding admits one search for drops at a time, and guards the fields below it.
 	finding sync.Mutex
 	// unposted were found, and are still to be posted.
-	unposted []query.Change
+	unposted []api.Change
 	// unrecorded were posted, or need not be, but could not be stored yet.
 	unrecorded []store.Alert
 }
@@ -98,7 +98,7 @@ func (w *Watcher) Look(ctx context.Context) error {
 }
 
 // findSettled looks at the skills that are not being judged again, and returns all the drops that wait to be posted.
-func (w *Watcher) findSettled(ctx context.Context) ([]query.Change, error) {
+func (w *Watcher) findSettled(ctx context.Context) ([]api.Change, error) {
 	w.finding.Lock()
 	defer w.finding.Unlock()
 	before := w.Rejudging()
@@ -126,10 +126,10 @@ func (w *Watcher) BeforePass(ctx context.Context, skills []string, changedAt sto
 	}
 }
 
-func (w *Watcher) notePosted(ctx context.Context, drop query.Change) error {
+func (w *Watcher) notePosted(ctx context.Context, drop api.Change) error {
 	w.finding.Lock()
 	defer w.finding.Unlock()
-	w.unposted = slices.DeleteFunc(w.unposted, func(c query.Change) bool { return alertOf(c) == alertOf(drop) })
+	w.unposted = slices.DeleteFunc(w.unposted, func(c api.Change) bool { return alertOf(c) == alertOf(drop) })
 	w.unrecorded = append(w.unrecorded, alertOf(drop))
 	return w.record(ctx)
 }
@@ -151,12 +151,12 @@ func (w *Watcher) find(ctx context.Context, skill string, until time.Time, wante
 	if err := w.record(ctx); err != nil {
 		return err
 	}
-	f, err := w.Finder.Resolve(ctx, query.Filter{Range: watched})
+	f, err := w.Finder.Resolve(ctx, api.Filter{Range: watched})
 	if err != nil || !until.IsZero() && !until.After(f.From) {
 		return err
 	}
 	drops, err := w.Finder.Drops(ctx, f.WithSkill(skill).Within(f.From, cmp.Or(until, f.To)), maxDrops)
-	drops = slices.DeleteFunc(drops, func(c query.Change) bool { return !wanted(c.Skill) })
+	drops = slices.DeleteFunc(drops, func(c api.Change) bool { return !wanted(c.Skill) })
 	if err != nil || len(drops) == 0 {
 		return err
 	}
@@ -191,7 +191,7 @@ func (w *Watcher) find(ctx context.Context, skill string, until time.Time, wante
 
 // cameWithJudging reports whether a drop shows in the runs that were there when the skill's rules, its labels or the
 // way of judging last changed. That change brought it up, and not anything that the agents have done since.
-func (w *Watcher) cameWithJudging(ctx context.Context, f query.Filter, drop query.Change) (bool, error) {
+func (w *Watcher) cameWithJudging(ctx context.Context, f api.Filter, drop api.Change) (bool, error) {
 	through, err := w.Store.NewestRunUnderOldCriteria(ctx, drop.Skill)
 	if err != nil || through.Before(drop.Earliest) {
 		return false, err
@@ -200,13 +200,13 @@ func (w *Watcher) cameWithJudging(ctx context.Context, f query.Filter, drop quer
 	return sameDrop(then, alertOf(drop)) >= 0, err
 }
 
-func alertOf(drop query.Change) store.Alert {
+func alertOf(drop api.Change) store.Alert {
 	return store.Alert{Skill: drop.Skill, Metric: string(drop.Metric), At: drop.At, Earliest: drop.Earliest, Latest: drop.Latest}
 }
 
 // sameDrop returns the index of the drop that alert was about, or -1. It picks only the nearest, so that a second
 // drop soon after the first is still news.
-func sameDrop(drops []query.Change, alert store.Alert) int {
+func sameDrop(drops []api.Change, alert store.Alert) int {
 	nearest := -1
 	distance := func(i int) time.Duration { return drops[i].At.Sub(alert.At).Abs() }
 	for i, c := range drops {

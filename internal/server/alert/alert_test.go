@@ -14,8 +14,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/stats"
-	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/server/alert"
 	"github.com/skilltriage/skilltriage/internal/store"
 	"github.com/skilltriage/skilltriage/internal/testkit/chtest"
@@ -29,9 +29,9 @@ const (
 
 func june(day int) time.Time { return time.Date(2024, time.June, day, 0, 0, 0, 0, time.UTC) }
 
-func drop(skill string, day int) query.Change {
-	return query.Change{
-		Skill: skill, Metric: query.Activation, Before: 0.88, After: 0.61,
+func drop(skill string, day int) api.Change {
+	return api.Change{
+		Skill: skill, Metric: api.Activation, Before: 0.88, After: 0.61,
 		At: june(day), Earliest: june(day), Latest: june(day), To: june(30), Lasts: true,
 	}
 }
@@ -41,7 +41,7 @@ type rig struct {
 	t         *testing.T
 	store     *store.Store
 	slack     *httptest.Server
-	drops     []query.Change
+	drops     []api.Change
 	rejudging bool
 
 	mu     sync.Mutex
@@ -62,11 +62,11 @@ func newRig(t *testing.T) *rig {
 
 func (r *rig) concerns() func(string) bool { return func(string) bool { return r.rejudging } }
 
-func (r *rig) Resolve(_ context.Context, f query.Filter) (query.Filter, error) {
+func (r *rig) Resolve(_ context.Context, f api.Filter) (api.Filter, error) {
 	return f.Between(june(30).Add(-f.Range.Duration()), june(30)), nil
 }
 
-func (r *rig) Drops(context.Context, query.Filter, int) ([]query.Change, error) {
+func (r *rig) Drops(context.Context, api.Filter, int) ([]api.Change, error) {
 	return slices.Clone(r.drops), nil
 }
 
@@ -106,24 +106,24 @@ func (r *rig) look(status int) ([]string, error) {
 func TestEachDropIsPostedOnce(t *testing.T) {
 	r := newRig(t)
 	compliance, ended := drop("deploy", 4), drop("old", 1)
-	compliance.Metric = query.Compliance
+	compliance.Metric = api.Compliance
 	ended.Lasts, ended.To = false, june(5)
 	for _, step := range []struct {
 		name      string
-		drops     []query.Change
+		drops     []api.Change
 		rejudging bool
 		want      int
 	}{
-		{"while verdicts are being replaced", []query.Change{drop("deploy", 4)}, true, 0},
-		{"a new drop", []query.Change{drop("deploy", 4)}, false, 1},
-		{"the same drop", []query.Change{drop("deploy", 4)}, false, 0},
+		{"while verdicts are being replaced", []api.Change{drop("deploy", 4)}, true, 0},
+		{"a new drop", []api.Change{drop("deploy", 4)}, false, 1},
+		{"the same drop", []api.Change{drop("deploy", 4)}, false, 0},
 		{"out of sight for a while", nil, false, 0},
-		{"back, and dated three days later", []query.Change{drop("deploy", 7)}, false, 0},
-		{"another skill and the other metric", []query.Change{drop("deploy", 4), drop("notes", 4), compliance}, false, 2},
-		{"a second step soon after", []query.Change{drop("deploy", 9), drop("deploy", 5)}, false, 1},
-		{"both steps again", []query.Change{drop("deploy", 9), drop("deploy", 4)}, false, 0},
-		{"a drop that ended weeks ago", []query.Change{ended}, false, 0},
-		{"a drop weeks later", []query.Change{drop("deploy", 25)}, false, 1},
+		{"back, and dated three days later", []api.Change{drop("deploy", 7)}, false, 0},
+		{"another skill and the other metric", []api.Change{drop("deploy", 4), drop("notes", 4), compliance}, false, 2},
+		{"a second step soon after", []api.Change{drop("deploy", 9), drop("deploy", 5)}, false, 1},
+		{"both steps again", []api.Change{drop("deploy", 9), drop("deploy", 4)}, false, 0},
+		{"a drop that ended weeks ago", []api.Change{ended}, false, 0},
+		{"a drop weeks later", []api.Change{drop("deploy", 25)}, false, 1},
 	} {
 		r.drops, r.rejudging = step.drops, step.rejudging
 		if texts, err := r.look(http.StatusOK); err != nil || len(texts) != step.want {
@@ -135,10 +135,10 @@ func TestEachDropIsPostedOnce(t *testing.T) {
 func TestFailedPostIsRetriedAndKeepsTheAddressSecret(t *testing.T) {
 	r := newRig(t)
 	c := drop("a&b <!channel>", 4)
-	c.Suspects = []query.Suspect{{
-		Trait: query.Trait{Kind: query.KindRival, Value: "<https://x.example|notes>"}, Clue: stats.Misses, MissesAfter: stats.Rate{K: 74, N: 100},
+	c.Suspects = []api.Suspect{{
+		Trait: api.Trait{Kind: api.KindRival, Value: "<https://x.example|notes>"}, Clue: stats.Misses, MissesAfter: stats.Rate{K: 74, N: 100},
 	}}
-	r.drops = []query.Change{c}
+	r.drops = []api.Change{c}
 	for _, status := range []int{http.StatusInternalServerError, http.StatusFound} {
 		if _, err := r.look(status); err == nil || strings.Contains(err.Error(), secretPath) {
 			t.Errorf("status %d gave %v", status, err)
@@ -151,7 +151,7 @@ func TestFailedPostIsRetriedAndKeepsTheAddressSecret(t *testing.T) {
 		t.Errorf("%v (-want +got):\n%s", err, diff)
 	}
 
-	r.drops = []query.Change{drop("deploy", 4)}
+	r.drops = []api.Change{drop("deploy", 4)}
 	if _, err := r.look(hangUp); err == nil || strings.Contains(err.Error(), secretPath) {
 		t.Errorf("a broken connection gave %v", err)
 	}

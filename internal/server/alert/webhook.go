@@ -11,8 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/views"
+	"github.com/skilltriage/skilltriage/internal/api"
 )
 
 const postTimeout = 15 * time.Second
@@ -44,7 +43,7 @@ func webURL(s string) (*url.URL, bool) {
 	return u, err == nil && u.Hostname() != "" && (u.Scheme == "http" || u.Scheme == "https")
 }
 
-func (w *Webhook) post(ctx context.Context, drop query.Change) error {
+func (w *Webhook) post(ctx context.Context, drop api.Change) error {
 	var body bytes.Buffer
 	encoder := json.NewEncoder(&body)
 	encoder.SetEscapeHTML(false)
@@ -79,11 +78,11 @@ type message struct {
 	UnfurlLinks bool   `json:"unfurl_links"`
 }
 
-func (w *Webhook) message(drop query.Change) message {
+func (w *Webhook) message(drop api.Change) message {
 	// The link stays open at its end, so that it also shows whether the rate has recovered since.
-	shown := query.Filter{Skill: drop.Skill, From: drop.At.AddDate(0, 0, -30)}
+	shown := api.Filter{Skill: drop.Skill, From: drop.At.AddDate(0, 0, -30)}
 	text := fmt.Sprintf("%s: %s\n<%s|See the change and its suspects>",
-		escape(drop.Skill), escape(views.ChangeSentence(drop)), w.dashboard+views.ChangesURL(shown))
+		escape(drop.Skill), escape(drop.Sentence()), w.dashboard+api.ChangesURL(shown))
 	return message{Text: text}
 }
 

@@ -16,7 +16,6 @@ import (
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/ingest"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/server/postmortem"
 	"github.com/skilltriage/skilltriage/internal/server/web"
 	"github.com/skilltriage/skilltriage/internal/store"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
@@ -139,7 +138,11 @@ func (a *App) open(ctx context.Context, config Config) (err error) {
 	if err != nil {
 		return err
 	}
+<<<<<<< HEAD
 	a.Writer, err = ingest.Open(ctx, a.Store, ingest.Config{Sample: config.Sample, Log: a.log, Metrics: a.metrics, EraseFrom: postmortem.Erase})
+=======
+	a.Writer, err = ingest.Open(ctx, a.Store, ingest.Config{Sample: config.Sample, Log: a.log})
+>>>>>>> 05df690 (Give the routes, the filter and the replies a leaf package)
 	if err != nil {
 		return err
 	}
@@ -173,9 +176,13 @@ func (a *App) serve(ctx context.Context, config Config) error {
 		return err
 	}
 	a.background(ctx, "trim memory", func(ctx context.Context) { a.trimWhenIdle(ctx, config.ClickHouse == "") })
+<<<<<<< HEAD
 	server, err := web.New(ctx, web.Config{
 		Store: a.Store, Query: a.Query, Writer: a.Writer, Access: config.Access, Sample: config.Sample, Log: a.log, Metrics: a.metrics,
 	})
+=======
+	server, err := web.New(ctx, web.Config{Query: a.Query, Writer: a.Writer, Access: config.Access, Sample: config.Sample, Log: a.log})
+>>>>>>> 05df690 (Give the routes, the filter and the replies a leaf package)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse/engine"
 )
@@ -51,7 +52,7 @@ func (s *standby) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case s.cutOff.Load():
 		message = "ClickHouse is not answering. Nothing that was stored is lost; try again in a moment."
-	case r.URL.Path == "/healthz":
+	case r.URL.Path == api.HealthRoute.Path():
 		fmt.Fprintln(w, "standing by")
 		return
 	}

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/skilltriage/skilltriage/internal/core/hub"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
-	"github.com/skilltriage/skilltriage/internal/skillhub"
 	"github.com/skilltriage/skilltriage/internal/store"
 )
 
@@ -14,12 +14,12 @@ import (
 type history struct{ skill, project string }
 
 func historyOf(pin store.Pin) history {
-	return history{cmp.Or(pin.InstalledAs, skillhub.CoordinateOf(pin.Registry).Skill()), pin.Project}
+	return history{cmp.Or(pin.InstalledAs, hub.CoordinateOf(pin.Registry).Skill()), pin.Project}
 }
 
 // unpublished returns the versions that the histories lack, or have without their text or with another time of withdrawal.
 // The history under the registry's own name is kept up to date once it exists, even if no run names it any more.
-func (s *Syncer) unpublished(l skillhub.Listing, histories []history, bodies map[int64]string) []skill.Version {
+func (s *Syncer) unpublished(l hub.Listing, histories []history, bodies map[int64]string) []skill.Version {
 	own := history{skill: l.Skill()}
 	if !slices.Contains(histories, own) && len(s.published(l, own)) > 0 {
 		histories = append(histories, own)
@@ -53,7 +53,7 @@ func (s *Syncer) unpublished(l skillhub.Listing, histories []history, bodies map
 }
 
 // published returns, by id, the versions that a history has from the listing's registry.
-func (s *Syncer) published(l skillhub.Listing, h history) map[string]skill.Version {
+func (s *Syncer) published(l hub.Listing, h history) map[string]skill.Version {
 	versions := map[string]skill.Version{}
 	for _, v := range s.Store.Catalog().Skill(h.skill).History.Versions() {
 		if v.Registry == l.Registry && v.Project == h.project {

@@ -8,11 +8,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/core/hub"
 	"github.com/skilltriage/skilltriage/internal/skillhub"
 )
 
 // read brings our copy of one skill up to date, and notes there what went wrong, if anything.
-func (s *Syncer) read(ctx context.Context, client *skillhub.Client, at skillhub.Coordinate, histories []history) error {
+func (s *Syncer) read(ctx context.Context, client *skillhub.Client, at hub.Coordinate, histories []history) error {
 	listing, err := s.stored(ctx, client.URL(), at)
 	if err != nil {
 		return err
@@ -23,7 +24,7 @@ func (s *Syncer) read(ctx context.Context, client *skillhub.Client, at skillhub.
 	// Only the registry's own word withdraws a version: never an outage, and never a refusal to let us look.
 	if problem == nil || errors.Is(problem, skillhub.ErrNotFound) {
 		listing.ReadAt = s.Store.Now().Truncate(time.Millisecond)
-		listing.Records = skillhub.Merge(before, listed, listing.ReadAt)
+		listing.Records = hub.Merge(before, listed, listing.ReadAt)
 		bodies, err = fetch(ctx, client, listing, listed)
 		problem = cmp.Or(problem, err)
 	}
@@ -44,26 +45,26 @@ func (s *Syncer) read(ctx context.Context, client *skillhub.Client, at skillhub.
 	return problem
 }
 
-func (s *Syncer) stored(ctx context.Context, registry string, at skillhub.Coordinate) (skillhub.Listing, error) {
+func (s *Syncer) stored(ctx context.Context, registry string, at hub.Coordinate) (hub.Listing, error) {
 	cache, err := s.Store.RegistryCache(ctx, at.Slug)
 	if err != nil {
-		return skillhub.Listing{}, err
+		return hub.Listing{}, err
 	}
 	for _, l := range cache.Listings {
 		if l.Registry == registry && l.Coordinate == at {
 			return l, nil
 		}
 	}
-	return skillhub.Listing{Registry: registry, Coordinate: at}, nil
+	return hub.Listing{Registry: registry, Coordinate: at}, nil
 }
 
 // fetch completes, newest first, the records that are listed and were never fetched, and returns their texts by id.
 // One that fails does not keep the others from being read, unless the registry as a whole is failing.
-func fetch(ctx context.Context, client *skillhub.Client, l skillhub.Listing, listed []skillhub.Version) (map[int64]string, error) {
+func fetch(ctx context.Context, client *skillhub.Client, l hub.Listing, listed []hub.Version) (map[int64]string, error) {
 	bodies := map[int64]string{}
 	var problem error
 	for i, r := range slices.Backward(l.Records) {
-		if r.Fetched || !slices.ContainsFunc(listed, func(v skillhub.Version) bool { return v.ID == r.ID }) {
+		if r.Fetched || !slices.ContainsFunc(listed, func(v hub.Version) bool { return v.ID == r.ID }) {
 			continue
 		}
 		version, body, err := client.Fetch(ctx, l.Coordinate, r.Version)
@@ -81,6 +82,6 @@ func fetch(ctx context.Context, client *skillhub.Client, l skillhub.Listing, lis
 }
 
 // changed returns the records that are not as they were before.
-func changed(before, after []skillhub.Record) []skillhub.Record {
-	return slices.DeleteFunc(slices.Clone(after), func(r skillhub.Record) bool { return slices.Contains(before, r) })
+func changed(before, after []hub.Record) []hub.Record {
+	return slices.DeleteFunc(slices.Clone(after), func(r hub.Record) bool { return slices.Contains(before, r) })
 }

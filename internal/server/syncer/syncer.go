@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/core/hub"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/ingest"
 	"github.com/skilltriage/skilltriage/internal/skillhub"
@@ -39,7 +40,7 @@ type Syncer struct {
 // job is the standing task of reading one skill. Only Run touches it.
 type job struct {
 	client  *skillhub.Client
-	skill   skillhub.Coordinate
+	skill   hub.Coordinate
 	due     time.Time
 	retry   time.Duration
 	running bool
@@ -51,7 +52,7 @@ type job struct {
 
 type jobKey struct {
 	registry string
-	skill    skillhub.Coordinate
+	skill    hub.Coordinate
 }
 
 type outcome struct {
@@ -129,7 +130,7 @@ func (sc *schedule) discover(ctx context.Context) error {
 	}
 	for text, pin := range pins {
 		if _, seen := sc.seen[text]; !seen {
-			key := jobKey{skillhub.RegistryOf(pin.Registry, sc.urls), skillhub.CoordinateOf(pin.Registry)}
+			key := jobKey{hub.RegistryOf(pin.Registry, sc.urls), hub.CoordinateOf(pin.Registry)}
 			sc.request(key)
 			if j := sc.jobs[key]; j != nil && !slices.Contains(j.histories, historyOf(pin)) {
 				j.histories = append(j.histories, historyOf(pin))

@@ -11,7 +11,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/skilltriage/skilltriage/internal/store"
+	"github.com/skilltriage/skilltriage/internal/api"
 )
 
 // Access says who may do what. With nothing set, everyone who can reach the server may do everything.
@@ -116,12 +116,12 @@ func (s *Server) identify(c *fiber.Ctx) (visitor, error) {
 }
 
 // tokenFault says why a request that nobody is known for was refused.
-func tokenFault(credential string) store.RefusalReason {
+func tokenFault(credential string) api.RefusalReason {
 	credential = strings.TrimSpace(credential)
 	if credential == "" || strings.EqualFold(credential, "Bearer") {
-		return store.NoToken
+		return api.NoToken
 	}
-	return store.WrongToken
+	return api.WrongToken
 }
 
 // isProgram tells a client that would take the sign-in form for the page. A browser may carry a proxy's credential too.
@@ -136,7 +136,7 @@ func (s *Server) authorize(c *fiber.Ctx) error {
 	}
 	c.Locals(visitorKey{}, who)
 	path := strings.TrimSuffix(c.Path(), "/")
-	sendsRuns := c.Method() == http.MethodPost && (isOTLP(c) || path == apiPrefix+"/runs" || path == apiPrefix+"/rejections")
+	sendsRuns := c.Method() == http.MethodPost && (isOTLP(c) || path == api.RunsRoute.Path() || path == api.RejectionsRoute.Path())
 	switch {
 	case who.role == roleNone && isPage(c) && isRead(c) && !isProgram(c):
 		return redirectToSignIn(c, c.OriginalURL())
@@ -145,17 +145,17 @@ func (s *Server) authorize(c *fiber.Ctx) error {
 		c.Set(fiber.HeaderWWWAuthenticate, "Bearer")
 		return fiber.NewError(http.StatusUnauthorized, "This server needs a valid token: sign in, or send Authorization: Bearer TOKEN.")
 	case who.role == roleReader && !changesNothing(c):
-		s.noteRefusal(c, store.NotAllowed)
+		s.noteRefusal(c, api.NotAllowed)
 		return fiber.NewError(http.StatusForbidden, "This token can only read.")
 	case who.role == roleWorker && !sendsRuns:
-		s.noteRefusal(c, store.NotAllowed)
+		s.noteRefusal(c, api.NotAllowed)
 		return fiber.NewError(http.StatusForbidden, "This token can only send runs.")
 	}
 	return c.Next()
 }
 
 func redirectToSignIn(c *fiber.Ctx, next string) error {
-	target := "/login?" + url.Values{"next": {next}}.Encode()
+	target := api.SignInPage.URL(url.Values{"next": {next}})
 	if c.Get("HX-Request") != "" {
 		// A plain redirect would put the form inside a panel.
 		c.Set("HX-Redirect", target)

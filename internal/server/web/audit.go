@@ -3,17 +3,17 @@ package web
 import (
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/skillhub"
+	"github.com/skilltriage/skilltriage/internal/api"
+	"github.com/skilltriage/skilltriage/internal/core/hub"
 	"github.com/skilltriage/skilltriage/internal/views"
 )
 
-func (s *Server) mountAudit(pages fiber.Router, api apiRouter) {
-	pages.Get("/audit", s.auditPage)
-	pages.Get("/audit/versions/:id", s.snapshotPage)
-	api.Get("/audit", s.getAudit, filters)
-	api.Get("/audit/versions/:id", s.getSnapshot, "registry")
-	api.Get("/runs/:id/registry", s.getRegistryChecks)
+func (s *Server) mountAudit(r router) {
+	r.Get(api.AuditPage, s.auditPage)
+	r.Get(api.SnapshotPage, s.snapshotPage)
+	r.Get(api.AuditRoute, s.getAudit, filters)
+	r.Get(api.SnapshotRoute, s.getSnapshot, "registry")
+	r.Get(api.RegistryChecksRoute, s.getRegistryChecks)
 }
 
 func (s *Server) auditPage(c *fiber.Ctx) error {
@@ -21,11 +21,12 @@ func (s *Server) auditPage(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	var choices query.Choices
-	p := s.panels(c)
-	p.Go(func() { choices = s.choices(c, f) })
-	audit, err := s.query.Audit(p.ctx, f)
-	if p.Wait(); err != nil {
+	var choices api.Choices
+	var audit api.Audit
+	reads := s.reads(c.UserContext())
+	reads.choices(&choices, f)
+	need(reads, &audit, s.query.Audit, f)
+	if err := reads.Wait(); err != nil {
 		return err
 	}
 	return render(c, views.AuditPage(s.page(c, "Audit"), f, choices, audit))
@@ -60,7 +61,7 @@ func (s *Server) getSnapshot(c *fiber.Ctx) error {
 }
 
 // snapshot reads the version that a request names. Of the filter only the registry and the time zone count.
-func (s *Server) snapshot(c *fiber.Ctx) (snapshot query.RegistrySnapshot, f query.Filter, err error) {
+func (s *Server) snapshot(c *fiber.Ctx) (snapshot api.RegistrySnapshot, f api.Filter, err error) {
 	id, err := pathParam(c, "id")
 	if err != nil {
 		return snapshot, f, err
@@ -77,7 +78,7 @@ func (s *Server) getRegistryChecks(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	stored, _, err := s.store.RunInput(c.UserContext(), id)
+	stored, err := s.query.Run(c.UserContext(), id)
 	if err != nil {
 		return err
 	}
@@ -85,5 +86,5 @@ func (s *Server) getRegistryChecks(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	return c.JSON(fiber.Map{"checks": append([]skillhub.Check{}, checks...)})
+	return c.JSON(api.RegistryChecksReply{Checks: append([]hub.Check{}, checks...)})
 }

@@ -13,11 +13,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/skilltriage/skilltriage/internal/api"
+	"github.com/skilltriage/skilltriage/internal/core/hub"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
-	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/server/app"
-	"github.com/skilltriage/skilltriage/internal/skillhub"
 	"github.com/skilltriage/skilltriage/internal/skillhub/standin"
 	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
 )
@@ -37,7 +37,7 @@ func hubRelease(slug, label string, day int, controls ...string) standin.Version
 		Files: map[string]string{"SKILL.md": fmt.Sprintf("%s as of day %d", slug, day)},
 	}
 	for _, id := range controls {
-		v.Controls = append(v.Controls, skillhub.Control{Standard: "soc2", Edition: "2017", ID: id})
+		v.Controls = append(v.Controls, hub.Control{Standard: "soc2", Edition: "2017", ID: id})
 	}
 	return v
 }
@@ -75,10 +75,10 @@ func pinnedRun(id string, pins ...run.Registry) run.Record {
 }
 
 // await returns a run's first check once it is as wanted.
-func (s *hubServer) await(id string, wanted func(skillhub.Check) bool) skillhub.Check {
+func (s *hubServer) await(id string, wanted func(hub.Check) bool) hub.Check {
 	s.t.Helper()
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
-		var reply struct{ Checks []skillhub.Check }
+		var reply struct{ Checks []hub.Check }
 		if s.GetJSON("/api/v1/runs/"+id+"/registry", &reply); wanted(reply.Checks[0]) {
 			return reply.Checks[0]
 		}
@@ -88,11 +88,11 @@ func (s *hubServer) await(id string, wanted func(skillhub.Check) bool) skillhub.
 	}
 }
 
-func isFetched(c skillhub.Check) bool { return c.Version != nil && c.Version.Fetched }
+func isFetched(c hub.Check) bool { return c.Version != nil && c.Version.Fetched }
 
 // history writes the versions of ship-it, newest first, with ! after a withdrawn one and ? after one without text.
 func (s *hubServer) history() string {
-	var h query.VersionHistory
+	var h api.VersionHistory
 	s.GetJSON("/api/v1/skills/platform%2Fship-it/versions", &h)
 	var refs []string
 	for _, v := range h.Published {
@@ -126,16 +126,16 @@ func TestRegistryVersionsComeAndGo(t *testing.T) {
 
 	beforeYank := time.Now().Truncate(time.Millisecond)
 	s.hub.Yank("platform", "ship-it", "1.1")
-	withdrawn := s.await("new", func(c skillhub.Check) bool { return !c.Version.WithdrawnAt.IsZero() })
-	if withdrawn.Version.WithdrawnAt.Before(beforeYank) || withdrawn.PackageDigest.Result != skillhub.Matches {
+	withdrawn := s.await("new", func(c hub.Check) bool { return !c.Version.WithdrawnAt.IsZero() })
+	if withdrawn.Version.WithdrawnAt.Before(beforeYank) || withdrawn.PackageDigest.Result != hub.Matches {
 		t.Errorf("after the yank: %+v", withdrawn)
 	}
 
 	s.hub.Publish(hubRelease("ship-it", "1.1", 15))
 	s.PostRuns(pinnedRun("reused", s.pin("ship-it", "1.1")))
-	s.await("reused", func(c skillhub.Check) bool { return c.VersionID.Result == skillhub.Matches })
+	s.await("reused", func(c hub.Check) bool { return c.VersionID.Result == hub.Matches })
 	s.Restart()
-	later := s.await("new", func(c skillhub.Check) bool { return c.ReadAt.After(withdrawn.ReadAt) })
+	later := s.await("new", func(c hub.Check) bool { return c.ReadAt.After(withdrawn.ReadAt) })
 	if !later.Version.WithdrawnAt.Equal(withdrawn.Version.WithdrawnAt) || later.Mismatch() {
 		t.Errorf("later: %+v", later)
 	}
@@ -149,12 +149,12 @@ func TestRegistryFaultsWithdrawNothing(t *testing.T) {
 	s := newHubServer(t, 50*time.Millisecond, hubRelease("ship-it", "1.0", 1))
 	s.PostRuns(pinnedRun("r", s.pin("ship-it", "1.0")))
 	s.await("r", isFetched)
-	answer := func(status int, body, says string) skillhub.Check {
+	answer := func(status int, body, says string) hub.Check {
 		s.fault.Store(new(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			w.WriteHeader(status)
 			fmt.Fprint(w, body)
 		})))
-		return s.await("r", func(c skillhub.Check) bool { return strings.Contains(c.Problem, says) })
+		return s.await("r", func(c hub.Check) bool { return strings.Contains(c.Problem, says) })
 	}
 	for _, c := range []struct {
 		status     int
@@ -163,7 +163,7 @@ func TestRegistryFaultsWithdrawNothing(t *testing.T) {
 		{401, `{"code":401}`, "token"}, {403, `{"code":403}`, "denies"}, {429, `{"code":429}`, "rate limit"},
 		{503, `{"code":503}`, "503"}, {404, "<html>", "404"}, {200, "<html>", "address"},
 	} {
-		if check := answer(c.status, c.body, c.says); check.VersionID.Result != skillhub.Matches || check.ReadAt.IsZero() {
+		if check := answer(c.status, c.body, c.says); check.VersionID.Result != hub.Matches || check.ReadAt.IsZero() {
 			t.Errorf("after a %d: %+v", c.status, check)
 		}
 		s.wantHistory("1.0")
@@ -176,7 +176,7 @@ func TestRegistryFaultsWithdrawNothing(t *testing.T) {
 	answer(400, `{"code":400,"msg":"Skill not found: ship-it"}`, "not found")
 	s.wantHistory("1.0!")
 	s.fault.Store(nil)
-	s.await("r", func(c skillhub.Check) bool { return c.Problem == "" })
+	s.await("r", func(c hub.Check) bool { return c.Problem == "" })
 	s.wantHistory("1.0")
 }
 
@@ -217,7 +217,7 @@ func TestAVersionWhoseTextFailsDoesNotHoldBackTheOthers(t *testing.T) {
 	s.await("r", isFetched)
 	s.wantHistory("1.1? 1.0")
 	s.fault.Store(nil)
-	s.await("r", func(c skillhub.Check) bool { return c.Problem == "" })
+	s.await("r", func(c hub.Check) bool { return c.Problem == "" })
 	s.wantHistory("1.1 1.0")
 }
 
@@ -253,8 +253,8 @@ func TestAuditFilters(t *testing.T) {
 		"digest=" + strings.ToUpper(tampered.PackageDigest[:8]): "tampered",
 		"mismatch=true":                                         "replaced tampered",
 	} {
-		var list query.RunList
-		var audit query.Audit
+		var list api.RunList
+		var audit api.Audit
 		s.GetJSON("/api/v1/runs?"+filter, &list)
 		s.GetJSON("/api/v1/audit?"+filter, &audit)
 		var ids []string
@@ -267,9 +267,9 @@ func TestAuditFilters(t *testing.T) {
 		s.Get("/?" + filter)
 	}
 
-	var audit query.Audit
+	var audit api.Audit
 	s.GetJSON("/api/v1/audit", &audit)
-	want := []query.DeclaredControl{
+	want := []api.DeclaredControl{
 		{Key: "soc2:CC7.2", Skills: []string{"platform/audit"}, Runs: 1},
 		{Key: "soc2:CC8.1", Skills: []string{"platform/audit", "platform/ship-it"}, Runs: 3},
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/ingest"
 )
@@ -16,16 +17,16 @@ import (
 const maxStall = 5 * time.Minute
 
 // mountBackup adds the two routes that stream, and so have neither a size limit nor a deadline.
-func (s *Server) mountBackup(api apiRouter) {
-	api.Get("/backup", s.backup)
-	api.Post("/restore", s.restore)
+func (s *Server) mountBackup(r router) {
+	r.Get(api.BackupRoute, s.backup)
+	r.Post(api.RestoreRoute, s.restore)
 }
 
 func (s *Server) backup(c *fiber.Ctx) error {
 	if visitorOf(c).role != roleAdmin {
 		return fiber.NewError(http.StatusForbidden, "A backup needs the token that allows everything.")
 	}
-	if err := s.store.Ping(c.UserContext()); err != nil {
+	if err := s.query.Ping(c.UserContext()); err != nil {
 		return err
 	}
 	// A failure after the status was sent breaks the connection, so that no one keeps half a backup.
@@ -81,7 +82,7 @@ func (r impatientReader) Read(p []byte) (int, error) {
 
 // refuseWhileRestoring keeps half a backup from being seen or added to. Another restore may begin, and undoes a failed one.
 func (s *Server) refuseWhileRestoring(c *fiber.Ctx) error {
-	if s.writer.Restoring() && c.Path() != apiPrefix+"/restore" {
+	if s.writer.Restoring() && c.Path() != api.RestoreRoute.Path() {
 		return ingest.ErrRestoring
 	}
 	return c.Next()

@@ -7,8 +7,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/skilltriage/skilltriage/internal/core/safe"
-	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/views"
 )
 
@@ -17,39 +16,39 @@ func (s *Server) comparePage(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	comparisons, err := s.comparisons(c.UserContext(), f, queryValues(c))
-	if err != nil {
+	var choices api.Choices
+	var comparisons views.Comparisons
+	reads := s.reads(c.UserContext())
+	reads.choices(&choices, f)
+	s.readComparisons(reads, &comparisons, f, queryValues(c))
+	if err := reads.Wait(); err != nil {
 		return err
 	}
-	return render(c, views.ComparePage(s.page(c, "Compare"), f, s.choices(c, f), comparisons))
+	return render(c, views.ComparePage(s.page(c, "Compare"), f, choices, comparisons))
 }
 
-// comparisons reads all that the compare page shows. The page's own parameters are in q.
-func (s *Server) comparisons(ctx context.Context, f query.Filter, q url.Values) (views.Comparisons, error) {
-	var c views.Comparisons
-	group, ctx := safe.WithContext(ctx)
-	group.Go(func() (err error) { c.Contrast, err = s.query.Contrast(ctx, f); return err })
-	group.Go(func() (err error) { c.Periods, err = s.comparePeriods(ctx, f, q); return err })
+// readComparisons reads all that the compare page shows. The page's own parameters are in q.
+func (s *Server) readComparisons(reads *pageReads, c *views.Comparisons, f api.Filter, q url.Values) {
+	need(reads, &c.Contrast, s.query.Contrast, f)
+	need(reads, &c.Periods, with(s.comparePeriods, q), f)
 	if f.Skill != "" {
-		group.Go(func() (err error) { c.Labels, c.Versions, err = s.compareVersions(ctx, f, q); return err })
+		need(reads, &c.Versions, with(s.compareVersions, q), f)
 	}
-	err := group.Wait()
-	return c, err
 }
 
 // comparePeriods compares f's range with the one before it, unless q names the periods.
-func (s *Server) comparePeriods(ctx context.Context, f query.Filter, q url.Values) (query.Comparison, error) {
-	a, b, given, err := query.ParsePeriods(q, f.Location())
+func (s *Server) comparePeriods(ctx context.Context, f api.Filter, q url.Values) (api.Comparison, error) {
+	a, b, given, err := api.ParsePeriods(q, f.Location())
 	if err != nil {
-		return query.Comparison{}, err
+		return api.Comparison{}, err
 	}
 	if !given {
 		if f.From.IsZero() || f.To.IsZero() {
-			if f, err = s.query.Resolve(ctx, f.Last(query.DefaultRange)); err != nil {
-				return query.Comparison{}, err
+			if f, err = s.query.Resolve(ctx, f.Last(api.DefaultRange)); err != nil {
+				return api.Comparison{}, err
 			}
 		}
-		b = query.Side{From: f.From, To: f.To}
+		b = api.Side{From: f.From, To: f.To}
 		a = b.Preceding()
 	}
 	return s.query.Compare(ctx, f, a, b)
@@ -57,15 +56,15 @@ func (s *Server) comparePeriods(ctx context.Context, f query.Filter, q url.Value
 
 // compareVersions returns the labels that have runs, newest first, and compares two of them over all time: those that
 // q names, or else f's version or the newest with the one before it. With nothing to compare the comparison is nil.
-func (s *Server) compareVersions(ctx context.Context, f query.Filter, q url.Values) ([]string, *query.Comparison, error) {
-	a, b, given, err := query.ParseVersions(q)
+func (s *Server) compareVersions(ctx context.Context, f api.Filter, q url.Values) (views.TwoVersions, error) {
+	a, b, given, err := api.ParseVersions(q)
 	if err != nil {
-		return nil, nil, err
+		return views.TwoVersions{}, err
 	}
-	all := f.AnyOutcome().WithVersion("").Last(query.AllTime)
-	versions, err := s.query.RatesByVersion(ctx, all, query.Hour)
+	all := f.AnyOutcome().WithVersion("").Last(api.AllTime)
+	versions, err := s.query.RatesByVersion(ctx, all, api.Hour)
 	if err != nil {
-		return nil, nil, err
+		return views.TwoVersions{}, err
 	}
 	var labels []string
 	for _, v := range versions {
@@ -76,13 +75,13 @@ func (s *Server) compareVersions(ctx context.Context, f query.Filter, q url.Valu
 	// Picking another skill in the filter bar keeps the parameters, which then name the last skill's versions.
 	if !given || !slices.Contains(labels, a.Version) && !slices.Contains(labels, b.Version) {
 		if len(labels) < 2 {
-			return labels, nil, nil
+			return views.TwoVersions{Labels: labels}, nil
 		}
 		newer := min(max(slices.Index(labels, f.Version), 0), len(labels)-2)
-		a, b = query.Side{Version: labels[newer+1]}, query.Side{Version: labels[newer]}
+		a, b = api.Side{Version: labels[newer+1]}, api.Side{Version: labels[newer]}
 	}
 	comparison, err := s.query.Compare(ctx, all, a, b)
-	return labels, &comparison, err
+	return views.TwoVersions{Labels: labels, Comparison: &comparison}, err
 }
 
 func (s *Server) contrastJSON(c *fiber.Ctx) error {
@@ -98,11 +97,11 @@ func (s *Server) contrastJSON(c *fiber.Ctx) error {
 }
 
 func (s *Server) compareVersionsJSON(c *fiber.Ctx) error {
-	return s.sidesJSON(c, func(f query.Filter, q url.Values) (a, b query.Side, err error) {
+	return s.sidesJSON(c, func(f api.Filter, q url.Values) (a, b api.Side, err error) {
 		if f.Skill == "" {
 			return a, b, errNoSkill()
 		}
-		a, b, given, err := query.ParseVersions(q)
+		a, b, given, err := api.ParseVersions(q)
 		if !given {
 			err = badRequest("parameters a and b: name the two versions")
 		}
@@ -111,8 +110,8 @@ func (s *Server) compareVersionsJSON(c *fiber.Ctx) error {
 }
 
 func (s *Server) comparePeriodsJSON(c *fiber.Ctx) error {
-	return s.sidesJSON(c, func(f query.Filter, q url.Values) (a, b query.Side, err error) {
-		a, b, given, err := query.ParsePeriods(q, f.Location())
+	return s.sidesJSON(c, func(f api.Filter, q url.Values) (a, b api.Side, err error) {
+		a, b, given, err := api.ParsePeriods(q, f.Location())
 		if !given {
 			err = badRequest("parameters a_from, a_to, b_from and b_to: name the two periods")
 		}
@@ -120,7 +119,7 @@ func (s *Server) comparePeriodsJSON(c *fiber.Ctx) error {
 	})
 }
 
-func (s *Server) sidesJSON(c *fiber.Ctx, sides func(query.Filter, url.Values) (a, b query.Side, err error)) error {
+func (s *Server) sidesJSON(c *fiber.Ctx, sides func(api.Filter, url.Values) (a, b api.Side, err error)) error {
 	f, err := s.apiFilter(c)
 	if err != nil {
 		return err

@@ -9,19 +9,14 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/ingest"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/store"
-	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 	"github.com/skilltriage/skilltriage/internal/views"
 )
 
 const retryAfterSeconds = "2"
-
-type errorReply struct {
-	Error string `json:"error"`
-}
 
 func badRequest(format string, args ...any) error {
 	return fiber.NewError(http.StatusBadRequest, fmt.Sprintf(format, args...))
@@ -32,25 +27,25 @@ func (s *Server) explain(err error) (status int, message string) {
 	if e, ok := errors.AsType[*fiber.Error](err); ok {
 		return e.Code, e.Message
 	}
-	if e, ok := errors.AsType[*query.ParamError](err); ok {
+	if e, ok := errors.AsType[*api.ParamError](err); ok {
 		return http.StatusBadRequest, e.Error()
 	}
 	_, refused := errors.AsType[*ingest.Refusal](err)
 	switch {
-	case errors.Is(err, store.ErrNotFound):
+	case errors.Is(err, query.ErrNotFound):
 		return http.StatusNotFound, err.Error()
 	case errors.Is(err, ingest.ErrConflict):
 		return http.StatusConflict, err.Error()
 	case errors.Is(err, ingest.ErrRestoring):
 		return http.StatusServiceUnavailable, "A backup is being restored. Try again once that has ended."
-	case errors.Is(err, clickhouse.ErrLeaseLost):
+	case errors.Is(err, query.ErrLeaseLost):
 		return http.StatusServiceUnavailable, "Another server has taken over the database. Try again in a moment."
 	case refused:
 		return http.StatusBadRequest, err.Error()
-	case errors.Is(err, clickhouse.ErrDiskFull):
+	case errors.Is(err, query.ErrDiskFull):
 		s.log.Warn("the disk is full", "error", err)
 		return http.StatusServiceUnavailable, "ClickHouse's disk is full, so nothing new can be stored. Reads still work, and writes resume once there is room."
-	case errors.Is(err, clickhouse.ErrUnavailable):
+	case errors.Is(err, query.ErrUnavailable):
 		s.log.Warn("ClickHouse is unavailable", "error", err)
 		return http.StatusServiceUnavailable, "ClickHouse is not answering. Nothing that was stored is lost; try again in a moment."
 	case errors.Is(err, context.DeadlineExceeded):
@@ -72,7 +67,7 @@ func (s *Server) answerError(c *fiber.Ctx, err error) error {
 	case isOTLP(c):
 		return sendOTLPError(c, status, message)
 	case !isPage(c):
-		return c.Status(status).JSON(errorReply{message})
+		return c.Status(status).JSON(api.ErrorReply{Error: message})
 	}
 	// The request's deadline has ended by now, and a template stops when its context has.
 	c.SetUserContext(context.WithoutCancel(c.UserContext()))
@@ -93,9 +88,9 @@ func (s *Server) answerError(c *fiber.Ctx, err error) error {
 	return nil
 }
 
-func isOTLP(c *fiber.Ctx) bool { return strings.HasPrefix(c.Path(), "/v1/") }
+func isOTLP(c *fiber.Ctx) bool { return strings.HasPrefix(c.Path(), api.OTLPPrefix.Path()) }
 
 func isPage(c *fiber.Ctx) bool {
 	path := c.Path()
-	return !strings.HasPrefix(path, "/api/") && !isOTLP(c) && path != "/metrics" && !strings.HasPrefix(path, "/healthz")
+	return !strings.HasPrefix(path, "/api/") && !isOTLP(c) && path != api.MetricsRoute.Path() && !strings.HasPrefix(path, api.HealthRoute.Path())
 }

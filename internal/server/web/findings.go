@@ -3,22 +3,9 @@ package web
 import (
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/views"
 )
-
-type findingsReply struct {
-	query.Findings
-	// List takes the place of the embedded one.
-	List []findingReply `json:"findings"`
-}
-
-type findingReply struct {
-	query.Finding
-	Sentence string `json:"sentence"`
-	// URL is the path of the page with the evidence.
-	URL string `json:"url"`
-}
 
 func (s *Server) listFindings(c *fiber.Ctx) error {
 	f, err := s.apiFilter(c)
@@ -31,11 +18,11 @@ func (s *Server) listFindings(c *fiber.Ctx) error {
 	}
 	if f.From.IsZero() && f.To.IsZero() {
 		// A page that is given no time would show less.
-		f = f.Last(query.AllTime)
+		f = f.Last(api.AllTime)
 	}
-	reply := findingsReply{found, []findingReply{}}
+	reply := api.FindingsReply{Findings: found, List: []api.FindingReply{}}
 	for _, d := range found.List {
-		reply.List = append(reply.List, findingReply{d, views.FindingSentence(d), views.FindingURL(f, d)})
+		reply.List = append(reply.List, api.FindingReply{Finding: d, Sentence: views.FindingSentence(d), URL: views.FindingURL(f, d)})
 	}
 	return c.JSON(reply)
 }

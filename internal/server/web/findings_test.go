@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
 )
 
@@ -66,7 +66,7 @@ func TestFindingsNeedNoRule(t *testing.T) {
 		var got []string
 		for _, d := range findingsOf(s, filter) {
 			got = append(got, d.Sentence)
-			if d.Kind == string(query.NeverUsed) {
+			if d.Kind == string(api.NeverUsed) {
 				wantWords(t, s.Get(strings.TrimSuffix(d.URL, "#unused")), "4 bytes a token", "idle 18 listed 100 tokens")
 			} else if runs := listedIDs(s, "/api/v1"+d.URL); len(runs) != d.Count {
 				t.Errorf("%q leads to %v", d.Sentence, runs)
@@ -118,7 +118,7 @@ func TestWhatWasNotCheckedIsNotCalledFine(t *testing.T) {
 	} {
 		wantWords(t, s.Get(path), phrases...)
 	}
-	var comparison query.Comparison
+	var comparison api.Comparison
 	s.GetJSON("/api/v1/compare/periods?a_to=2024-06-13T10:01&b_from=2024-06-13T10:01", &comparison)
 	for _, m := range comparison.Measures {
 		if m.Bucket.Failed() && m.A.N+m.B.N > 0 {

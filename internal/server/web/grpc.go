@@ -17,9 +17,9 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/grpc/tap"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/source/otlp"
-	"github.com/skilltriage/skilltriage/internal/store"
 )
 
 const (
@@ -105,11 +105,11 @@ func (s *Server) authorizeGRPC(ctx context.Context, route string) error {
 	case roleAdmin, roleWorker:
 		return nil
 	case roleReader:
-		reason, refusal = store.NotAllowed, status.Error(codes.PermissionDenied, "This token can only read.")
+		reason, refusal = api.NotAllowed, status.Error(codes.PermissionDenied, "This token can only read.")
 	}
 	sender, _ := peer.FromContext(ctx)
 	tcp, _ := sender.Addr.(*net.TCPAddr)
-	s.refused.add(store.Sender{
+	s.refused.add(api.Sender{
 		Address: s.senderAddress(tcp.AddrPort().Addr().Unmap(), header("x-forwarded-for")).String(),
 		Client:  s.clientName(header("user-agent"), credential), Route: "gRPC " + route, Reason: reason,
 	})

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/gofiber/fiber/v2"
+
+	"github.com/skilltriage/skilltriage/internal/api"
 )
 
 const (
@@ -45,7 +47,8 @@ func isRead(c *fiber.Ctx) bool { return c.Method() == http.MethodGet || c.Method
 
 // changesNothing also holds for a backtest, which is a POST only because a draft may be long.
 func changesNothing(c *fiber.Ctx) bool {
-	return isRead(c) || strings.HasSuffix(strings.TrimSuffix(c.Path(), "/"), "/rules/backtest")
+	path := strings.TrimSuffix(c.Path(), "/")
+	return isRead(c) || fiber.RoutePatternMatch(path, string(api.BacktestForm)) || fiber.RoutePatternMatch(path, string(api.BacktestRoute))
 }
 
 // checkHost keeps another site from reaching a server without sign-in by pointing a name of its own at loopback.

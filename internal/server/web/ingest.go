@@ -12,6 +12,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/redact"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
@@ -31,37 +32,17 @@ const (
 var errTooManyItems = fiber.NewError(http.StatusRequestEntityTooLarge,
 	fmt.Sprintf("The body has over %d tool calls and other list items, counting a run as %d. Send it in smaller parts.", maxItems, runItems))
 
-func (s *Server) mountIngest(_ fiber.Router, api apiRouter) {
-	api.Post("/runs", s.postRuns, "replace")
-	api.Post("/rejections", s.postRejections)
-	api.Post("/reports", s.postReport)
-	api.Delete("/runs/:id/reports/:report", s.deleteReport)
-	api.Get("/status", s.status)
+func (s *Server) mountIngest(r router) {
+	r.Post(api.RunsRoute, s.postRuns, "replace")
+	r.Post(api.RejectionsRoute, s.postRejections)
+	r.Post(api.ReportsRoute, s.postReport)
+	r.Delete(api.ReportRoute, s.deleteReport)
+	r.Get(api.StatusRoute, s.status)
 }
 
-type rejectedLine struct {
-	Line  int    `json:"line"`
-	Error string `json:"error"`
-}
-
-// outdatedLine is a copy of a run that was dropped for one with a higher revision.
-type outdatedLine struct {
-	Line     int    `json:"line"`
-	RunID    string `json:"run_id"`
-	Revision int64  `json:"revision"`
-	Stored   int64  `json:"stored_revision"`
-}
-
+// runsReply is a reply in the making.
 type runsReply struct {
-	// Error is set when no record was good.
-	Error      string         `json:"error,omitzero"`
-	Accepted   int            `json:"accepted"`
-	SampledOut int            `json:"sampled_out,omitzero"`
-	Deleted    int            `json:"deleted,omitzero"`
-	Outdated   []outdatedLine `json:"outdated,omitzero"`
-	Rejected   []rejectedLine `json:"rejected"`
-	Warnings   []string       `json:"warnings"`
-
+	api.RunsReply
 	// lines holds the line of each good record.
 	lines []int
 }
@@ -77,7 +58,7 @@ func (s *Server) postRuns(c *fiber.Ctx) error {
 	case replace:
 		add = s.writer.ReplaceRuns
 	}
-	reply := runsReply{Rejected: []rejectedLine{}, Warnings: []string{}}
+	reply := runsReply{RunsReply: api.RunsReply{Rejected: []api.RejectedLine{}, Warnings: []string{}}}
 	records, rejections, err := reply.read(rawBody(c), shareOf(c))
 	if err != nil {
 		return err
@@ -106,10 +87,10 @@ func (reply *runsReply) note(result ingest.Result) {
 	reply.Accepted = len(reply.lines) - len(result.Failed)
 	reply.SampledOut, reply.Deleted = len(result.SampledOut), len(result.Deleted)
 	for _, place := range result.Failed {
-		reply.Rejected = append(reply.Rejected, rejectedLine{reply.lines[place], ingest.FailedReason})
+		reply.Rejected = append(reply.Rejected, api.RejectedLine{Line: reply.lines[place], Error: ingest.FailedReason})
 	}
 	for _, o := range result.Outdated {
-		reply.Outdated = append(reply.Outdated, outdatedLine{reply.lines[o.Place], o.ID, o.Revision, o.Kept})
+		reply.Outdated = append(reply.Outdated, api.OutdatedLine{Line: reply.lines[o.Place], RunID: o.ID, Revision: o.Revision, Stored: o.Kept})
 	}
 	for _, id := range result.Deleted {
 		reply.Warnings = append(reply.Warnings, fmt.Sprintf("run %q was deleted, and is not stored again", id))
@@ -129,7 +110,7 @@ func (reply *runsReply) read(body []byte, room *share) (records []run.Record, re
 		case entry.Err != nil && len(reply.Rejected) == maxRemarks:
 			return nil, nil, badRequest("over %d records are bad, so none was stored; line %d: %s", maxRemarks, reply.Rejected[0].Line, reply.Rejected[0].Error)
 		case entry.Err != nil:
-			reply.Rejected = append(reply.Rejected, rejectedLine{entry.Line, entry.Err.Error()})
+			reply.Rejected = append(reply.Rejected, api.RejectedLine{Line: entry.Line, Error: entry.Err.Error()})
 			rejections = append(rejections, rejectionOf(entry.Runtime, entry.Err.Error()))
 			continue
 		}
@@ -154,10 +135,7 @@ func rejectionOf(runtime, reason string) ingest.Rejection {
 
 // postRejections counts the records that a client turned away itself, so that the sources page shows them too.
 func (s *Server) postRejections(c *fiber.Ctx) error {
-	var sent oneOrMany[struct {
-		Runtime string `json:"runtime"`
-		Reason  string `json:"reason"`
-	}]
+	var sent oneOrMany[api.SentRejection]
 	if err := decodeJSON(c, &sent); err != nil {
 		return err
 	}
@@ -174,7 +152,7 @@ func (s *Server) postRejections(c *fiber.Ctx) error {
 	if err := s.writer.Reject(c.UserContext(), rejections); err != nil {
 		return fmt.Errorf("store rejections: %w", err)
 	}
-	return c.JSON(acceptedReply{len(rejections)})
+	return c.JSON(api.Accepted{Accepted: len(rejections)})
 }
 
 func (s *Server) postReport(c *fiber.Ctx) error {
@@ -208,13 +186,9 @@ func (s *Server) deleteReport(c *fiber.Ctx) error {
 }
 
 func (s *Server) status(c *fiber.Ctx) error {
-	var reply struct {
-		Runs      int64 `json:"runs"`
-		Rejudging int   `json:"rejudging"`
-		Erasing   int   `json:"erasing,omitzero"`
-	}
+	var reply api.Status
 	var err error
-	reply.Runs, err = s.store.CountRuns(c.UserContext())
+	reply.Runs, err = s.query.StoredRuns(c.UserContext())
 	if err != nil {
 		return fmt.Errorf("count runs: %w", err)
 	}

@@ -12,8 +12,8 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/cli/client"
 	"github.com/skilltriage/skilltriage/internal/cli/importer"
+	"github.com/skilltriage/skilltriage/internal/core/hub"
 	"github.com/skilltriage/skilltriage/internal/core/run"
-	"github.com/skilltriage/skilltriage/internal/skillhub"
 )
 
 // install leaves in dir what SkillHub's CLI would.
@@ -22,7 +22,7 @@ func install(t *testing.T, dir string, pin run.Registry, text string) {
 	metadata := fmt.Sprintf(`{"registry":%q,"namespace":%q,"slug":%q,"version":%q,"versionId":%s,"fingerprint":%q}`,
 		pin.URL, pin.Namespace, pin.Slug, pin.ResolvedVersion, pin.VersionID, pin.PackageDigest)
 	_ = os.MkdirAll(filepath.Join(dir, ".skillhub"), 0o700)
-	for name, content := range map[string]string{skillhub.MetadataFile: metadata, "SKILL.md": text} {
+	for name, content := range map[string]string{hub.MetadataFile: metadata, "SKILL.md": text} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -61,7 +61,7 @@ func TestTranscriptsReachTheAudit(t *testing.T) {
 	dir, rivalDir := t.TempDir(), t.TempDir()
 	install(t, dir, s.pin("ship-it", "1.0"), oldText)
 	s.importLoad("shop", dir, oldText)
-	if check := s.await("shop", isFetched); check.Skill != "ship-it" || check.VersionID.Result != skillhub.Matches || check.PackageDigest.Result != skillhub.Matches {
+	if check := s.await("shop", isFetched); check.Skill != "ship-it" || check.VersionID.Result != hub.Matches || check.PackageDigest.Result != hub.Matches {
 		t.Errorf("got %+v", check)
 	}
 	wantWords(t, s.Get("/api/v1/runs?control=CC8.1"), `"run_id":"shop"`)
@@ -98,7 +98,7 @@ func TestARegistryNamedOnlyByAnInstalledSkillIsNotCalled(t *testing.T) {
 		s.importLoad(c.project, dir, text)
 	}
 	s.await("ours", isFetched)
-	if check := s.await("other", func(skillhub.Check) bool { return true }); check.Version != nil || check.Pin.URL != stranger.URL {
+	if check := s.await("other", func(hub.Check) bool { return true }); check.Version != nil || check.Pin.URL != stranger.URL {
 		t.Errorf("got %+v", check)
 	}
 }

@@ -59,7 +59,7 @@ func (s *Server) observe(c *fiber.Ctx) error {
 }
 
 func (s *Server) health(c *fiber.Ctx) error {
-	if err := s.store.Health(c.UserContext()); err != nil {
+	if err := s.query.Health(c.UserContext()); err != nil {
 		return err
 	}
 	return c.SendString("ok\n")

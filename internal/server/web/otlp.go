@@ -13,6 +13,7 @@ import (
 	statuspb "google.golang.org/genproto/googleapis/rpc/status"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/ingest"
 	"github.com/skilltriage/skilltriage/internal/source/otlp"
 )
@@ -25,11 +26,11 @@ const (
 	maxOTLPDecoders = 4
 )
 
-func (s *Server) mountOTLP(pages fiber.Router, _ apiRouter) {
-	pages.Post("/v1/traces", checkOTLPType, s.postTraces)
+func (s *Server) mountOTLP(r router) {
+	r.app.Post(api.TracesRoute.Path(), checkOTLPType, s.postTraces)
 	// One setting points all three signals here, and a sender that is refused fills its log with errors.
-	for _, path := range []string{"/v1/metrics", "/v1/logs"} {
-		pages.Post(path, checkOTLPType, func(c *fiber.Ctx) error { return sendOTLPSuccess(c, nil) })
+	for _, path := range []api.Route{api.OTLPPrefix + "metrics", api.OTLPPrefix + "logs"} {
+		r.app.Post(path.Path(), checkOTLPType, func(c *fiber.Ctx) error { return sendOTLPSuccess(c, nil) })
 	}
 }
 

@@ -12,8 +12,8 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
-	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/views"
 )
 
@@ -25,18 +25,19 @@ func TestPanicFailsOnlyItsPanelOrRequest(t *testing.T) {
 	app.Use(s.observe)
 	app.Get("/panel", func(c *fiber.Ctx) error {
 		var broken, sound views.Fetched[string]
-		p := s.panels(c)
-		fetch(p, &broken, func(context.Context, query.Filter) (string, error) { panic("in a panel") }, query.Filter{})
-		fetch(p, &sound, func(context.Context, query.Filter) (string, error) { return "sound", nil }, query.Filter{})
-		p.Wait()
+		p := s.reads(c.UserContext())
+		panel(p, &broken, func(context.Context, api.Filter) (string, error) { panic("in a panel") }, api.Filter{})
+		panel(p, &sound, func(context.Context, api.Filter) (string, error) { return "sound", nil }, api.Filter{})
+		if err := p.Wait(); err != nil {
+			return err
+		}
 		_, panicked := errors.AsType[*safe.PanicError](broken.Err)
 		return c.JSON([]any{panicked, sound.Value})
 	})
 	app.Get("/read", func(c *fiber.Ctx) error {
-		p := s.panels(c)
-		p.Go(func() { panic("in a read") })
-		p.Wait()
-		return nil
+		p := s.reads(c.UserContext())
+		need(p, new(string), func(context.Context, api.Filter) (string, error) { panic("in a read") }, api.Filter{})
+		return p.Wait()
 	})
 	app.Get("/api/handler", func(*fiber.Ctx) error { panic("in a handler") })
 

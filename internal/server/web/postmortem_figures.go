@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/skilltriage/skilltriage/internal/core/safe"
-	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/server/postmortem"
+	"github.com/skilltriage/skilltriage/internal/api"
+	"github.com/skilltriage/skilltriage/internal/api/postmortem"
+	"github.com/skilltriage/skilltriage/internal/views"
 )
 
 // resolveView reads a page's address and gives it the filter that the page itself would use, with a fixed range.
@@ -41,36 +41,38 @@ func (s *Server) surroundRun(ctx context.Context, v *postmortem.View) error {
 // freezeFigures fills in the figures that every postmortem has, and those that the view adds. A page may do without a
 // panel, but a record may not, so any failure is the whole one's.
 func (s *Server) freezeFigures(ctx context.Context, v postmortem.View, to *postmortem.Snapshot) error {
-	step, err := query.ParseStep(v.Own.Get("step"))
+	step, err := api.ParseStep(v.Own.Get("step"))
 	if err != nil {
 		return err
 	}
 	f, all := v.Filter, v.Filter.AnyOutcome()
-	group, ctx := safe.WithContext(ctx)
-	group.Go(func() (err error) { to.Changes, err = s.query.Changes(ctx, all, changesOnPage); return err })
-	group.Go(func() (err error) { to.Distribution, err = s.query.Distribution(ctx, f); return err })
-	group.Go(func() (err error) { to.Failures, err = s.query.BucketsOverTime(ctx, f.Failing()); return err })
-	group.Go(func() (err error) { to.Rates, err = s.query.Rates(ctx, all, step.Drawable(all)); return err })
-	group.Go(func() (err error) { to.Misses, err = s.query.Misses(ctx, all); return err })
-	group.Go(func() error { return s.freezeOwnFigures(ctx, v, to) })
+	reads := s.reads(ctx)
+	need(reads, &to.Changes, with(s.query.Changes, changesOnPage), all)
+	need(reads, &to.Distribution, s.query.Distribution, f)
+	need(reads, &to.Failures, s.query.BucketsOverTime, f.Failing())
+	need(reads, &to.Rates, with(s.query.Rates, step.Drawable(all)), all)
+	need(reads, &to.Misses, s.query.Misses, all)
 	if f.Skill == "" {
-		group.Go(func() (err error) { to.Skills, err = s.query.Usage(ctx, f); return err })
-		group.Go(func() (err error) { to.SkillRates, err = s.query.RatesBySkill(ctx, all); return err })
-		return group.Wait()
+		need(reads, &to.Skills, s.query.Usage, f)
+		need(reads, &to.SkillRates, s.query.RatesBySkill, all)
+	} else {
+		need(reads, &to.VersionsInUse, s.query.VersionsOverTime, f)
+		need(reads, &to.VersionRates, with(s.query.RatesByVersion, api.Hour), all)
 	}
-	group.Go(func() (err error) { to.VersionsInUse, err = s.query.VersionsOverTime(ctx, f); return err })
-	group.Go(func() (err error) { to.VersionRates, err = s.query.RatesByVersion(ctx, all, query.Hour); return err })
-	for _, version := range s.store.Catalog().Skill(f.Skill).History.Versions() {
+	for _, version := range s.query.Releases(f.Skill) {
 		to.Releases = append(to.Releases, postmortem.Release{Label: version.Label, At: version.PublishedAt})
 	}
-	return group.Wait()
+	return cmp.Or(s.freezeOwnFigures(ctx, v, to), reads.Wait())
 }
 
 func (s *Server) freezeOwnFigures(ctx context.Context, v postmortem.View, to *postmortem.Snapshot) error {
 	switch v.Kind {
 	case postmortem.Compare:
-		c, err := s.comparisons(ctx, v.Filter, v.Own)
-		to.Contrast, to.TwoVersions, to.TwoPeriods = &c.Contrast, c.Versions, &c.Periods
+		var c views.Comparisons
+		reads := s.reads(ctx)
+		s.readComparisons(reads, &c, v.Filter, v.Own)
+		err := reads.Wait()
+		to.Contrast, to.TwoVersions, to.TwoPeriods = &c.Contrast, c.Versions.Comparison, &c.Periods
 		return err
 	case postmortem.Versions:
 		holdouts, err := s.query.Holdouts(ctx, v.Filter.AnyOutcome().WithVersion(""), cmp.Or(v.Own.Get("by"), workerAttribute))

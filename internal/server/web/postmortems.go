@@ -9,33 +9,27 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/server/postmortem"
+	"github.com/skilltriage/skilltriage/internal/api"
+	"github.com/skilltriage/skilltriage/internal/api/postmortem"
 	"github.com/skilltriage/skilltriage/internal/views"
 )
 
 // runsOffered is how many of a view's runs the form offers. Any other can be added by its id.
 const runsOffered = 25
 
-func (s *Server) mountPostmortems(pages fiber.Router, _ apiRouter) {
-	pages.Get("/postmortems", s.postmortemsPage)
-	pages.Get("/postmortems/new", s.newPostmortemPage)
-	pages.Post("/postmortems", s.savePostmortem)
-	pages.Get("/postmortems/:id", s.postmortemPage)
-	pages.Get("/postmortems/:id/markdown", s.postmortemMarkdown)
-	pages.Post("/postmortems/:id/delete", s.deletePostmortem)
+func (s *Server) mountPostmortems(r router) {
+	r.Get(api.PostmortemsPage, s.postmortemsPage)
+	r.Get(api.NewPostmortemPage, s.newPostmortemPage)
+	r.Post(api.PostmortemsPage, s.savePostmortem)
+	r.Get(api.PostmortemPage, s.postmortemPage)
+	r.Get(api.PostmortemMarkdown, s.postmortemMarkdown)
+	r.Post(api.DeletePostmortemForm, s.deletePostmortem)
 }
 
 func (s *Server) postmortemsPage(c *fiber.Ctx) error {
-	heads, err := s.store.Postmortems(c.UserContext())
+	entries, err := s.query.Postmortems(c.UserContext())
 	if err != nil {
 		return err
-	}
-	entries := make([]postmortem.Postmortem, len(heads))
-	for i, head := range heads {
-		if entries[i], err = postmortem.DecodeHead(head); err != nil {
-			return err
-		}
 	}
 	return render(c, views.PostmortemsPage(s.page(c, "Postmortems"), entries))
 }
@@ -86,7 +80,7 @@ func (s *Server) savePostmortem(c *fiber.Ctx) error {
 	for _, id := range c.Request().PostArgs().PeekMulti("run") {
 		form.Chosen = append(form.Chosen, string(id))
 	}
-	p, mistake := postmortem.New(view, form.Title, form.Notes, visitorOf(c).name, s.store.Now())
+	p, mistake := postmortem.New(view, form.Title, form.Notes, visitorOf(c).name, s.query.Now())
 	if mistake == nil {
 		if p.Runs, form.Problem, err = s.freezeRuns(ctx, chosenRuns(form)); err != nil {
 			return err
@@ -107,7 +101,7 @@ func (s *Server) savePostmortem(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	return c.Redirect(views.PostmortemURL(p.ID), http.StatusSeeOther)
+	return c.Redirect(api.PostmortemPage.Path(p.ID), http.StatusSeeOther)
 }
 
 // chosenRuns returns the ids that were ticked, and those typed one a line.
@@ -139,7 +133,7 @@ func (s *Server) freezeRuns(ctx context.Context, ids []string) (frozen []postmor
 		return nil, "", err
 	}
 	for _, id := range ids {
-		i := slices.IndexFunc(runs, func(r query.JudgedRun) bool { return r.Run.ID == id })
+		i := slices.IndexFunc(runs, func(r api.JudgedRun) bool { return r.Run.ID == id })
 		if i < 0 {
 			return nil, fmt.Sprintf("there is no run %.256q", id), nil
 		}
@@ -148,16 +142,8 @@ func (s *Server) freezeRuns(ctx context.Context, ids []string) (frozen []postmor
 	return frozen, "", nil
 }
 
-func (s *Server) postmortemOf(c *fiber.Ctx) (postmortem.Postmortem, error) {
-	stored, err := s.store.Postmortem(c.UserContext(), c.Params("id"))
-	if err != nil {
-		return postmortem.Postmortem{}, err
-	}
-	return postmortem.Decode(stored)
-}
-
 func (s *Server) postmortemPage(c *fiber.Ctx) error {
-	p, err := s.postmortemOf(c)
+	p, err := s.query.Postmortem(c.UserContext(), c.Params("id"))
 	if err != nil {
 		return err
 	}
@@ -168,7 +154,7 @@ func (s *Server) postmortemPage(c *fiber.Ctx) error {
 }
 
 func (s *Server) postmortemMarkdown(c *fiber.Ctx) error {
-	p, err := s.postmortemOf(c)
+	p, err := s.query.Postmortem(c.UserContext(), c.Params("id"))
 	if err != nil {
 		return err
 	}
@@ -181,5 +167,5 @@ func (s *Server) deletePostmortem(c *fiber.Ctx) error {
 	if err := s.writer.DeletePostmortem(c.UserContext(), c.Params("id")); err != nil {
 		return err
 	}
-	return c.Redirect("/postmortems", http.StatusSeeOther)
+	return c.Redirect(api.PostmortemsPage.Path(), http.StatusSeeOther)
 }

@@ -11,9 +11,10 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/redact"
 	"github.com/skilltriage/skilltriage/internal/ingest"
-	"github.com/skilltriage/skilltriage/internal/store"
+	"github.com/skilltriage/skilltriage/internal/query"
 )
 
 // Anyone can be refused, so what is kept of it is bounded.
@@ -26,20 +27,20 @@ var routeParam = regexp.MustCompile(`:(\w+)`)
 
 // refusedSenders counts the programs that were turned away for their token. A hook cannot tell its user, so the Sources page does.
 type refusedSenders struct {
-	store  *store.Store
+	query  *query.Service
 	writer *ingest.Writer
 
 	mu sync.Mutex
 	// senders has the latest first.
-	senders []store.RefusedSender
+	senders []api.RefusedSender
 	unsaved bool
 }
 
-func (r *refusedSenders) add(sender store.Sender) {
+func (r *refusedSenders) add(sender api.Sender) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	entry := store.RefusedSender{Sender: sender, Count: 1, LastSeen: r.store.Now().Truncate(time.Second)}
-	i := slices.IndexFunc(r.senders, func(other store.RefusedSender) bool { return other.Sender == sender })
+	entry := api.RefusedSender{Sender: sender, Count: 1, LastSeen: r.query.Now().Truncate(time.Second)}
+	i := slices.IndexFunc(r.senders, func(other api.RefusedSender) bool { return other.Sender == sender })
 	if i >= 0 {
 		entry.Count += r.senders[i].Count
 		r.senders = slices.Delete(r.senders, i, i+1)
@@ -49,7 +50,7 @@ func (r *refusedSenders) add(sender store.Sender) {
 }
 
 // list returns the senders, latest first.
-func (r *refusedSenders) list() []store.RefusedSender {
+func (r *refusedSenders) list() []api.RefusedSender {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.expire()
@@ -58,8 +59,8 @@ func (r *refusedSenders) list() []store.RefusedSender {
 
 // expire drops senders as a run's text is dropped, since an address may identify a person. The caller holds the lock.
 func (r *refusedSenders) expire() {
-	before, cutoff := len(r.senders), r.store.TextCutoff()
-	r.senders = slices.DeleteFunc(r.senders, func(s store.RefusedSender) bool { return s.LastSeen.Before(cutoff) })
+	before, cutoff := len(r.senders), r.query.TextCutoff()
+	r.senders = slices.DeleteFunc(r.senders, func(s api.RefusedSender) bool { return s.LastSeen.Before(cutoff) })
 	r.unsaved = r.unsaved || len(r.senders) < before
 }
 
@@ -82,10 +83,10 @@ func (r *refusedSenders) save(ctx context.Context) error {
 }
 
 // noteRefusal counts a request to the API or to OTLP. It keeps nothing of the path or the headers that could hold a token.
-func (s *Server) noteRefusal(c *fiber.Ctx, reason store.RefusalReason) {
+func (s *Server) noteRefusal(c *fiber.Ctx, reason api.RefusalReason) {
 	route := s.routeOf(c)
 	if route != "" {
-		s.refused.add(store.Sender{
+		s.refused.add(api.Sender{
 			Address: s.senderAddress(remoteAddr(c), c.Get(fiber.HeaderXForwardedFor)).String(),
 			Client:  s.clientName(c.Get(fiber.HeaderUserAgent), c.Get(fiber.HeaderAuthorization)), Route: route, Reason: reason,
 		})

@@ -12,14 +12,14 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/cli/client"
 	"github.com/skilltriage/skilltriage/internal/server/app"
-	"github.com/skilltriage/skilltriage/internal/store"
 	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
 )
 
-func refusedSenders(s *apptest.Server) []store.RefusedSender {
-	var reply struct{ Refused []store.RefusedSender }
+func refusedSenders(s *apptest.Server) []api.RefusedSender {
+	var reply struct{ Refused []api.RefusedSender }
 	s.GetJSON("/api/v1/sources", &reply)
 	return reply.Refused
 }
@@ -36,7 +36,7 @@ func TestRefusedSendersShowOnTheSourcesPage(t *testing.T) {
 		t.Fatal(err)
 	}
 	for range 3 {
-		_ = hook.Call(t.Context(), http.MethodPost, client.Path("runs"), client.Raw{Data: []byte("{}")}, nil)
+		_ = hook.Call(t.Context(), http.MethodPost, api.RunsRoute.Path(), client.Raw{Data: []byte("{}")}, nil)
 	}
 	s.Do(http.MethodPost, "/v1/traces", "{}", "Authorization", "", "User-Agent", "OTel", "X-Forwarded-For", "203.0.113.1, 192.0.2.7")
 	s.Do(http.MethodPut, "/api/v1/skills/"+stale+"/rules", "", "Authorization", "Bearer send", "User-Agent", "curl")
@@ -46,10 +46,10 @@ func TestRefusedSendersShowOnTheSourcesPage(t *testing.T) {
 	}
 
 	host, _ := os.Hostname()
-	refused := func(address, client, route string, reason store.RefusalReason, count int64) store.RefusedSender {
-		return store.RefusedSender{Sender: store.Sender{Address: address, Client: client, Route: route, Reason: reason}, Count: count, LastSeen: now}
+	refused := func(address, client, route string, reason api.RefusalReason, count int64) api.RefusedSender {
+		return api.RefusedSender{Sender: api.Sender{Address: address, Client: client, Route: route, Reason: reason}, Count: count, LastSeen: now}
 	}
-	want := []store.RefusedSender{
+	want := []api.RefusedSender{
 		refused("127.0.0.1", "bot [redacted]", "POST /api/v1/runs", "wrong_token", 1),
 		refused("127.0.0.1", "curl", "PUT /api/v1/skills/{skill}/rules", "not_allowed", 1),
 		refused("192.0.2.7", "OTel", "POST /v1/traces", "no_token", 1),

@@ -6,6 +6,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/views"
 	"github.com/skilltriage/skilltriage/static"
 )
@@ -14,7 +15,7 @@ import (
 func (s *Server) page(c *fiber.Ctx, title string) views.Page {
 	who := visitorOf(c)
 	p := views.Page{
-		Title: title, Origin: c.BaseURL(), Rejudging: s.writer.Progress().Left(), DiskFull: s.store.DiskFull(),
+		Title: title, Origin: c.BaseURL(), Rejudging: s.writer.Progress().Left(), DiskFull: s.query.DiskFull(),
 		User: who.name, CanSignOut: who.hasCookie, CanWrite: who.role == roleAdmin,
 	}
 	if u, err := url.ParseRequestURI(c.OriginalURL()); err == nil {
@@ -40,7 +41,7 @@ func wantsPart(c *fiber.Ctx) bool {
 // parameter of the same name stands for any value.
 func pathParam(c *fiber.Ctx, name string) (string, error) {
 	raw := c.Params(name)
-	if value := c.Query(name); raw == "-" && value != "" {
+	if value := c.Query(name); raw == api.Placeholder && value != "" {
 		return value, nil
 	}
 	value, err := url.PathUnescape(raw)

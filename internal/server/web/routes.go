@@ -1,33 +1,34 @@
 package web
 
-import (
-	"github.com/gofiber/fiber/v2"
-)
+import "github.com/skilltriage/skilltriage/internal/api"
 
 // routes is ordered: a route is guarded by the middleware above it.
 func (s *Server) routes() {
-	app := s.fiber
+	app, r := s.fiber, router{s.fiber}
 	app.Use(s.observe, drainBody, secureHeaders, withDeadline)
-	app.Get("/healthz", s.health)
-	app.Get("/healthz/active", s.health)
+	r.Get(api.HealthRoute, s.health)
+	r.Get(api.ActiveHealthRoute, s.health)
 	app.Use(s.checkHost, refuseCrossOrigin)
 	app.Get("/static/:name", serveStatic)
-	app.Get("/login", s.signInForm)
-	app.Post("/login", s.readBody(maxSignInBytes), s.signIn)
-	app.Post("/logout", s.signOut)
+	r.Get(api.SignInPage, s.signInForm)
+	app.Post(api.SignInPage.Path(), s.readBody(maxSignInBytes), s.signIn)
+	r.Post(api.SignOutForm, s.signOut)
 	app.Use(s.authorize)
+<<<<<<< HEAD
 	app.Get("/metrics", s.metrics.handler())
 	mountProfiles(app)
+=======
+	r.Get(api.MetricsRoute, s.metrics.handler())
+>>>>>>> 05df690 (Give the routes, the filter and the replies a leaf package)
 	app.Use(s.refuseWhileRestoring, s.flushTraces)
-	api := apiRouter{app.Group(apiPrefix)}
-	s.mountBackup(api)
+	s.mountBackup(r)
 	app.Use(s.readBody(maxBodyBytes))
 
-	for _, mount := range []func(pages fiber.Router, api apiRouter){
+	for _, mount := range []func(router){
 		s.mountIngest, s.mountErase, s.mountSkillWrites, s.mountOTLP, s.mountSources,
 		s.mountPages, s.mountRun, s.mountPostmortems, s.mountRules, s.mountText, s.mountVersions, s.mountAudit, s.mountTrends,
 	} {
-		mount(app, api)
+		mount(r)
 	}
 	s.allRoutes = app.GetRoutes(true)
 }

@@ -2,32 +2,30 @@ package web
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/rule"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
 	"github.com/skilltriage/skilltriage/internal/ingest"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/store"
 	"github.com/skilltriage/skilltriage/internal/views"
 )
 
-func (s *Server) mountRules(pages fiber.Router, api apiRouter) {
-	pages.Get("/skills/:skill/rules", s.rulesPage)
-	pages.Post("/skills/:skill/rules/backtest", s.rulesPage)
-	pages.Post("/skills/:skill/rules", s.saveRules)
-	pages.Get("/skills/:skill/rules/progress", s.rulesProgress)
-	api.Get("/skills/:skill/rules", s.getRules, "project")
-	api.Post("/skills/:skill/rules/backtest", s.backtestJSON, filters, "project", "runs")
+func (s *Server) mountRules(r router) {
+	r.Get(api.RulesPage, s.rulesPage)
+	r.Post(api.BacktestForm, s.rulesPage)
+	r.Post(api.RulesPage, s.saveRules)
+	r.Get(api.RulesProgressPart, s.rulesProgress)
+	r.Get(api.RulesRoute, s.getRules, "project")
+	r.Post(api.BacktestRoute, s.backtestJSON, filters, "project", "runs")
 }
 
 // rulesPage shows the editor with the backtest of its draft. It changes nothing, also when a long draft is posted.
@@ -58,16 +56,16 @@ func (s *Server) rulesEditor(c *fiber.Ctx) (e views.RulesEditor, err error) {
 	if err := checkName("the skill's name", e.Filter.Skill); err != nil {
 		return e, err
 	}
-	e.Projects, e.Project = s.store.Catalog().Projects(e.Filter.Skill), s.query.Copy(e.Filter).Project
-	if e.Sets, err = s.store.RuleSets(c.UserContext(), e.Filter.Skill, e.Project); err != nil {
+	e.Projects, e.Project = s.query.Catalog().Projects(e.Filter.Skill), s.query.Copy(e.Filter).Project
+	if e.Sets, err = s.query.RuleSets(c.UserContext(), e.Filter.Skill, e.Project); err != nil {
 		return e, err
 	}
-	e.Base = cmp.Or(c.FormValue("base"), fmt.Sprint(e.InUse().Seq))
+	e.Base = cmp.Or(c.FormValue("base"), e.InUse().ID)
 	switch named := c.FormValue("set"); {
 	case named != "":
-		i := slices.IndexFunc(e.Sets, func(set store.RuleSet) bool { return fmt.Sprint(set.Seq) == named })
+		i := slices.IndexFunc(e.Sets, func(set api.RuleSet) bool { return set.ID == named })
 		if i < 0 {
-			return e, fmt.Errorf("rule set %q of %q: %w", named, e.Filter.Skill, store.ErrNotFound)
+			return e, fmt.Errorf("rule set %q of %q: %w", named, e.Filter.Skill, query.ErrNotFound)
 		}
 		e.SetDraft(e.Sets[i].Source)
 	case c.Request().PostArgs().Has("draft") || c.Request().URI().QueryArgs().Has("draft"):
@@ -83,7 +81,7 @@ func (s *Server) rulesEditor(c *fiber.Ctx) (e views.RulesEditor, err error) {
 func (s *Server) addCommand(e *views.RulesEditor, button string) error {
 	role, command, _ := strings.Cut(button, ":")
 	quote := ""
-	current := s.query.Copy(e.Filter).History.Current(s.store.Now())
+	current := s.query.Copy(e.Filter).History.Current(s.query.Now())
 	if current != nil && skill.FindQuotes(current.Body, []string{command}) != nil {
 		quote = command
 	}
@@ -98,14 +96,16 @@ func (s *Server) addCommand(e *views.RulesEditor, button string) error {
 func (s *Server) renderRules(c *fiber.Ctx, e views.RulesEditor) error {
 	// Asked first, so that figures which were read during a pass are not shown as its result.
 	e.Progress = s.progressOf(e.Filter.Skill)
-	p := s.panels(c)
+	reads := s.reads(c.UserContext())
 	// A draft with mistakes cannot be tried, but the commands to start from are still of use.
-	fetch(p, &e.Backtest, s.backtestOf(query.Draft{Rules: e.Rules, Project: e.Project}), e.Filter)
+	panel(reads, &e.Backtest, with(s.query.Backtest, query.Draft{Rules: e.Rules, Project: e.Project}), e.Filter)
 	if !wantsPart(c) {
-		fetch(p, &e.Text, s.query.SkillText, e.Filter)
+		panel(reads, &e.Text, s.query.SkillText, e.Filter)
 	}
-	e.Choices = s.choices(c, e.Filter)
-	p.Wait()
+	reads.choices(&e.Choices, e.Filter)
+	if err := reads.Wait(); err != nil {
+		return err
+	}
 	e.Saved, e.Partial = c.Query("saved") != "", wantsPart(c)
 
 	page := s.page(c, "Rules of "+e.Filter.Skill)
@@ -121,12 +121,6 @@ func (s *Server) renderRules(c *fiber.Ctx, e views.RulesEditor) error {
 	return render(c, views.Rules(page, e), views.BacktestFragment)
 }
 
-func (s *Server) backtestOf(draft query.Draft) func(context.Context, query.Filter) (query.Backtest, error) {
-	return func(ctx context.Context, f query.Filter) (query.Backtest, error) {
-		return s.query.Backtest(ctx, f, draft)
-	}
-}
-
 // saveRules saves the draft or restores an earlier set, unless the rules changed after the editor was opened.
 func (s *Server) saveRules(c *fiber.Ctx) error {
 	if form := c.Request().PostArgs(); !form.Has("draft") && !form.Has("set") {
@@ -136,11 +130,11 @@ func (s *Server) saveRules(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	if latest := fmt.Sprint(e.InUse().Seq); e.Base != latest && e.Edited() {
+	if latest := e.InUse().ID; e.Base != latest && e.Edited() {
 		e.Base, e.Overtaken = latest, true
 		return s.renderRules(c.Status(http.StatusConflict), e)
 	}
-	rules := ingest.Rules{Skill: e.Filter.Skill, Project: e.Project, Source: []byte(e.Draft), Origin: store.RulesFromDashboard, Author: visitorOf(c).name}
+	rules := ingest.Rules{Skill: e.Filter.Skill, Project: e.Project, Source: []byte(e.Draft), Origin: api.RulesFromDashboard, Author: visitorOf(c).name}
 	_, err = s.writer.PutRules(c.UserContext(), rules)
 	if _, mistaken := errors.AsType[rule.Mistakes](err); mistaken {
 		e.Refused = true
@@ -172,7 +166,7 @@ func (s *Server) rulesProgress(c *fiber.Ctx) error {
 	progress := s.progressOf(f.Skill)
 	switch {
 	case !wantsPart(c):
-		return c.Redirect(views.RulesURL(f.Skill, f), http.StatusSeeOther)
+		return c.Redirect(api.RulesURL(f.Skill, f), http.StatusSeeOther)
 	case progress == nil:
 		// The totals on the page are from before the pass.
 		c.Set("HX-Refresh", "true")
@@ -192,7 +186,7 @@ func (s *Server) backtestJSON(c *fiber.Ctx) error {
 	if f.Skill, err = skillParam(c); err != nil {
 		return err
 	}
-	draft := query.Draft{Project: c.Query("project"), Runs: c.QueryInt("runs", query.BacktestRuns)}
+	draft := query.Draft{Project: c.Query("project"), Runs: c.QueryInt("runs", api.BacktestRuns)}
 	if draft.Runs < 1 || draft.Runs > maxBacktestRuns {
 		return badRequest("runs: want a number from 1 to %d", maxBacktestRuns)
 	}
@@ -206,45 +200,21 @@ func (s *Server) backtestJSON(c *fiber.Ctx) error {
 	return c.JSON(report)
 }
 
-type ruleReply struct {
-	ID          string   `json:"id"`
-	Quotes      []string `json:"quotes,omitzero"`
-	Description string   `json:"description"`
-}
-
-type ruleSetReply struct {
-	Project string    `json:"project,omitzero"`
-	Source  string    `json:"source"`
-	SavedAt time.Time `json:"saved_at"`
-	Origin  string    `json:"origin"`
-	Author  string    `json:"author,omitzero"`
-}
-
-type rulesReply struct {
-	ruleSetReply
-	Rules   []ruleReply    `json:"rules"`
-	Earlier []ruleSetReply `json:"earlier"`
-}
-
 func (s *Server) getRules(c *fiber.Ctx) error {
 	name, err := skillParam(c)
 	if err != nil {
 		return err
 	}
-	sets, err := s.store.RuleSets(c.UserContext(), name, c.Query("project"))
+	sets, err := s.query.RuleSets(c.UserContext(), name, c.Query("project"))
 	if err != nil {
 		return err
 	}
 	if len(sets) == 0 {
-		return fmt.Errorf("rules of %q: %w", name, store.ErrNotFound)
+		return fmt.Errorf("rules of %q: %w", name, query.ErrNotFound)
 	}
-	replies := make([]ruleSetReply, len(sets))
-	for i, set := range sets {
-		replies[i] = ruleSetReply{set.Project, set.Source, set.SavedAt, set.Origin, set.Author}
-	}
-	reply := rulesReply{replies[0], []ruleReply{}, replies[1:]}
-	for _, r := range s.store.Catalog().Copy(name, sets[0].Project).Rules.All() {
-		reply.Rules = append(reply.Rules, ruleReply{r.ID, r.Quotes, r.Describe().String()})
+	reply := api.RulesReply{RuleSet: sets[0], Rules: []api.RuleReply{}, Earlier: sets[1:]}
+	for _, r := range s.query.Catalog().Copy(name, sets[0].Project).Rules.All() {
+		reply.Rules = append(reply.Rules, api.RuleReply{ID: r.ID, Quotes: r.Quotes, Description: r.Describe().String()})
 	}
 	return c.JSON(reply)
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
 )
 
@@ -48,7 +48,7 @@ func TestBacktestChangesNothingAndSavingDoesAsItSaid(t *testing.T) {
 	if s.GetJSON("/api/v1"+editorPath, &reply); reply.Source != preflightRules || reply.Origin != "dashboard" || len(reply.Rules) != 1 {
 		t.Errorf("got %+v", reply)
 	}
-	tallies, err := s.Query.RuleTallies(t.Context(), query.Filter{Skill: "ship"})
+	tallies, err := s.Query.RuleTallies(t.Context(), api.Filter{Skill: "ship"})
 	if err != nil || fmt.Sprint(tallies[0].Results) != "[{met 1} {skipped 2}]" {
 		t.Errorf("got %v, %v", tallies, err)
 	}
@@ -70,7 +70,7 @@ func TestARefusedSaveKeepsTheDraftAndTheRulesInUse(t *testing.T) {
 
 func TestBacktestSaysWhenItLeavesRunsOut(t *testing.T) {
 	s := apptest.New(t)
-	runs := make([]any, query.BacktestRuns+1)
+	runs := make([]any, api.BacktestRuns+1)
 	for i := range runs {
 		runs[i] = turn(fmt.Sprint(i), "10:00", "", "./deploy.sh prod")
 	}

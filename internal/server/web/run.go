@@ -2,7 +2,7 @@ package web
 
 import (
 	"cmp"
-	"errors"
+	"context"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -10,28 +10,30 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/skilltriage/skilltriage/internal/api"
+	"github.com/skilltriage/skilltriage/internal/core/hub"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/views"
 )
 
-func (s *Server) mountRun(pages fiber.Router, api apiRouter) {
-	api.Get("/runs/:id", s.runJSON)
-	pages.Get("/runs/:id", s.runPage)
-	pages.Get("/runs/:id/call", s.callPage)
-	pages.Get("/runs/:id/similar", s.similarPage)
-	pages.Post("/runs/:id/marks", s.markRun)
-	pages.Post("/runs/:id/marks/remove", s.unmarkRun)
-	pages.Post("/runs/:id/delete", s.deleteRunForm)
+func (s *Server) mountRun(r router) {
+	r.Get(api.RunRoute, s.runJSON)
+	r.Get(api.RunPage, s.runPage)
+	r.Get(api.CallPage, s.callPage)
+	r.Get(api.SimilarPage, s.similarPage)
+	r.Post(api.MarkForm, s.markRun)
+	r.Post(api.UnmarkForm, s.unmarkRun)
+	r.Post(api.DeleteRunForm, s.deleteRunForm)
 }
 
 // runParams reads which run is meant, and the only two filters that bear on one: the skill to lead with, and the time zone.
-func runParams(c *fiber.Ctx) (string, query.Filter, error) {
+func runParams(c *fiber.Ctx) (string, api.Filter, error) {
 	id, err := pathParam(c, "id")
 	if err != nil {
-		return "", query.Filter{}, err
+		return "", api.Filter{}, err
 	}
-	f, err := query.ParseFilter(url.Values{"skill": {c.Query("skill")}, "tz": {c.Query("tz")}})
+	f, err := api.ParseFilter(url.Values{"skill": {c.Query("skill")}, "tz": {c.Query("tz")}})
 	return id, f, err
 }
 
@@ -50,19 +52,24 @@ func (s *Server) runPage(c *fiber.Ctx) error {
 		return err
 	}
 	r.FirstCall = max(c.QueryInt("first"), 0)
-	p := s.panels(c)
-	var alikeErr error
-	p.Go(func() { r.Alike, alikeErr = s.query.Alike(p.ctx, r.JudgedRun, r.Lead) })
-	p.Go(func() { r.Registry, r.RegistryErr = s.query.RegistryChecks(p.ctx, r.Run) })
+	reads := s.reads(c.UserContext())
+	var f api.Filter
+	panel(reads, &r.Alike, func(ctx context.Context, _ api.Filter) (api.Alike, error) {
+		return s.query.Alike(ctx, r.JudgedRun, r.Lead)
+	}, f)
+	panel(reads, &r.Registry, func(ctx context.Context, _ api.Filter) ([]hub.Check, error) {
+		return s.query.RegistryChecks(ctx, r.Run)
+	}, f)
 	if r.Lead != nil {
-		p.Go(func() { r.Texts, r.TextsErr = s.query.Texts(p.ctx, r.JudgedRun, r.Lead) })
+		panel(reads, &r.Texts, func(ctx context.Context, _ api.Filter) (api.Texts, error) {
+			return s.query.Texts(ctx, r.JudgedRun, r.Lead)
+		}, f)
 	}
-	p.Wait()
+	if err := reads.Wait(); err != nil {
+		return err
+	}
 	if r.Lead != nil {
-		r.Marked = r.MarkedText(r.Lead, cmp.Or(r.Texts.Had, r.Texts.Current))
-	}
-	if err := errors.Join(alikeErr, r.RegistryErr, r.TextsErr); err != nil {
-		s.log.Error("part of a run's page failed", "error", err)
+		r.Marked = r.MarkedText(r.Lead, cmp.Or(r.Texts.Value.Had, r.Texts.Value.Current))
 	}
 	return render(c, views.RunPage(s.page(c, "Run "+r.Run.ID), r))
 }
@@ -97,11 +104,11 @@ func (s *Server) similarPage(c *fiber.Ctx) error {
 	}
 	if good.Run != nil {
 		view.Good = views.RunView{JudgedRun: good, Lead: good.Verdict(r.Lead.Skill), Zone: r.Zone}
-		if view.Good.Lead == nil || !query.WentRight(view.Good.Lead) {
+		if view.Good.Lead == nil || !api.WentRight(view.Good.Lead) {
 			return fiber.NewError(http.StatusNotFound, fmt.Sprintf("Run %q is not one in which %s went right.", good.Run.ID, r.Lead.Skill))
 		}
 		for _, side := range []*views.RunView{&view.This, &view.Good} {
-			if side.Texts, err = s.query.Texts(ctx, side.JudgedRun, side.Lead); err != nil {
+			if side.Texts.Value, err = s.query.Texts(ctx, side.JudgedRun, side.Lead); err != nil {
 				return err
 			}
 		}
@@ -110,12 +117,12 @@ func (s *Server) similarPage(c *fiber.Ctx) error {
 }
 
 // runToCompare returns the run that the link names, which keeps a link true when closer runs arrive, or else the best match.
-func (s *Server) runToCompare(c *fiber.Ctx, matches []query.Match) (query.JudgedRun, error) {
+func (s *Server) runToCompare(c *fiber.Ctx, matches []api.Match) (api.JudgedRun, error) {
 	if id := c.Query("other"); id != "" {
 		return s.query.Run(c.UserContext(), id)
 	}
 	if len(matches) == 0 {
-		return query.JudgedRun{}, nil
+		return api.JudgedRun{}, nil
 	}
 	return matches[0].JudgedRun, nil
 }
@@ -134,9 +141,9 @@ func (s *Server) markRun(c *fiber.Ctx) error {
 		return err
 	}
 	if mark.Skill == "" {
-		return c.Redirect(views.VerdictURL(id, f)+"#marks", http.StatusSeeOther)
+		return c.Redirect(api.VerdictURL(id, f)+"#marks", http.StatusSeeOther)
 	}
-	return c.Redirect(views.VerdictURL(id, f.WithSkill(mark.Skill)), http.StatusSeeOther)
+	return c.Redirect(api.VerdictURL(id, f.WithSkill(mark.Skill)), http.StatusSeeOther)
 }
 
 func (s *Server) unmarkRun(c *fiber.Ctx) error {
@@ -147,7 +154,7 @@ func (s *Server) unmarkRun(c *fiber.Ctx) error {
 	if err := s.writer.RemoveMark(c.UserContext(), id, c.FormValue("mark")); err != nil {
 		return err
 	}
-	return c.Redirect(views.VerdictURL(id, f), http.StatusSeeOther)
+	return c.Redirect(api.VerdictURL(id, f), http.StatusSeeOther)
 }
 
 func (s *Server) deleteRunForm(c *fiber.Ctx) error {
@@ -158,5 +165,5 @@ func (s *Server) deleteRunForm(c *fiber.Ctx) error {
 	if err := s.writer.DeleteRun(c.UserContext(), id); err != nil {
 		return err
 	}
-	return c.Redirect(views.RunsURL(f.Period()), http.StatusSeeOther)
+	return c.Redirect(api.RunsURL(f.Period()), http.StatusSeeOther)
 }

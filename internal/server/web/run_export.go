@@ -7,8 +7,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/views"
+	"github.com/skilltriage/skilltriage/internal/api"
 )
 
 const (
@@ -22,20 +21,20 @@ func (s *Server) runsCSV(c *fiber.Ctx) error {
 		return err
 	}
 	rows := [][]string{{"run_id", "ts", "source", "skill", "version", "bucket", "cause", "rival", "rule", "stale", "reported", "request", "url"}}
-	var list query.RunList
+	var list api.RunList
 	for read := 0; read == 0 || list.Next != "" && read < maxExportedRuns; read += exportBatch {
 		if list, err = s.query.Runs(c.UserContext(), f, list.Next, exportBatch); err != nil {
 			return err
 		}
 		for _, r := range list.Runs {
-			rows = append(rows, runRows(r, f, c.BaseURL()+views.RunURL(r.ID, f.Zone))...)
+			rows = append(rows, runRows(r, f, c.BaseURL()+api.RunURL(r.ID, f.Zone))...)
 		}
 	}
 	return sendCSV(c, "runs.csv", rows)
 }
 
 // runRows has a row for each verdict that f's skill leaves, or one for a run with no verdict.
-func runRows(r query.RunSummary, f query.Filter, link string) [][]string {
+func runRows(r api.RunSummary, f api.Filter, link string) [][]string {
 	row := func(verdict ...string) []string {
 		return slices.Concat([]string{r.ID, r.Time.Format(time.RFC3339Nano), string(r.Source)}, verdict, []string{r.Request, link})
 	}

@@ -1,10 +1,12 @@
 package web
 
 import (
+	"context"
 	"strconv"
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/cause"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/views"
@@ -21,12 +23,14 @@ func (s *Server) runsPage(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	d, p := views.RunsData{Filter: f, ExportLimit: maxExportedRuns}, s.panels(c)
+	d, reads := views.RunsData{Filter: f, ExportLimit: maxExportedRuns}, s.reads(c.UserContext())
 	cursor := c.Query("cursor")
-	p.Go(func() { d.List, err = s.query.Runs(p.ctx, f, cursor, runsPerPage) })
-	fetch(p, &d.Count, s.query.CountRuns, f)
-	d.Choices = s.choices(c, f)
-	if p.Wait(); err != nil {
+	need(reads, &d.List, func(ctx context.Context, f api.Filter) (api.RunList, error) {
+		return s.query.Runs(ctx, f, cursor, runsPerPage)
+	}, f)
+	panel(reads, &d.Count, s.query.CountRuns, f)
+	reads.choices(&d.Choices, f)
+	if err := reads.Wait(); err != nil {
 		return err
 	}
 	return render(c, views.Runs(s.page(c, "Runs"), d))
@@ -48,12 +52,6 @@ func (s *Server) listRuns(c *fiber.Ctx) error {
 	return c.JSON(list)
 }
 
-type bucketsReply struct {
-	Buckets map[triage.Bucket]int64 `json:"buckets"`
-	// Causes has only the buckets and causes that occur.
-	Causes map[triage.Bucket]map[cause.Cause]int64 `json:"causes"`
-}
-
 func (s *Server) countBuckets(c *fiber.Ctx) error {
 	f, err := s.apiFilter(c)
 	if err != nil {
@@ -63,7 +61,7 @@ func (s *Server) countBuckets(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	reply := bucketsReply{map[triage.Bucket]int64{}, map[triage.Bucket]map[cause.Cause]int64{}}
+	reply := api.BucketsReply{Buckets: map[triage.Bucket]int64{}, Causes: map[triage.Bucket]map[cause.Cause]int64{}}
 	for _, b := range distribution {
 		reply.Buckets[b.Bucket] = b.Count
 		causes := map[cause.Cause]int64{}

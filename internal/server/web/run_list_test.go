@@ -11,8 +11,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/run"
-	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
 )
 
@@ -23,7 +23,7 @@ func listedIDs(s *apptest.Server, path string) []string {
 	}
 	var ids []string
 	for cursor := ""; ; {
-		var page query.RunList
+		var page api.RunList
 		s.GetJSON(path+"&cursor="+cursor, &page)
 		for _, r := range page.Runs {
 			ids = append(ids, r.ID)

@@ -12,10 +12,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
 	"github.com/skilltriage/skilltriage/internal/server/app"
 	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
-	"github.com/skilltriage/skilltriage/internal/views"
 )
 
 const (
@@ -156,7 +156,7 @@ func TestRunPermalinkSurvivesAnyID(t *testing.T) {
 	s := apptest.New(t)
 	for _, id := range []string{".", "..", "-", "a/b#c?d%2F+ é", "x/similar", `\'"`} {
 		s.PostRuns(shipRun(id, `"request":"hello"`))
-		link := views.RunURL(id, nil)
+		link := api.RunURL(id, nil)
 		wantWords(t, s.Get(link), "Runs / "+id+" 13 Jun")
 		var got struct {
 			Run struct {
@@ -185,7 +185,7 @@ func TestRunPageKeepsUsersTextAsText(t *testing.T) {
 			`"tool_calls":[{"name":%[1]q,"command":%[1]q,"output":%[1]q,"agent":%[1]q}]}`, x, id, reported)
 	}
 	s.PostRuns(record(x, true), record(x+"2", false))
-	base := views.RunURL(x, nil)
+	base := api.RunURL(x, nil)
 	s.Must(http.MethodPost, base+"/marks", url.Values{"kind": {"note"}, "note": {x}})
 	for _, suffix := range []string{"", "/similar", "/call?place=0"} {
 		if page := s.Get(base + suffix); strings.Contains(page, "<img src=x") || !strings.Contains(readable(page), x) {

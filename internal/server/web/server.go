@@ -16,7 +16,6 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/ingest"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/store"
 )
 
 const (
@@ -27,7 +26,6 @@ const (
 
 // Config is what a server is made of.
 type Config struct {
-	Store  *store.Store
 	Query  *query.Service
 	Writer *ingest.Writer
 	Access Access
@@ -40,7 +38,6 @@ type Config struct {
 
 // Server is the HTTP side of skilltriage.
 type Server struct {
-	store  *store.Store
 	query  *query.Service
 	writer *ingest.Writer
 	access Access
@@ -66,20 +63,26 @@ type Server struct {
 
 // New returns a server with all its routes.
 func New(ctx context.Context, config Config) (*Server, error) {
-	databaseID, err := config.Store.DatabaseID(ctx)
+	databaseID, err := config.Query.DatabaseID(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("identify the database: %w", err)
 	}
-	refused, err := config.Store.RefusedSenders(ctx)
+	refused, err := config.Query.RefusedSenders(ctx)
 	if err != nil {
 		return nil, err
 	}
 	s := &Server{
-		store: config.Store, query: config.Query, writer: config.Writer,
+		query: config.Query, writer: config.Writer,
 		access: config.Access, sample: config.Sample, log: config.Log,
+<<<<<<< HEAD
 		metrics:  newMetrics(config.Metrics),
 		sessions: &browserSessions{store: config.Store, writer: config.Writer, access: config.Access, databaseID: databaseID},
 		refused:  &refusedSenders{store: config.Store, writer: config.Writer, senders: refused},
+=======
+		metrics:  newMetrics(config.Writer),
+		sessions: &browserSessions{query: config.Query, writer: config.Writer, access: config.Access, databaseID: databaseID},
+		refused:  &refusedSenders{query: config.Query, writer: config.Writer, senders: refused},
+>>>>>>> 05df690 (Give the routes, the filter and the replies a leaf package)
 		flushers: semaphore.NewWeighted(1),
 		inFlight: semaphore.NewWeighted(maxBytesInFlight), decoders: semaphore.NewWeighted(maxOTLPDecoders),
 		receivers: semaphore.NewWeighted(maxGRPCReceivers),

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/ingest"
-	"github.com/skilltriage/skilltriage/internal/store"
+	"github.com/skilltriage/skilltriage/internal/query"
 )
 
 // sessionLength must stay below the time for which the table sign_outs keeps a row.
@@ -27,7 +27,7 @@ type browserSession struct {
 
 // browserSessions signs and checks cookies. Only a sign-out is stored, so people can sign in while nothing can be written.
 type browserSessions struct {
-	store  *store.Store
+	query  *query.Service
 	writer *ingest.Writer
 	access Access
 	// databaseID is signed too: a backup has no sign-outs, so a cookie must not count on the server that restores it.
@@ -38,7 +38,7 @@ type browserSessions struct {
 
 // begin returns the cookie of a new session.
 func (b *browserSessions) begin(r role) string {
-	return b.cookieFor(browserSession{r, b.store.Now().Add(sessionLength).Unix(), rand.Text()})
+	return b.cookieFor(browserSession{r, b.query.Now().Add(sessionLength).Unix(), rand.Text()})
 }
 
 // cookieFor signs a session with its role's token. The cookie does not give the token away, outlives a restart, and ends
@@ -58,7 +58,7 @@ func (b *browserSessions) parse(cookie string) (browserSession, bool) {
 	}
 	expires, err := strconv.ParseInt(parts[1], 10, 64)
 	session := browserSession{role(parts[0]), expires, parts[2]}
-	return session, err == nil && expires >= b.store.Now().Unix() && b.access.tokenOf(session.role) != "" &&
+	return session, err == nil && expires >= b.query.Now().Unix() && b.access.tokenOf(session.role) != "" &&
 		hmac.Equal([]byte(cookie), []byte(b.cookieFor(session)))
 }
 
@@ -68,7 +68,7 @@ func (b *browserSessions) roleOf(ctx context.Context, cookie string) (role, erro
 	if !valid || ended {
 		return roleNone, nil
 	}
-	ended, err := b.store.SignedOut(ctx, session.id)
+	ended, err := b.query.SignedOut(ctx, session.id)
 	if err != nil || ended {
 		return roleNone, err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/views"
 )
 
@@ -45,7 +46,7 @@ func (s *Server) signOut(c *fiber.Ctx) error {
 	if err != nil {
 		return fmt.Errorf("store a sign-out: %w", err)
 	}
-	return c.Redirect("/login", http.StatusSeeOther)
+	return c.Redirect(api.SignInPage.Path(), http.StatusSeeOther)
 }
 
 func setSession(c *fiber.Ctx, value string, expires time.Time) {

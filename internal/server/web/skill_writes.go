@@ -12,11 +12,11 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/ingest"
-	"github.com/skilltriage/skilltriage/internal/store"
 )
 
 // Limits on what is sent about a skill, in bytes.
@@ -29,14 +29,10 @@ const (
 // maxExtras bounds a version's aliases and notes together.
 const maxExtras = 100
 
-func (s *Server) mountSkillWrites(_ fiber.Router, api apiRouter) {
-	api.Post("/skills/:skill/versions", s.postVersions)
-	api.Put("/skills/:skill/rules", s.putRules, "project", "origin", "force")
-	api.Post("/labels", s.postLabels)
-}
-
-type acceptedReply struct {
-	Accepted int `json:"accepted"`
+func (s *Server) mountSkillWrites(r router) {
+	r.Post(api.VersionsRoute, s.postVersions)
+	r.Put(api.RulesRoute, s.putRules, "project", "origin", "force")
+	r.Post(api.LabelsRoute, s.postLabels)
 }
 
 func checkName(what, name string) error {
@@ -87,7 +83,7 @@ func (s *Server) postVersions(c *fiber.Ctx) error {
 	if err := s.writer.AddVersions(c.UserContext(), versions...); err != nil {
 		return err
 	}
-	return c.JSON(acceptedReply{len(versions)})
+	return c.JSON(api.Accepted{Accepted: len(versions)})
 }
 
 func (sent sentVersion) version(name string) (skill.Version, error) {
@@ -142,17 +138,15 @@ func (s *Server) putRules(c *fiber.Ctx) error {
 		return err
 	}
 	rules := ingest.Rules{Skill: name, Project: strings.TrimSpace(c.Query("project")), Source: rawBody(c), Author: visitorOf(c).name}
-	rules.Origin = c.Query("origin", store.RulesFromAPI)
-	if rules.Origin != store.RulesFromAPI && rules.Origin != store.RulesFromSync {
+	rules.Origin = c.Query("origin", api.RulesFromAPI)
+	if rules.Origin != api.RulesFromAPI && rules.Origin != api.RulesFromSync {
 		return badRequest("parameter origin: want api or sync")
 	}
 	rules.Force, err = strconv.ParseBool(c.Query("force", "false"))
 	if err != nil {
 		return badRequest("parameter force: want true or false")
 	}
-	var reply struct {
-		Changed bool `json:"changed"`
-	}
+	var reply api.RulesSaved
 	if reply.Changed, err = s.writer.PutRules(c.UserContext(), rules); err != nil {
 		return err
 	}
@@ -182,5 +176,5 @@ func (s *Server) postLabels(c *fiber.Ctx) error {
 	if err := s.writer.AddLabels(c.UserContext(), labels); err != nil {
 		return err
 	}
-	return c.JSON(acceptedReply{len(labels)})
+	return c.JSON(api.Accepted{Accepted: len(labels)})
 }

@@ -5,15 +5,14 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/source/runtimes"
-	"github.com/skilltriage/skilltriage/internal/store"
 	"github.com/skilltriage/skilltriage/internal/views"
 )
 
-func (s *Server) mountSources(pages fiber.Router, api apiRouter) {
-	pages.Get("/sources", s.sourcesPage)
-	api.Get("/sources", s.getSources)
+func (s *Server) mountSources(r router) {
+	r.Get(api.SourcesPage, s.sourcesPage)
+	r.Get(api.SourcesRoute, s.getSources)
 }
 
 func (s *Server) sourcesPage(c *fiber.Ctx) error {
@@ -29,14 +28,11 @@ func (s *Server) getSources(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	return c.JSON(struct {
-		Sources []*query.Runtime      `json:"sources"`
-		Refused []store.RefusedSender `json:"refused,omitempty"`
-	}{senders, s.refused.list()})
+	return c.JSON(api.SourcesReply{Sources: senders, Refused: s.refused.list()})
 }
 
 // senders returns the runtimes that have sent something, with advice on what their runs lack.
-func (s *Server) senders(ctx context.Context) ([]*query.Runtime, error) {
+func (s *Server) senders(ctx context.Context) ([]*api.Runtime, error) {
 	senders, err := s.query.Runtimes(ctx)
 	for _, sender := range senders {
 		for i, gap := range sender.Gaps {

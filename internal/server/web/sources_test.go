@@ -9,8 +9,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/run"
-	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/server/app"
 	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
 )
@@ -28,18 +28,18 @@ func TestSourcesCountEachRunOnceAndNameWhatIsMissing(t *testing.T) {
 		`{"run_id":"c"}`, `{"run_id":"d"}`,
 	}, "\n"))
 
-	var got struct{ Sources []query.Runtime }
+	var got struct{ Sources []api.Runtime }
 	s.GetJSON("/api/v1/sources", &got)
 	with := func(counts ...int64) map[run.Field]int64 {
 		return map[run.Field]int64{"skill_selection": counts[0], "candidates": counts[1], "skills_injected": counts[2],
 			"body_or_version": counts[3], "tool_calls": counts[4], "exit_codes": counts[5]}
 	}
-	want := []query.Runtime{
-		{Name: "bot", Runs: 2, EvalRuns: 1, With: with(2, 1, 2, 2, 1, 0), Rejections: []query.Rejection{},
-			Gaps: []query.Gap{{Field: "candidates", Runs: 1}, {Field: "tool_calls", Runs: 1}, {Field: "exit_codes", Runs: 1}}},
-		{With: with(0, 0, 0, 0, 0, 0), Gaps: []query.Gap{}, Rejected: 2, Rejections: []query.Rejection{{Reason: "ts: required", Count: 2}}},
+	want := []api.Runtime{
+		{Name: "bot", Runs: 2, EvalRuns: 1, With: with(2, 1, 2, 2, 1, 0), Rejections: []api.Rejection{},
+			Gaps: []api.Gap{{Field: "candidates", Runs: 1}, {Field: "tool_calls", Runs: 1}, {Field: "exit_codes", Runs: 1}}},
+		{With: with(0, 0, 0, 0, 0, 0), Gaps: []api.Gap{}, Rejected: 2, Rejections: []api.Rejection{{Reason: "ts: required", Count: 2}}},
 	}
-	if diff := cmp.Diff(want, got.Sources, cmpopts.IgnoreTypes(time.Time{}), cmpopts.IgnoreFields(query.Gap{}, "Fix")); diff != "" {
+	if diff := cmp.Diff(want, got.Sources, cmpopts.IgnoreTypes(time.Time{}), cmpopts.IgnoreFields(api.Gap{}, "Fix")); diff != "" {
 		t.Fatal(diff)
 	}
 	if r := got.Sources[0]; time.Since(r.LastSeen) > 2*time.Hour || !strings.Contains(r.Gaps[2].Fix, "process.exit.code") {
@@ -52,10 +52,10 @@ func TestShellCallsWithoutCommandsAreAGap(t *testing.T) {
 	s.PostRuns(`{"run_id":"a","ts":1718289667,"skill_selection":{"candidates":[],"selected":[]},"skills_injected":[],` +
 		`"tool_calls":[{"name":"bash","exit":2}]}`)
 
-	var got struct{ Sources []query.Runtime }
+	var got struct{ Sources []api.Runtime }
 	s.GetJSON("/api/v1/sources", &got)
-	want := []query.Gap{{Field: "tool_calls", Runs: 1}}
-	if diff := cmp.Diff(want, got.Sources[0].Gaps, cmpopts.IgnoreFields(query.Gap{}, "Fix", "LastSeen")); diff != "" {
+	want := []api.Gap{{Field: "tool_calls", Runs: 1}}
+	if diff := cmp.Diff(want, got.Sources[0].Gaps, cmpopts.IgnoreFields(api.Gap{}, "Fix", "LastSeen")); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -7,17 +7,17 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/coverage"
 	"github.com/skilltriage/skilltriage/internal/ingest"
 	"github.com/skilltriage/skilltriage/internal/query"
-	"github.com/skilltriage/skilltriage/internal/store"
 	"github.com/skilltriage/skilltriage/internal/views"
 )
 
-func (s *Server) mountText(pages fiber.Router, _ apiRouter) {
-	pages.Get("/skills/:skill/text", s.textPage)
-	pages.Get("/skills/:skill/text/highlights", s.textHighlights)
-	pages.Post("/skills/:skill/text", s.switchLine)
+func (s *Server) mountText(r router) {
+	r.Get(api.TextPage, s.textPage)
+	r.Get(api.HighlightsPart, s.textHighlights)
+	r.Post(api.TextPage, s.switchLine)
 }
 
 func (s *Server) textPage(c *fiber.Ctx) error {
@@ -26,14 +26,16 @@ func (s *Server) textPage(c *fiber.Ctx) error {
 		return err
 	}
 	d := views.TextData{Filter: f, Line: c.Query("line"), Group: coverage.Group(c.Query("show")), Progress: s.progressOf(f.Skill)}
-	d.Projects, d.Project = s.store.Catalog().Projects(f.Skill), s.query.Copy(f).Project
+	d.Projects, d.Project = s.query.Catalog().Projects(f.Skill), s.query.Copy(f).Project
 	if d.Text, err = s.query.SkillText(c.UserContext(), f); err != nil {
 		return err
 	}
-	p := s.panels(c)
-	fetch(p, &d.Coverage, s.query.Coverage, f.AnyOutcome())
-	d.Choices = s.choices(c, f)
-	p.Wait()
+	reads := s.reads(c.UserContext())
+	panel(reads, &d.Coverage, s.query.Coverage, f.AnyOutcome())
+	reads.choices(&d.Choices, f)
+	if err := reads.Wait(); err != nil {
+		return err
+	}
 	page := s.page(c, "Text of "+f.Skill)
 	if d.Progress != nil {
 		page.Rejudging = 0
@@ -48,13 +50,15 @@ func (s *Server) textHighlights(c *fiber.Ctx) error {
 		return err
 	}
 	if !wantsPart(c) {
-		return c.Redirect(views.TextURL(f.Skill, f), http.StatusSeeOther)
+		return c.Redirect(api.TextURL(f.Skill, f), http.StatusSeeOther)
 	}
-	d, p := views.TextData{Filter: f}, s.panels(c)
+	d, reads := views.TextData{Filter: f}, s.reads(c.UserContext())
 	var text views.Fetched[coverage.Text]
-	fetch(p, &text, s.query.SkillText, f)
-	fetch(p, &d.Coverage, s.query.Coverage, f.AnyOutcome())
-	p.Wait()
+	panel(reads, &text, s.query.SkillText, f)
+	panel(reads, &d.Coverage, s.query.Coverage, f.AnyOutcome())
+	if err := reads.Wait(); err != nil {
+		return err
+	}
 	d.Text, d.Coverage.Err = text.Value, cmp.Or(text.Err, d.Coverage.Err)
 	return render(c, views.Highlights(d))
 }
@@ -79,7 +83,7 @@ func (s *Server) switchLine(c *fiber.Ctx) error {
 		if on {
 			edit = item.Accept
 		}
-		rules := ingest.Rules{Skill: f.Skill, Project: s.query.Copy(f).Project, Origin: store.RulesFromDashboard, Author: visitorOf(c).name}
+		rules := ingest.Rules{Skill: f.Skill, Project: s.query.Copy(f).Project, Origin: api.RulesFromDashboard, Author: visitorOf(c).name}
 		if err := s.writer.EditRules(c.UserContext(), rules, edit); err != nil {
 			return err
 		}

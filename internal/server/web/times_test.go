@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/server/app"
 	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
 )
@@ -33,7 +33,7 @@ func TestWrongClockMovesNoRange(t *testing.T) {
 			t.Errorf("%d days later (-want +got):\n%s", later, diff)
 		}
 		// The alert watcher asks for this range.
-		watched, err := s.Query.Resolve(t.Context(), query.Filter{Range: "90d"})
+		watched, err := s.Query.Resolve(t.Context(), api.Filter{Range: "90d"})
 		if err != nil || watched.To.Format(time.DateOnly) != "2024-06-15" {
 			t.Errorf("%d days later, 90 days end at %v (%v)", later, watched.To, err)
 		}
@@ -64,7 +64,7 @@ func TestEveryAcceptedTimeIsCountedWhereItLies(t *testing.T) {
 		"from=1970-01-01&to=1970-01-02":           {"1970-01-01 2"},
 		"to=1970-01-01":                           nil,
 	} {
-		var series query.Series
+		var series api.Series
 		s.GetJSON("/api/v1/rates?"+params, &series)
 		var got []string
 		for _, p := range series.Points {

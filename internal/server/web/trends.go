@@ -2,14 +2,12 @@ package web
 
 import (
 	"cmp"
-	"context"
 	"strconv"
 
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/skilltriage/skilltriage/internal/core/safe"
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
-	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/views"
 )
 
@@ -19,17 +17,17 @@ const (
 	maxChanges     = 1000
 )
 
-func (s *Server) mountTrends(pages fiber.Router, api apiRouter) {
-	pages.Get("/rates", s.ratesPage)
-	pages.Get("/changes", s.changesPage)
-	pages.Get("/compare", s.comparePage)
-	api.Get("/rates", s.ratesJSON, filters, "step")
-	api.Get("/rates/versions", s.versionRatesJSON, filters)
-	api.Get("/rates/misses", s.missesJSON, filters)
-	api.Get("/changes", s.changesJSON, filters, "limit")
-	api.Get("/compare/traits", s.contrastJSON, filters)
-	api.Get("/compare/versions", s.compareVersionsJSON, filters, "a", "b")
-	api.Get("/compare/periods", s.comparePeriodsJSON, filters, "a_from", "a_to", "b_from", "b_to")
+func (s *Server) mountTrends(r router) {
+	r.Get(api.RatesPage, s.ratesPage)
+	r.Get(api.ChangesPage, s.changesPage)
+	r.Get(api.ComparePage, s.comparePage)
+	r.Get(api.RatesRoute, s.ratesJSON, filters, "step")
+	r.Get(api.VersionRatesRoute, s.versionRatesJSON, filters)
+	r.Get(api.MissesRoute, s.missesJSON, filters)
+	r.Get(api.ChangesRoute, s.changesJSON, filters, "limit")
+	r.Get(api.CompareTraitsRoute, s.contrastJSON, filters)
+	r.Get(api.CompareVersionsRoute, s.compareVersionsJSON, filters, "a", "b")
+	r.Get(api.ComparePeriodsRoute, s.comparePeriodsJSON, filters, "a_from", "a_to", "b_from", "b_to")
 }
 
 func (s *Server) ratesPage(c *fiber.Ctx) error {
@@ -37,32 +35,27 @@ func (s *Server) ratesPage(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	step, err := query.ParseStep(c.Query("step"))
+	step, err := api.ParseStep(c.Query("step"))
 	if err != nil {
 		return err
 	}
-	report, err := s.rateReport(c.UserContext(), f, step)
-	if err != nil {
-		return err
-	}
-	return render(c, views.RatesPage(s.page(c, "Rates"), f, s.choices(c, f), report))
-}
-
-func (s *Server) rateReport(ctx context.Context, f query.Filter, step query.Step) (views.RateReport, error) {
-	f = f.AnyOutcome()
+	var choices api.Choices
 	var r views.RateReport
-	group, ctx := safe.WithContext(ctx)
-	group.Go(func() (err error) { r.Series, err = s.query.Rates(ctx, f, step.Drawable(f)); return err })
-	group.Go(func() (err error) { r.Misses, err = s.query.Misses(ctx, f); return err })
+	all, reads := f.AnyOutcome(), s.reads(c.UserContext())
+	reads.choices(&choices, f)
+	need(reads, &r.Series, with(s.query.Rates, step.Drawable(all)), all)
+	need(reads, &r.Misses, s.query.Misses, all)
 	if f.Skill == "" {
-		group.Go(func() (err error) { r.Skills, err = s.query.RatesBySkill(ctx, f); return err })
+		need(reads, &r.Skills, s.query.RatesBySkill, all)
 	} else {
-		r.Releases = s.store.Catalog().Skill(f.Skill).History.Versions()
-		group.Go(func() (err error) { r.Versions, err = s.query.RatesByVersion(ctx, f, query.Day); return err })
-		group.Go(func() (err error) { r.Changes, err = s.query.Changes(ctx, f, changesOnPage); return err })
+		r.Releases = s.query.Releases(f.Skill)
+		need(reads, &r.Versions, with(s.query.RatesByVersion, api.Day), all)
+		need(reads, &r.Changes, with(s.query.Changes, changesOnPage), all)
 	}
-	err := group.Wait()
-	return r, err
+	if err := reads.Wait(); err != nil {
+		return err
+	}
+	return render(c, views.RatesPage(s.page(c, "Rates"), f, choices, r))
 }
 
 func (s *Server) changesPage(c *fiber.Ctx) error {
@@ -70,27 +63,19 @@ func (s *Server) changesPage(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	list, err := s.changeList(c.UserContext(), f)
-	if err != nil {
+	var choices api.Choices
+	list, reads := views.ChangeList{Releases: map[string][]skill.Version{}}, s.reads(c.UserContext())
+	reads.choices(&choices, f)
+	need(reads, &list.Changes, with(s.query.Changes, changesOnPage+1), f)
+	need(reads, &list.Series, s.query.RatesBySkill, f.AnyOutcome())
+	if err := reads.Wait(); err != nil {
 		return err
 	}
-	return render(c, views.ChangesPage(s.page(c, "Changes"), f, s.choices(c, f), list))
-}
-
-func (s *Server) changeList(ctx context.Context, f query.Filter) (views.ChangeList, error) {
-	var list views.ChangeList
-	group, ctx := safe.WithContext(ctx)
-	group.Go(func() (err error) { list.Changes, err = s.query.Changes(ctx, f, changesOnPage+1); return err })
-	group.Go(func() (err error) { list.Series, err = s.query.RatesBySkill(ctx, f.AnyOutcome()); return err })
-	err := group.Wait()
-	if list.Cut = len(list.Changes) > changesOnPage; list.Cut {
-		list.Changes = list.Changes[:changesOnPage]
+	list.Changes, list.Cut = list.Changes[:min(len(list.Changes), changesOnPage)], len(list.Changes) > changesOnPage
+	for _, change := range list.Changes {
+		list.Releases[change.Skill] = s.query.Releases(change.Skill)
 	}
-	list.Releases = map[string][]skill.Version{}
-	for _, c := range list.Changes {
-		list.Releases[c.Skill] = s.store.Catalog().Skill(c.Skill).History.Versions()
-	}
-	return list, err
+	return render(c, views.ChangesPage(s.page(c, "Changes"), f, choices, list))
 }
 
 func (s *Server) ratesJSON(c *fiber.Ctx) error {
@@ -98,11 +83,11 @@ func (s *Server) ratesJSON(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	step, err := query.ParseStep(c.Query("step"))
+	step, err := api.ParseStep(c.Query("step"))
 	if err != nil {
 		return err
 	}
-	series, err := s.query.Rates(c.UserContext(), f, cmp.Or(step, query.Day))
+	series, err := s.query.Rates(c.UserContext(), f, cmp.Or(step, api.Day))
 	if err != nil {
 		return err
 	}
@@ -117,11 +102,11 @@ func (s *Server) versionRatesJSON(c *fiber.Ctx) error {
 	if f.Skill == "" {
 		return errNoSkill()
 	}
-	versions, err := s.query.RatesByVersion(c.UserContext(), f, query.Hour)
+	versions, err := s.query.RatesByVersion(c.UserContext(), f, api.Hour)
 	if err != nil {
 		return err
 	}
-	return c.JSON(fiber.Map{"versions": versions})
+	return c.JSON(api.VersionRatesReply{Versions: versions})
 }
 
 func errNoSkill() error {
@@ -140,11 +125,6 @@ func (s *Server) missesJSON(c *fiber.Ctx) error {
 	return c.JSON(misses)
 }
 
-type changeReply struct {
-	query.Change
-	Summary string `json:"summary"`
-}
-
 func (s *Server) changesJSON(c *fiber.Ctx) error {
 	f, err := s.apiFilter(c)
 	if err != nil {
@@ -158,9 +138,9 @@ func (s *Server) changesJSON(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	replies := []changeReply{}
+	replies := []api.ChangeReply{}
 	for _, change := range changes[:min(limit, len(changes))] {
-		replies = append(replies, changeReply{change, views.ChangeSentence(change)})
+		replies = append(replies, api.ChangeReply{Change: change, Summary: change.Sentence()})
 	}
-	return c.JSON(fiber.Map{"changes": replies, "more": len(changes) > limit})
+	return c.JSON(api.ChangesReply{Changes: replies, More: len(changes) > limit})
 }

@@ -14,9 +14,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/stats"
-	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
 )
 
@@ -127,7 +127,7 @@ func testChanges(t *testing.T, s *apptest.Server) {
 		"bucket=never_loaded&cause=outranked&reported=true": {edited, modelled, rivalled},
 		"skill=edited&tz=Asia/Kolkata":                      {strings.Replace(edited, "Z", "+05:30", 1)},
 	} {
-		var reply struct{ Changes []query.Change }
+		var reply struct{ Changes []api.Change }
 		s.GetJSON("/api/v1/changes?"+params, &reply)
 		var got []string
 		for _, c := range reply.Changes {
@@ -150,7 +150,7 @@ func testFindingLinks(t *testing.T, s *apptest.Server) {
 		t.Errorf("%d counted links, want 8", len(links))
 	}
 	for _, link := range links {
-		var series query.Series
+		var series api.Series
 		s.GetJSON("/api/v1/rates?"+html.UnescapeString(link[1]), &series)
 		if got := fmt.Sprint(series.Total.Verdicts()); got != link[2] {
 			t.Errorf("%s has %s runs, and its link says %s", link[1], got, link[2])
@@ -159,38 +159,38 @@ func testFindingLinks(t *testing.T, s *apptest.Server) {
 }
 
 func testSplits(t *testing.T, s *apptest.Server) {
-	var misses query.Misses
+	var misses api.Misses
 	s.GetJSON("/api/v1/rates/misses?skill=rivalled&from=2024-05-16&to=2024-05-17", &misses)
-	if diff := cmp.Diff(query.Misses{
-		query.Activation: {{Bucket: "never_loaded", Cause: "outranked", Rival: "notes", Runs: 6}, {Bucket: "never_loaded", Cause: "outranked", Rival: "other", Runs: 1}},
-		query.Compliance: {{Bucket: "loaded_disregarded", Cause: "skipped", Runs: 1}},
+	if diff := cmp.Diff(api.Misses{
+		api.Activation: {{Bucket: "never_loaded", Cause: "outranked", Rival: "notes", Runs: 6}, {Bucket: "never_loaded", Cause: "outranked", Rival: "other", Runs: 1}},
+		api.Compliance: {{Bucket: "loaded_disregarded", Cause: "skipped", Runs: 1}},
 	}, misses); diff != "" {
 		t.Errorf("misses (-want +got):\n%s", diff)
 	}
 
-	var reply struct{ Versions []query.VersionRates }
+	var reply struct{ Versions []api.VersionRates }
 	s.GetJSON("/api/v1/rates/versions?skill=edited&from=2024-05-15&to=2024-05-17", &reply)
-	day := func(label string, day int, followed int64) query.VersionRates {
-		return query.VersionRates{Version: label, First: mayDay(day), Last: mayDay(day).Add(23 * time.Hour), Rates: query.Rates{
+	day := func(label string, day int, followed int64) api.VersionRates {
+		return api.VersionRates{Version: label, First: mayDay(day), Last: mayDay(day).Add(23 * time.Hour), Rates: api.Rates{
 			Activation: stats.Rate{K: 23, N: 24}, Compliance: stats.Rate{K: followed, N: 23}, NotJudged: stats.Rate{N: 24},
 		}}
 	}
-	if diff := cmp.Diff([]query.VersionRates{day("2", 16, 16), day("1", 15, 22)}, reply.Versions); diff != "" {
+	if diff := cmp.Diff([]api.VersionRates{day("2", 16, 16), day("1", 15, 22)}, reply.Versions); diff != "" {
 		t.Errorf("versions (-want +got):\n%s", diff)
 	}
 }
 
 func testCompare(t *testing.T, s *apptest.Server) {
-	for params, want := range map[string]query.Trait{
+	for params, want := range map[string]api.Trait{
 		"skill=modelled&bucket=loaded_disregarded": {Kind: "attr.model", Value: "small"},
 		"skill=edited&bucket=loaded_disregarded":   {Kind: "version", Value: "2"},
 		"skill=rivalled&bucket=never_loaded":       {Kind: "with", Value: "notes"},
 		"skill=edited&to=2024-05-16&cause=skipped": {},
 		"skill=nobody": {},
 	} {
-		var contrast query.Contrast
+		var contrast api.Contrast
 		s.GetJSON("/api/v1/compare/traits?"+params, &contrast)
-		var got query.Trait
+		var got api.Trait
 		if len(contrast.Traits) > 0 && contrast.Traits[0].SetsApart {
 			got = contrast.Traits[0].Trait
 		}
@@ -205,7 +205,7 @@ func testCompare(t *testing.T, s *apptest.Server) {
 		"periods?skill=rivalled&a_to=2024-05-16&b_from=2024-05-16":               {stats.Lower, stats.Same},
 		"periods?skill=edited&a_to=2024-05-02&b_from=2024-05-02&b_to=2024-05-03": {stats.TooFew, stats.TooFew},
 	} {
-		var c query.Comparison
+		var c api.Comparison
 		s.GetJSON("/api/v1/compare/"+path, &c)
 		if got := [2]stats.Reading{c.Measures[0].Difference.Reading, c.Measures[1].Difference.Reading}; got != want {
 			t.Errorf("%s: %v, want %v", path, got, want)
@@ -277,7 +277,7 @@ func TestRatePeriodsFollowTheTimeZone(t *testing.T) {
 		{"Asia/Kolkata", "hour", "2024-10-25T00:00:00Z", "2024-10-25T02:00:00Z", []string{"25 05:00+05:30 2", "25 06:00+05:30 4", "25 07:00+05:30 2"}},
 		{"UTC", "day", "2018-11-06", "2024-10-26", []string{"06 00:00+00:00 96", "25 00:00+00:00 96"}},
 	} {
-		var series query.Series
+		var series api.Series
 		s.GetJSON("/api/v1/rates?"+url.Values{"tz": {c.zone}, "step": {c.step}, "from": {c.from}, "to": {c.to}}.Encode(), &series)
 		var got []string
 		for _, p := range series.Points {

@@ -2,23 +2,22 @@ package web
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/views"
 )
 
 // workerAttribute is what old versions are traced to, unless the parameter by names another attribute.
 const workerAttribute = "worker"
 
-func (s *Server) mountVersions(pages fiber.Router, api apiRouter) {
-	pages.Get("/skills/:skill/versions", s.versionsPage)
-	pages.Get("/skills/:skill/diff", s.diffPage)
-	api.Get("/skills/:skill/versions", s.getVersions, filters)
-	api.Get("/skills/:skill/holdouts", s.getHoldouts, filters, "by")
+func (s *Server) mountVersions(r router) {
+	r.Get(api.VersionsPage, s.versionsPage)
+	r.Get(api.DiffPage, s.diffPage)
+	r.Get(api.VersionsRoute, s.getVersions, filters)
+	r.Get(api.HoldoutsRoute, s.getHoldouts, filters, "by")
 }
 
 func (s *Server) versionsPage(c *fiber.Ctx) error {
@@ -26,29 +25,27 @@ func (s *Server) versionsPage(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	choices := s.choices(c, f)
-	data, err := s.versionsData(c, f, choices, c.Query("by"))
-	if err != nil {
+	var choices api.Choices
+	var d views.VersionsData
+	all, reads := f.AnyOutcome().WithVersion(""), s.reads(c.UserContext())
+	reads.choices(&choices, f)
+	panel(reads, &d.Adoption, s.query.VersionsOverTime, f)
+	need(reads, &d.History, s.query.Versions, all)
+	if err := reads.Wait(); err != nil {
 		return err
 	}
-	return render(c, views.VersionsPage(s.page(c, "Versions of "+f.Skill), f, choices, data))
-}
-
-func (s *Server) versionsData(c *fiber.Ctx, f query.Filter, choices query.Choices, by string) (d views.VersionsData, err error) {
 	for _, attribute := range choices.Attributes {
 		d.Attributes = append(d.Attributes, attribute.Name)
 	}
+	by := c.Query("by")
 	if by == "" && len(d.Attributes) > 0 && !slices.Contains(d.Attributes, workerAttribute) {
 		by = d.Attributes[0]
 	}
-	p := s.panels(c)
-	fetch(p, &d.Adoption, s.query.VersionsOverTime, f)
-	fetch(p, &d.Holdouts, func(ctx context.Context, f query.Filter) (query.Holdouts, error) {
-		return s.query.Holdouts(ctx, f, cmp.Or(by, workerAttribute))
-	}, f.AnyOutcome().WithVersion(""))
-	d.History, err = s.query.Versions(p.ctx, f.AnyOutcome().WithVersion(""))
-	p.Wait()
-	return d, err
+	panel(reads, &d.Holdouts, with(s.query.Holdouts, cmp.Or(by, workerAttribute)), all)
+	if err := reads.Wait(); err != nil {
+		return err
+	}
+	return render(c, views.VersionsPage(s.page(c, "Versions of "+f.Skill), f, choices, d))
 }
 
 func (s *Server) diffPage(c *fiber.Ctx) error {
@@ -88,7 +85,7 @@ func (s *Server) getHoldouts(c *fiber.Ctx) error {
 }
 
 // skillAPIFilter is apiFilter for the skill in the path.
-func (s *Server) skillAPIFilter(c *fiber.Ctx) (query.Filter, error) {
+func (s *Server) skillAPIFilter(c *fiber.Ctx) (api.Filter, error) {
 	f, err := parseFilter(c)
 	if err != nil {
 		return f, err

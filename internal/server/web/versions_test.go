@@ -9,9 +9,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
-	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
 )
 
@@ -36,7 +36,7 @@ func TestVersionHistory(t *testing.T) {
 	s.Settle()
 
 	seen := "seen:" + skill.Sum("a <local> edit")[:12]
-	var history query.VersionHistory
+	var history api.VersionHistory
 	s.GetJSON("/api/v1/skills/deploy/versions?from=2024-06-10", &history)
 	var got []string
 	for _, v := range history.All() {
@@ -49,16 +49,16 @@ func TestVersionHistory(t *testing.T) {
 		t.Error(diff)
 	}
 
-	for by, want := range map[string]query.Holdouts{
-		"": {Attribute: "worker", Values: 4, Stale: 2, Behind: 1, Rows: []query.Holdout{
+	for by, want := range map[string]api.Holdouts{
+		"": {Attribute: "worker", Values: 4, Stale: 2, Behind: 1, Rows: []api.Holdout{
 			{Value: "a", Version: "v1.1", Runs: 2, Since: june(10), Last: june(19), Behind: true},
 			{Value: "b", Version: "v1.1", Runs: 1, Since: june(10), Last: june(12)},
 		}},
-		"pool": {Attribute: "pool", Values: 1, Stale: 1, Behind: 1, Rows: []query.Holdout{
+		"pool": {Attribute: "pool", Values: 1, Stale: 1, Behind: 1, Rows: []api.Holdout{
 			{Value: "eu", Version: "v1.1", Runs: 3, Since: june(10), Last: june(19), Behind: true},
 		}},
 	} {
-		var got query.Holdouts
+		var got api.Holdouts
 		s.GetJSON("/api/v1/skills/deploy/holdouts?by="+by, &got)
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Error(by, diff)

@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/core/hub"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
-	"github.com/skilltriage/skilltriage/internal/skillhub"
 )
 
 // The tokens that a Registry accepts. A member sees private skills, and a manager yanked versions too.
@@ -28,7 +28,7 @@ type Version struct {
 	// Files maps each path of the package, SKILL.md among them, to its content.
 	Files map[string]string
 	// Controls are the declarations. The hashes of the packaged files that they cite are filled in.
-	Controls []skillhub.Control
+	Controls []hub.Control
 	// NoSnapshot makes the version older than the compliance feature.
 	NoSnapshot bool
 	// Private hides the skill from anonymous callers.
@@ -43,8 +43,8 @@ type Registry struct {
 }
 
 type row struct {
-	skillhub.Version
-	skill   skillhub.Coordinate
+	hub.Version
+	skill   hub.Coordinate
 	files   map[string]string
 	private bool
 }
@@ -64,14 +64,14 @@ func (r *Registry) Publish(v Version) {
 	defer r.mu.Unlock()
 	r.lastID++
 	added := row{
-		Version: skillhub.Version{
-			ID: r.lastID, Label: v.Label, Status: skillhub.Published, Changelog: v.Changelog,
+		Version: hub.Version{
+			ID: r.lastID, Label: v.Label, Status: hub.Published, Changelog: v.Changelog,
 			FileCount: len(v.Files), PublishedAt: v.PublishedAt.UTC(),
 		},
 		skill: coordinate(v.Namespace, v.Slug), files: v.Files, private: v.Private,
 	}
 	if !v.NoSnapshot {
-		added.Snapshot = skillhub.NewSnapshot(withHashes(v.Controls, added.hashes()))
+		added.Snapshot = hub.NewSnapshot(withHashes(v.Controls, added.hashes()))
 	}
 	r.rows = append(slices.DeleteFunc(r.rows, func(o row) bool { return o.skill == added.skill && o.Label == v.Label }), added)
 }
@@ -80,7 +80,7 @@ func (r *Registry) Publish(v Version) {
 func (r *Registry) Yank(namespace, slug, label string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.find(namespace, slug, label).Status = skillhub.Yanked
+	r.find(namespace, slug, label).Status = hub.Yanked
 }
 
 // Pin returns what a runtime records on installing a version from this registry, when it is served at base.
@@ -90,7 +90,7 @@ func (r *Registry) Pin(base, namespace, slug, label string) run.Registry {
 	v := r.find(namespace, slug, label)
 	return run.Registry{
 		URL: base, Namespace: v.skill.Namespace, Slug: slug, RequestedVersion: "latest", ResolvedVersion: label,
-		VersionID: v.IDText(), ComplianceDigest: v.ComplianceDigest(), PackageDigest: skillhub.Fingerprint(v.hashes()),
+		VersionID: v.IDText(), ComplianceDigest: v.ComplianceDigest(), PackageDigest: hub.Fingerprint(v.hashes()),
 	}
 }
 
@@ -104,8 +104,8 @@ func (r *Registry) find(namespace, slug, label string) *row {
 	return &r.rows[i]
 }
 
-func coordinate(namespace, slug string) skillhub.Coordinate {
-	return skillhub.Coordinate{Namespace: cmp.Or(namespace, "global"), Slug: slug}
+func coordinate(namespace, slug string) hub.Coordinate {
+	return hub.Coordinate{Namespace: cmp.Or(namespace, "global"), Slug: slug}
 }
 
 func (r *row) hashes() map[string]string {
@@ -116,10 +116,10 @@ func (r *row) hashes() map[string]string {
 	return hashes
 }
 
-func withHashes(controls []skillhub.Control, hashes map[string]string) []skillhub.Control {
+func withHashes(controls []hub.Control, hashes map[string]string) []hub.Control {
 	controls = slices.Clone(controls)
 	for i := range controls {
-		evidence := append([]skillhub.Evidence{}, controls[i].Evidence...)
+		evidence := append([]hub.Evidence{}, controls[i].Evidence...)
 		for j := range evidence {
 			evidence[j].SHA256 = hashes[evidence[j].Path]
 		}

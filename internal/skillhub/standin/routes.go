@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/skillhub"
+	"github.com/skilltriage/skilltriage/internal/core/hub"
 )
 
 // webApp is what the real server's proxy answers, with status 200, to any path outside the API.
@@ -36,7 +36,7 @@ func (r *Registry) onSkill(next skillHandler) http.HandlerFunc {
 	return func(w http.ResponseWriter, request *http.Request) {
 		bearer := request.Header.Get("Authorization")
 		manager := bearer == "Bearer "+ManagerToken
-		skill := skillhub.Coordinate{Namespace: request.PathValue("namespace"), Slug: request.PathValue("slug")}
+		skill := hub.Coordinate{Namespace: request.PathValue("namespace"), Slug: request.PathValue("slug")}
 		switch rows := r.visible(skill, manager); {
 		case bearer != "" && !manager && bearer != "Bearer "+MemberToken:
 			refuse(w, http.StatusUnauthorized, "Authentication required")
@@ -50,12 +50,12 @@ func (r *Registry) onSkill(next skillHandler) http.HandlerFunc {
 	}
 }
 
-func (r *Registry) visible(skill skillhub.Coordinate, manager bool) []row {
+func (r *Registry) visible(skill hub.Coordinate, manager bool) []row {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var rows []row
 	for _, v := range slices.Backward(r.rows) {
-		if v.skill == skill && (manager || v.Status == skillhub.Published) {
+		if v.skill == skill && (manager || v.Status == hub.Published) {
 			rows = append(rows, v)
 		}
 	}
@@ -81,7 +81,7 @@ func list(w http.ResponseWriter, request *http.Request, rows []row) {
 		refuse(w, http.StatusBadRequest, "Invalid request")
 		return
 	}
-	items := []skillhub.Version{}
+	items := []hub.Version{}
 	for _, v := range rows[min(int(page*size), len(rows)):min(int((page+1)*size), len(rows))] {
 		items = append(items, v.Version)
 	}
@@ -90,7 +90,7 @@ func list(w http.ResponseWriter, request *http.Request, rows []row) {
 
 func resolve(w http.ResponseWriter, request *http.Request, rows []row) {
 	label := request.FormValue("version")
-	i := slices.IndexFunc(rows, func(v row) bool { return v.Status == skillhub.Published && (label == "" || v.Label == label) })
+	i := slices.IndexFunc(rows, func(v row) bool { return v.Status == hub.Published && (label == "" || v.Label == label) })
 	if i < 0 {
 		refuse(w, http.StatusBadRequest, "Version is not published: "+label)
 		return
@@ -98,7 +98,7 @@ func resolve(w http.ResponseWriter, request *http.Request, rows []row) {
 	v := rows[i]
 	reply(w, map[string]any{
 		"namespace": v.skill.Namespace, "slug": v.skill.Slug, "version": v.Label, "versionId": v.ID,
-		"fingerprint": skillhub.Fingerprint(v.hashes()), "matched": nil,
+		"fingerprint": hub.Fingerprint(v.hashes()), "matched": nil,
 	})
 }
 
