@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/cli/client"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse/engine"

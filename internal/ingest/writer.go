@@ -10,12 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
-<<<<<<< HEAD
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/skilltriage/skilltriage/internal/core/erasure"
-=======
->>>>>>> 05df690 (Give the routes, the filter and the replies a leaf package)
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store"
@@ -26,13 +22,8 @@ type Config struct {
 	// Sample is the share of production sessions to keep, above 0 and up to 1.
 	Sample float64
 	Log    *slog.Logger
-<<<<<<< HEAD
 	// Metrics is where the writer registers its metrics, and may be nil.
 	Metrics prometheus.Registerer
-	// EraseFrom returns a postmortem without what was erased.
-	EraseFrom func(store.Postmortem, erasure.Erased) (store.Postmortem, error)
-=======
->>>>>>> 05df690 (Give the routes, the filter and the replies a leaf package)
 
 	// judge stands in for triage.Judge in tests.
 	judge func(triage.Input, *triage.Catalog) []triage.Verdict

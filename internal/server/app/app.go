@@ -138,11 +138,7 @@ func (a *App) open(ctx context.Context, config Config) (err error) {
 	if err != nil {
 		return err
 	}
-<<<<<<< HEAD
-	a.Writer, err = ingest.Open(ctx, a.Store, ingest.Config{Sample: config.Sample, Log: a.log, Metrics: a.metrics, EraseFrom: postmortem.Erase})
-=======
-	a.Writer, err = ingest.Open(ctx, a.Store, ingest.Config{Sample: config.Sample, Log: a.log})
->>>>>>> 05df690 (Give the routes, the filter and the replies a leaf package)
+	a.Writer, err = ingest.Open(ctx, a.Store, ingest.Config{Sample: config.Sample, Log: a.log, Metrics: a.metrics})
 	if err != nil {
 		return err
 	}
@@ -176,13 +172,9 @@ func (a *App) serve(ctx context.Context, config Config) error {
 		return err
 	}
 	a.background(ctx, "trim memory", func(ctx context.Context) { a.trimWhenIdle(ctx, config.ClickHouse == "") })
-<<<<<<< HEAD
 	server, err := web.New(ctx, web.Config{
-		Store: a.Store, Query: a.Query, Writer: a.Writer, Access: config.Access, Sample: config.Sample, Log: a.log, Metrics: a.metrics,
+		Query: a.Query, Writer: a.Writer, Access: config.Access, Sample: config.Sample, Log: a.log, Metrics: a.metrics,
 	})
-=======
-	server, err := web.New(ctx, web.Config{Query: a.Query, Writer: a.Writer, Access: config.Access, Sample: config.Sample, Log: a.log})
->>>>>>> 05df690 (Give the routes, the filter and the replies a leaf package)
 	if err != nil {
 		return err
 	}

@@ -14,12 +14,8 @@ func (s *Server) routes() {
 	app.Post(api.SignInPage.Path(), s.readBody(maxSignInBytes), s.signIn)
 	r.Post(api.SignOutForm, s.signOut)
 	app.Use(s.authorize)
-<<<<<<< HEAD
-	app.Get("/metrics", s.metrics.handler())
-	mountProfiles(app)
-=======
 	r.Get(api.MetricsRoute, s.metrics.handler())
->>>>>>> 05df690 (Give the routes, the filter and the replies a leaf package)
+	mountProfiles(app)
 	app.Use(s.refuseWhileRestoring, s.flushTraces)
 	s.mountBackup(r)
 	app.Use(s.readBody(maxBodyBytes))

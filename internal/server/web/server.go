@@ -74,15 +74,9 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	s := &Server{
 		query: config.Query, writer: config.Writer,
 		access: config.Access, sample: config.Sample, log: config.Log,
-<<<<<<< HEAD
 		metrics:  newMetrics(config.Metrics),
-		sessions: &browserSessions{store: config.Store, writer: config.Writer, access: config.Access, databaseID: databaseID},
-		refused:  &refusedSenders{store: config.Store, writer: config.Writer, senders: refused},
-=======
-		metrics:  newMetrics(config.Writer),
 		sessions: &browserSessions{query: config.Query, writer: config.Writer, access: config.Access, databaseID: databaseID},
 		refused:  &refusedSenders{query: config.Query, writer: config.Writer, senders: refused},
->>>>>>> 05df690 (Give the routes, the filter and the replies a leaf package)
 		flushers: semaphore.NewWeighted(1),
 		inFlight: semaphore.NewWeighted(maxBytesInFlight), decoders: semaphore.NewWeighted(maxOTLPDecoders),
 		receivers: semaphore.NewWeighted(maxGRPCReceivers),
