@@ -46,9 +46,11 @@ func (f Filter) Checked() Filter {
 type Filter struct {
 	// These fields describe one verdict. A run matches if one of its verdicts meets them all.
 	Skill, Version string
-	Bucket         triage.Bucket
-	Cause          cause.Cause
-	Rival          string
+	// Current is the version that was current, whichever one was loaded.
+	Current string
+	Bucket  triage.Bucket
+	Cause   cause.Cause
+	Rival   string
 	// Rule alone picks the verdicts that the rule decided. With Result it picks those in which it ended that way.
 	Rule                    string
 	Result                  cause.Cause

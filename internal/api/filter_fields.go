@@ -68,6 +68,8 @@ var fields = []Field{
 		in: func(f *Filter) any { return &f.Skill }, kind: func(k *VerdictKind) any { return k.Skill }},
 	{Param: "version", Column: "version", Test: IsOneOf, OfOneSkill: true,
 		in: func(f *Filter) any { return &f.Version }, kind: func(k *VerdictKind) any { return k.Version }},
+	{Param: "current", Column: "current_version", Test: IsOneOf, Label: "while current", OfOneSkill: true,
+		in: func(f *Filter) any { return &f.Current }, kind: func(k *VerdictKind) any { return k.Current }},
 	{Param: "with", Column: "loaded_with", Test: HasElement, Label: "loaded with",
 		in: func(f *Filter) any { return &f.With }},
 

@@ -92,12 +92,14 @@ func (f Filter) CountsVerdicts() bool { return f.Skill == "" && f.NarrowsVerdict
 
 // VerdictKind is what the verdicts have in common that a rollup counts together.
 type VerdictKind struct {
-	Skill, Version, Rival, Rule string
-	Bucket                      triage.Bucket
-	Cause                       cause.Cause
-	Via                         run.Via
-	Stale, Loaded, Reported     bool
-	Activation, Compliance      triage.Tally
+	Skill, Rival, Rule string
+	// Version is the one that was loaded or, where none was, the Current one.
+	Version, Current        string
+	Bucket                  triage.Bucket
+	Cause                   cause.Cause
+	Via                     run.Via
+	Stale, Loaded, Reported bool
+	Activation, Compliance  triage.Tally
 	// Outcomes has "result:rule" for each rule that applied.
 	Outcomes []string
 }

@@ -19,7 +19,7 @@ const (
 	maxNoteLength = 16 << 10
 )
 
-// AddMark stores a report, an unwanted load or a note, and returns it with its id. If its run is stored, the run's
+// AddMark stores a report, an unwanted load, a note or a dispute, and returns it with its id. If its run is stored, the run's
 // verdicts show it on return. The same mark twice is one mark.
 func (w *Writer) AddMark(ctx context.Context, m triage.Mark) (triage.Mark, error) {
 	m.Note, m.At = redact.Text(strings.TrimSpace(m.Note)), w.store.Now().Truncate(time.Millisecond)
@@ -70,7 +70,7 @@ func (w *Writer) changeMarks(ctx context.Context, seq store.Seq, runID string, c
 }
 
 func markID(m triage.Mark) string {
-	return skill.Sum(fmt.Sprintf("%q %q %q %q", m.RunID, m.Kind, m.Skill, m.Note))[:16]
+	return skill.Sum(fmt.Sprintf("%q %q %q %q", m.RunID, m.Kind, m.Skill, m.Note) + m.Verdict)[:16]
 }
 
 func hasMark(marks []triage.Mark, id string) bool {
@@ -85,8 +85,8 @@ func checkMark(m triage.Mark) error {
 		return refuse("run_id and skill may have up to %d bytes", maxNameLength)
 	case len(m.Note) > maxNoteLength:
 		return refuse("note may have up to %d bytes", maxNoteLength)
-	case !slices.Contains([]triage.MarkKind{triage.MarkReport, triage.MarkUnwanted, triage.MarkNote}, m.Kind):
-		return refuse("kind is %q: want report, unwanted or note", m.Kind)
+	case !slices.Contains([]triage.MarkKind{triage.MarkReport, triage.MarkUnwanted, triage.MarkNote, triage.MarkDispute}, m.Kind):
+		return refuse("kind is %q: want report, unwanted, note or dispute", m.Kind)
 	case m.Kind == triage.MarkUnwanted && m.Skill == "":
 		return refuse("skill is missing: say which load was unwanted")
 	case m.Kind == triage.MarkNote && m.Note == "":

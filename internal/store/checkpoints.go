@@ -56,7 +56,7 @@ func (s *Store) UnfinishedSince(ctx context.Context, seq Seq) (Unfinished, error
 		UNION ALL SELECT max(seq) FROM rule_sets UNION ALL SELECT max(seq) FROM labels UNION ALL SELECT max(seq) FROM token_counts
 		UNION ALL SELECT max(seq) FROM run_index UNION ALL SELECT max(seq) FROM texts UNION ALL SELECT max(seq) FROM bodies
 		UNION ALL SELECT max(seq) FROM sightings UNION ALL SELECT max(seq) FROM erasures UNION ALL SELECT max(seq) FROM attribute_names
-		UNION ALL SELECT max(seq) FROM checkpoints)`, nil, &u.Last)
+		UNION ALL SELECT max(seq) FROM problems UNION ALL SELECT max(seq) FROM checkpoints)`, nil, &u.Last)
 	if err == nil {
 		u.Sessions, err = clickhouse.Column[run.SessionKey](ctx, s.db, `SELECT DISTINCT thread FROM (
 			SELECT thread FROM runs WHERE seq > {seq:UInt64}

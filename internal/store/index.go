@@ -11,6 +11,7 @@ import (
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/store/rollup"
 )
 
 type indexRow struct {
@@ -122,5 +123,6 @@ func (s *Store) putIndex(ctx context.Context, seq Seq, runs []Run, replaced Scop
 		}
 		rows = append(rows, row)
 	}
+	defer rollup.NoteChanges(s.Tables, rows, func(row *indexRow) time.Time { return row.Time })
 	return clickhouse.Insert(ctx, s.db, "run_index", rows)
 }

@@ -21,6 +21,7 @@ type markRow struct {
 	Note     string    `ch:"note"`
 	Author   string    `ch:"author"`
 	Received time.Time `ch:"received"`
+	Verdict  string    `ch:"verdict"`
 }
 
 // markIndex holds every mark by run id. Marks are people's clicks, so they are few. A list is replaced, never changed.
@@ -41,6 +42,7 @@ func (s *Store) loadMarks(ctx context.Context) error {
 		}
 		byRun[row.RunID] = append(byRun[row.RunID], triage.Mark{
 			ID: row.ID, RunID: row.RunID, Kind: triage.MarkKind(row.Kind), Skill: row.Skill, Note: row.Note, Author: row.Author, At: row.Received,
+			Verdict: row.Verdict,
 		})
 	}
 	s.marks.Lock()
@@ -58,7 +60,10 @@ func (s *Store) Marks(runID string) []triage.Mark {
 
 // PutMark stores a new mark.
 func (s *Store) PutMark(ctx context.Context, seq Seq, m triage.Mark) error {
-	row := markRow{RunID: m.RunID, ID: m.ID, Seq: seq, Kind: string(m.Kind), Skill: m.Skill, Note: m.Note, Author: m.Author, Received: m.At}
+	row := markRow{
+		RunID: m.RunID, ID: m.ID, Seq: seq, Kind: string(m.Kind), Skill: m.Skill, Note: m.Note, Author: m.Author, Received: m.At,
+		Verdict: m.Verdict,
+	}
 	return s.putMarkRow(ctx, row, append(slices.Clone(s.Marks(m.RunID)), m))
 }
 

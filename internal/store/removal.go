@@ -50,6 +50,7 @@ func (s *Store) ExpireRuns(ctx context.Context) (bool, error) {
 
 // retract cancels runs' rows in the signed tables, which corrects the rollups too. Both halves vanish when they merge.
 func (s *Store) retract(ctx context.Context, prewhere string, params clickhouse.Params) error {
+	defer s.NoteChangeToAll()
 	for _, table := range []string{"verdicts", "run_index"} {
 		err := s.db.ExecLocal(ctx, fmt.Sprintf(`INSERT INTO %[1]s SELECT * REPLACE (toInt8(-n) AS n) FROM %[1]s FINAL %s`, table, prewhere), params)
 		if err != nil {

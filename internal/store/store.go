@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/core/problem"
 	"github.com/skilltriage/skilltriage/internal/store/backup"
 	"github.com/skilltriage/skilltriage/internal/store/bodies"
 	"github.com/skilltriage/skilltriage/internal/store/catalog"
@@ -48,6 +49,8 @@ type Store struct {
 	bodies *bodies.Table
 	marks  markIndex
 	erased erasedIndex
+	// problems is replaced, never changed.
+	problems atomic.Pointer[map[string]problem.Record]
 	// postmortems keeps a postmortem from being deleted while it is rewritten.
 	postmortems sync.Mutex
 
@@ -64,8 +67,9 @@ func Open(ctx context.Context, db *clickhouse.DB, retention Retention, now func(
 
 // Reload replaces all that the store keeps in memory with what the database holds.
 func (s *Store) Reload(ctx context.Context) error {
+	defer s.NoteChangeToAll()
 	s.bodies.ClearCache()
-	for _, load := range []func(context.Context) error{s.trimNames, s.loadErasures, s.LoadSkills, s.LoadAttributes, s.loadMarks} {
+	for _, load := range []func(context.Context) error{s.trimNames, s.loadErasures, s.LoadSkills, s.LoadAttributes, s.loadMarks, s.loadProblems} {
 		err := load(ctx)
 		if err != nil {
 			return err

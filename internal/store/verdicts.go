@@ -9,6 +9,7 @@ import (
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
+	"github.com/skilltriage/skilltriage/internal/store/rollup"
 )
 
 // VerdictRow is a row of the verdicts table.
@@ -34,6 +35,7 @@ type verdictValues struct {
 	Call        int32  `ch:"call"`
 	Rival       string `ch:"rival"`
 	Version     string `ch:"version"`
+	Current     string `ch:"current_version"`
 	Stale       bool   `ch:"stale"`
 	Selected    bool   `ch:"selected"`
 	Loaded      bool   `ch:"loaded"`
@@ -59,7 +61,7 @@ func VerdictRows(r *run.Record, verdicts []triage.Verdict) []VerdictRow {
 		v := &verdicts[i]
 		rows[i] = VerdictRow{N: 1, Time: r.Time, Memory: v.Memory, verdictValues: verdictValues{
 			Skill: v.Skill, RunID: r.ID, Source: string(r.Source), Bucket: string(v.Bucket), Cause: string(v.Cause),
-			Rule: v.Rule, Rival: v.Rival, Version: v.Version,
+			Rule: v.Rule, Rival: v.Rival, Version: v.Version, Current: v.CurrentLabel(),
 			Stale: v.Stale, Selected: v.Facts.Selected, Loaded: v.Loaded, Reported: v.Reported, Via: string(v.Via),
 			Activation: string(v.Activation), Compliance: string(v.Compliance), Attrs: attrs,
 			InjectedSHA: v.Facts.InjectedSHA, CurrentSHA: v.Facts.CurrentSHA, CallPresent: v.Facts.CallPresent, NotesTried: true,
@@ -169,6 +171,7 @@ func (s *Store) PutVerdicts(ctx context.Context, seq Seq, changes []VerdictRow) 
 		}
 	}
 	s.verdictsWritten.Add(int64(len(changes)))
+	defer rollup.NoteChanges(s.Tables, changes, func(row *VerdictRow) time.Time { return row.Time })
 	return clickhouse.Insert(ctx, s.db, "verdicts", changes)
 }
 

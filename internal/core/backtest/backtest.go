@@ -26,6 +26,8 @@ type Report struct {
 	Changes  []Change     `json:"changes"`
 	Rules    []RuleReport `json:"rules"`
 	Warnings []Warning    `json:"warnings"`
+	// Disputes are the verdicts that people have called wrong, newest first.
+	Disputes []Dispute `json:"disputes,omitempty"`
 	// Commands are those most often run in the Loaded runs, in which the skill was loaded.
 	Commands []Command `json:"-"`
 	Loaded   int       `json:"-"`
@@ -115,6 +117,7 @@ type Test struct {
 	// sessions holds a second copy of each session, since one is prepared for one catalog.
 	sessions map[*triage.Session]*triage.Session
 	trials   []trial
+	disputes []Dispute
 }
 
 // New returns a test of draft as a skill's rules in a project or, if that is empty, in all.
@@ -125,14 +128,18 @@ func New(catalog *triage.Catalog, skill, project string, draft *rule.Set) *Test 
 
 // Try judges one more run. Runs come newest first.
 func (t *Test) Try(c triage.Input) {
+	if both := t.judge(c); both.before != nil || both.after != nil {
+		t.trials = append(t.trials, both)
+	}
+}
+
+func (t *Test) judge(c triage.Input) trial {
 	again := c
 	if c.Session != nil && t.sessions[c.Session] == nil {
 		t.sessions[c.Session] = triage.NewSession(c.Session.Runs()...)
 	}
 	again.Session = t.sessions[c.Session]
-	if next := (trial{c, verdictOf(c, t.now, t.skill), verdictOf(again, t.saved, t.skill)}); next.before != nil || next.after != nil {
-		t.trials = append(t.trials, next)
-	}
+	return trial{c, verdictOf(c, t.now, t.skill), verdictOf(again, t.saved, t.skill)}
 }
 
 // Runs counts the runs so far that have a verdict either way.
@@ -143,7 +150,7 @@ func (t *Test) Report() *Report {
 	trials := t.trials
 	r := &Report{
 		Runs: len(trials), Buckets: countBuckets(trials), Changes: changes(trials), Rules: ruleReports(t.draft, trials),
-		Warnings: warnings(t.saved.Copy(t.skill, t.project), t.draft, trials),
+		Warnings: warnings(t.saved.Copy(t.skill, t.project), t.draft, trials), Disputes: t.disputes,
 	}
 	r.Commands, r.Loaded = frequentCommands(trials)
 	if len(trials) > 0 {

@@ -273,6 +273,12 @@ var (
 		fix:     "Report the error in the server's log. A release that mends it judges the run again.",
 		says:    "a bug in skilltriage kept it from judging this run",
 	})
+	Disputed = define("disputed", row{
+		kind: Undecided, ofRule: true, title: "disputed",
+		meaning: "Someone said that the verdict is wrong, so it counts in no rate and no problem.",
+		fix:     "Change the rule until its backtest settles the dispute, or undo the dispute.",
+		says:    "someone said that this verdict is wrong",
+	})
 	TurnOpen = define("turn_open", row{
 		kind: Undecided, ofRule: true, title: "turn still open",
 		meaning: "The transcript stops before the agent had finished.",

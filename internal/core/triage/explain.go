@@ -39,6 +39,8 @@ func (v *Verdict) Finding() string { return v.finding() + "." }
 func (v *Verdict) finding() string {
 	o := v.Outcome()
 	switch {
+	case v.Disputed != nil:
+		return "someone said that this verdict is wrong. It was “" + v.Disputed.Bucket.Title() + "”: " + v.Disputed.finding()
 	case v.textExpired:
 		return "so the rules in the text of " + v.Skill + " found, before that text expired with the arguments in it"
 	case v.Bucket == NeverLoaded || !v.Loaded || v.Failure != nil:

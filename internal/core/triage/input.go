@@ -40,14 +40,23 @@ func (c Input) Turns() []*run.Record {
 	return c.Session.runs
 }
 
+// Loads returns the run's loads under the skills' present names, with those that it carries from earlier turns.
+func (c Input) Loads(catalog *Catalog) []run.Injection {
+	if c.Session == nil {
+		return c.Run.Injected
+	}
+	c.Session.prepare(catalog)
+	if c.Session.failure != nil {
+		return c.Run.Injected
+	}
+	return c.Session.turns[c.Turn].loads
+}
+
 // BodyHashes yields the hash of each body that came with the run, or with a turn that it carries loads from.
 func (c Input) BodyHashes(catalog *Catalog) iter.Seq[string] {
 	loads := c.Run.Injected
-	if c.Run.CarriesLoads && c.Session != nil {
-		c.Session.prepare(catalog)
-		if c.Session.failure == nil {
-			loads = c.Session.turns[c.Turn].loads
-		}
+	if c.Run.CarriesLoads {
+		loads = c.Loads(catalog)
 	}
 	return func(yield func(string) bool) {
 		for i := range loads {
@@ -66,11 +75,13 @@ const (
 	MarkReport   MarkKind = "report"
 	MarkUnwanted MarkKind = "unwanted"
 	MarkNote     MarkKind = "note"
+	// MarkDispute says that a verdict is wrong.
+	MarkDispute MarkKind = "dispute"
 )
 
 // Mark is a person's word on a run. A report with no skill is about every skill that has a verdict in the run.
 type Mark struct {
-	// ID is derived from the run, kind, skill and note, so the same mark sent twice is one mark.
+	// ID is derived from the run, kind, skill, note and verdict, so the same mark sent twice is one mark.
 	ID     string    `json:"id"`
 	RunID  string    `json:"run_id"`
 	Kind   MarkKind  `json:"kind"`
@@ -78,4 +89,6 @@ type Mark struct {
 	Note   string    `json:"note,omitzero"`
 	Author string    `json:"author,omitzero"`
 	At     time.Time `json:"at"`
+	// Verdict is, for a dispute, the Claim of the verdict that it calls wrong.
+	Verdict string `json:"verdict,omitzero"`
 }

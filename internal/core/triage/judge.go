@@ -163,6 +163,7 @@ func (j *judge) run() bool {
 	j.stateFacts()
 	j.noteCircumstances()
 	v.Memory = j.remembered()
+	j.applyDispute()
 	return true
 }
 

@@ -13,6 +13,9 @@ type Step struct {
 
 // Steps returns the four questions of the diagnosis with their answers.
 func (v *Verdict) Steps() []Step {
+	if v.Disputed != nil {
+		return v.Disputed.Steps()
+	}
 	ran, passed := NotKnown, NotKnown
 	if o := v.mandated(); o != nil {
 		ran, passed = checkSteps(o)

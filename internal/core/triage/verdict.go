@@ -110,6 +110,8 @@ type Verdict struct {
 	// QuoteSeen says whether the first broken rule's quote was in the text that the agent had when it acted.
 	QuoteSeen Answer
 
+	// Disputed is the verdict as it was before someone called it wrong, or nil.
+	Disputed *Verdict
 	// Failure is the panic behind a verdict whose cause is cause.JudgeFailed. It is for the log.
 	Failure error
 
@@ -187,4 +189,12 @@ func (v *Verdict) first(fits func(*rule.Outcome) bool) *rule.Outcome {
 		}
 	}
 	return nil
+}
+
+// CurrentLabel labels the version that was current, whichever one was loaded. It is empty if none was.
+func (v *Verdict) CurrentLabel() string {
+	if v.Current == nil {
+		return ""
+	}
+	return v.Current.Label
 }

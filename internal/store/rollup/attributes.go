@@ -77,6 +77,7 @@ func (t *Tables) LearnAttributes(ctx context.Context, seq uint64, runs []*run.Re
 	if err != nil || len(index.wide) == wasWide {
 		return err
 	}
+	defer t.NoteChangeToAll()
 	for _, statement := range []string{
 		`INSERT INTO verdict_days SELECT * REPLACE (-n AS n) FROM verdict_days WHERE xxHash64(attr) IN {names:Array(UInt64)}`,
 		`INSERT INTO facet_hours SELECT kind, name, change.1, source, ts, change.2 FROM facet_hours

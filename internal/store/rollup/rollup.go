@@ -1,5 +1,6 @@
 // Package rollup maintains the tables that count verdicts and runs by the hour and by the day. Materialized views fill
-// them. This package chooses the attributes that they count by, repairs them after a crash, and merges them.
+// them. This package chooses the attributes that they count by, repairs them after a crash, merges them, and
+// says which days have changed.
 package rollup
 
 import (
@@ -13,14 +14,18 @@ import (
 type Tables struct {
 	db         *clickhouse.DB
 	attributes attributeIndex
+	changes    changeLog
 }
 
 // New returns the rollups in db. Call LoadAttributes before anything else.
-func New(db *clickhouse.DB) *Tables { return &Tables{db: db} }
+func New(db *clickhouse.DB) *Tables {
+	return &Tables{db: db, changes: changeLog{days: map[int64]Revision{}}}
+}
 
 // ReconcileRollups adds to each rollup whatever it lacks of its source. A table and the views that it feeds are not
 // written in one step, so a crash can leave them apart.
 func (t *Tables) ReconcileRollups(ctx context.Context) error {
+	defer t.NoteChangeToAll()
 	feeds, err := t.db.Feeds(ctx)
 	if err != nil {
 		return err
