@@ -21,7 +21,7 @@ ORDER BY (skill, project)
 SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
 
 -- call_notes has, for each call that needs them, its place, flags, overlaps and folder, packed like call_commands.
--- descriptions is the hash under which bodies has those of the run's candidates.
+-- descriptions is the hash under which bodies has the run's listing: its candidates with their descriptions.
 ALTER TABLE runs
     ADD COLUMN IF NOT EXISTS call_notes String CODEC(ZSTD(1)),
     ADD COLUMN IF NOT EXISTS descriptions LowCardinality(String) CODEC(ZSTD(1));

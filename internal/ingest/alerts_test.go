@@ -8,9 +8,11 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/server/alert"
+	"github.com/skilltriage/skilltriage/internal/store"
 )
 
 // watch puts an alert watcher on the rig. The result has it look, and checks how many drops were posted in all.
@@ -85,4 +87,45 @@ func TestOneSkillsPassHoldsNoOtherSkillsAlert(t *testing.T) {
 	r.add(deploys(40, 80, outputOn)...)
 	r.holdPass(func() { r.putRules("other", failsIf("FAIL")) })
 	wantPosts(1, "a change to another skill")
+}
+
+func TestAnUpgradeJudgesEveryRunAgainAndRaisesNoAlert(t *testing.T) {
+	r, records := newRig(t), deploys(0, 40, outputOn)
+	r.putRules("ship", failsIf("FAIL|panic"))
+	// The earlier release did not read outputs.
+	r.judgeBy(func(input triage.Input, catalog *triage.Catalog) []triage.Verdict {
+		blind := *input.Run
+		blind.Calls = []run.Call{{I: 1, Command: "check", Exit: new(0), Output: "ok"}, input.Run.Calls[1]}
+		return triage.Judge(triage.Input{Run: &blind}, catalog)
+	})
+	r.settle()
+	r.add(records...)
+	r.settle()
+	r.must(r.Close())
+	last, err := r.store.LastCheckpoint(t.Context())
+	r.must(err)
+	r.must(r.store.PutCheckpoint(t.Context(), store.Checkpoint{Seq: last.Seq + 1, Clean: true, Judge: triage.Version - 1}))
+	const failures = `SELECT run_id FROM verdicts FINAL WHERE compliance = 'miss'`
+	if failed := r.column(failures); len(failed) != 0 {
+		t.Fatalf("the earlier release fails %d runs", len(failed))
+	}
+
+	r.judgeBy(triage.Judge)
+	r.open()
+	wantPosts := r.watch()
+	wantPosts(0, "the start")
+	r.wantWhole(records)
+	if failed := r.column(failures); len(failed) != 600 {
+		t.Fatalf("this release fails %d runs", len(failed))
+	}
+	wantPosts(0, "the upgrade")
+	r.add(deploys(40, 80, outputOn)...)
+	wantPosts(1, "a drop in new runs")
+
+	if again := r.judgedAfter(func() {
+		r.must(r.Close())
+		r.open()
+	}); again != nil {
+		t.Errorf("the next start judged %d runs", len(again))
+	}
 }

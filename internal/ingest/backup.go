@@ -97,6 +97,7 @@ func (w *Writer) endRestore(ctx context.Context, from store.Checkpoint) error {
 	w.seq, w.checkpoint, w.judgeVersion = max(w.seq, from.Seq), from.Seq, from.Judge
 	w.jobs.clear()
 	w.known.forget()
+	w.store.ShowExpired()
 	w.Traces.tracker.forget()
 	w.Traces.backlog.markIncomplete()
 	if err := w.repair(ctx); err != nil {

@@ -51,6 +51,7 @@ func (w *Writer) storeArrivals(ctx context.Context, seq store.Seq, arrivals []*a
 	var records, replaced []*run.Record
 	for _, r := range replacements {
 		w.known.add(r.ID, r.SessionKey())
+		w.touch(r.ID)
 		runs, records = append(runs, r.Run), append(records, r.Record)
 		if r.Old != nil {
 			replaced = append(replaced, r.Old)
@@ -68,8 +69,7 @@ func (w *Writer) storeArrivals(ctx context.Context, seq store.Seq, arrivals []*a
 	var facts safe.Group
 	facts.Go(func() error { return w.store.PutRuns(ctx, seq, replacements) })
 	facts.Go(func() (err error) {
-		inputs := b.inputs(w.store)
-		changes, err = w.judge(ctx, inputs, b.storedScope(inputs), b.bodies)
+		changes, err = w.judgeBatch(ctx, seq, &b)
 		return err
 	})
 	if err := facts.Wait(); err != nil {
@@ -78,18 +78,18 @@ func (w *Writer) storeArrivals(ctx context.Context, seq store.Seq, arrivals []*a
 	var derived safe.Group
 	derived.Go(func() error { return w.store.PutVerdicts(ctx, seq, changes) })
 	derived.Go(func() error { return w.store.PutDerived(ctx, seq, runs, store.ScopeOf(replaced)) })
-	w.sessions.keep(b.sessions, now)
+	w.sessions.keep(b.sessions, w.store.Now())
 	return derived.Wait()
 }
 
 // learn adds to the catalog what the runs show about skills, and has the stored runs that this bears on judged again.
 func (w *Writer) learn(ctx context.Context, seq store.Seq, runs []store.Run, records []*run.Record) error {
-	learned, err := w.store.LearnTokenCounts(ctx, seq, records)
+	learned, tokens, err := w.store.LearnTokenCounts(ctx, seq, records)
 	if err != nil {
 		return err
 	}
 	if learned {
-		w.jobs.post(store.HintsJob, store.NewJob(seq))
+		w.jobs.post(store.HintsJob, store.NewJob(seq, store.Reach{Tokens: tokens}))
 	}
 	if err := w.store.LearnDescriptions(ctx, w.store.WithNewListings(runs)); err != nil {
 		return err
@@ -97,9 +97,9 @@ func (w *Writer) learn(ctx context.Context, seq store.Seq, runs []store.Run, rec
 	if err := w.store.LearnAttributes(ctx, seq, records); err != nil {
 		return err
 	}
-	skills, err := w.store.LearnSightings(ctx, seq, records)
-	for _, name := range skills {
-		w.jobs.post(name, store.NewJob(seq))
+	sightings, err := w.store.LearnSightings(ctx, seq, records)
+	for _, s := range sightings {
+		w.jobs.post(s.Skill, store.NewJob(seq, store.Reach{Since: s.At}))
 	}
 	return err
 }
@@ -137,7 +137,7 @@ func (b *batch) stored(id string) (r store.Run, ok bool) {
 
 func (b *batch) add(a *arrival, now time.Time) {
 	r := a.record
-	next := store.Replacement{Run: store.Run{Record: r, Received: now, Descriptions: a.descriptions}}
+	next := store.Replacement{Run: store.Run{Record: r, Received: now, Listing: a.listing}}
 	old, isStored := b.stored(r.ID)
 	if isStored {
 		next.Received, next.Old = old.Received, old.Record
@@ -215,22 +215,53 @@ func (b *batch) session(r *run.Record) *storedSession {
 	return b.sessions[key]
 }
 
-// storedScope says where the inputs' verdicts lie now, which for a replaced run is at its old time. It also has the
-// runs that no longer count.
-func (b *batch) storedScope(inputs []store.RunInput) store.Scope {
-	var records []*run.Record
+// judgeBatch returns the changes to the verdicts, and notes in the batch's sessions what those will be once they are stored.
+func (w *Writer) judgeBatch(ctx context.Context, seq store.Seq, b *batch) ([]store.VerdictRow, error) {
+	inputs := b.inputs(w.store)
+	stored := store.Verdicts{}
+	var uncached []*run.Record
+	for _, r := range b.alreadyStored(inputs) {
+		cached := b.session(r).verdicts
+		if rows, ok := cached[r.ID]; ok {
+			stored[r.ID] = rows
+			delete(cached, r.ID)
+		} else {
+			uncached = append(uncached, r)
+		}
+	}
+	read, err := w.store.Verdicts(ctx, store.ScopeOf(uncached))
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(stored, read)
+	changes, err := w.judge(ctx, inputs, stored, b.bodies)
+	if err != nil {
+		return nil, err
+	}
+	stored.Apply(changes, seq)
+	for _, input := range inputs {
+		if input.Run.SessionID != "" {
+			b.session(input.Run).noteVerdicts(input.Run.ID, stored[input.Run.ID])
+		}
+	}
+	return changes, nil
+}
+
+// alreadyStored returns the runs whose verdicts may change, as they were stored before the batch: a replaced run's
+// verdicts lie at its old time. They are those of the inputs, and those that no longer count.
+func (b *batch) alreadyStored(inputs []store.RunInput) (records []*run.Record) {
 	for _, r := range b.changed {
 		if r.CopyOf != "" && r.Old != nil {
 			records = append(records, r.Old)
 		}
 	}
-	for _, c := range inputs {
-		switch r, changed := b.changed[c.Run.ID]; {
+	for _, input := range inputs {
+		switch r, changed := b.changed[input.Run.ID]; {
 		case !changed:
-			records = append(records, c.Run)
+			records = append(records, input.Run)
 		case r.Old != nil:
 			records = append(records, r.Old)
 		}
 	}
-	return store.ScopeOf(records)
+	return records
 }

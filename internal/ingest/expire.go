@@ -21,13 +21,16 @@ func (w *Writer) Expire(ctx context.Context) error {
 	defer w.backups.Unlock()
 	expired := false
 	err := w.write(ctx, func(ctx context.Context, _ store.Seq) (err error) {
-		expired, err = w.store.ExpireRuns(ctx)
+		expired, err = w.store.HideExpired(ctx)
 		if expired {
 			w.sessions.clear()
 			w.jobs.interrupt()
 		}
 		return err
 	})
+	if err == nil {
+		err = w.store.RemoveExpired(ctx)
+	}
 	if err == nil && expired {
 		err = w.store.MergeAway(ctx)
 	}

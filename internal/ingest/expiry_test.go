@@ -2,6 +2,7 @@ package ingest_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -76,5 +77,26 @@ func TestARegexpEditedAfterExpiryClearsNoFailure(t *testing.T) {
 	want = map[string]int64{"ran_and_failed": 30, "followed": 30, "a masked": 30, "a met": 30}
 	if diff := cmp.Diff(want, savedCounts(t, s, "ship")); diff != "" {
 		t.Errorf("with the first rule back: %s", diff)
+	}
+}
+
+func TestARunSentAgainDuringTheSweepIsANewRun(t *testing.T) {
+	r, records := newRig(t), turns(2)
+	r.putRules("ship", failsIf("FAIL"))
+	r.add(records...)
+	r.settle()
+	r.skew.Store(int64(13 * month))
+	if _, err := r.store.HideExpired(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	r.add(records[1])
+	for range 2 {
+		r.must(r.Expire(t.Context()))
+		r.wantWhole(records)
+		got := r.column(`SELECT concat(run_id, ' ', cause) FROM verdicts FINAL UNION ALL SELECT run_id FROM runs UNION ALL SELECT run_id FROM run_keys`)
+		slices.Sort(got)
+		if !slices.Equal(got, []string{"r1", "r1", "r1 skipped"}) {
+			t.Errorf("left are %q", got)
+		}
 	}
 }

@@ -23,6 +23,8 @@ const (
 	// stepRuns is how many runs are read and judged at once. ClickHouse reads whole granules, and so wastes up to two in
 	// each part for each step. Smaller steps would take less memory and more time.
 	stepRuns = 5_000
+	// fewRuns is the most runs whose verdicts are looked up by their times. For more, that reads nearly every granule anyway.
+	fewRuns = 4 * stepRuns
 	// stepsAtOnce lets one step be read while another is judged, and leaves further cores to the pages.
 	stepsAtOnce = 2
 )
@@ -99,7 +101,7 @@ func (w *Writer) runPass(ctx context.Context, cancel context.CancelFunc) error {
 	}
 	return w.write(ctx, func(ctx context.Context, seq store.Seq) error {
 		for _, name := range skillsOf(p.jobs) {
-			if !p.jobs[name].All {
+			if job := p.jobs[name]; !job.All && len(job.Versions) == 0 {
 				continue
 			}
 			if err := w.store.MarkFilledBodies(ctx, seq, name); err != nil {
@@ -131,35 +133,74 @@ func (w *Writer) judgeEveryRun(ctx context.Context, p pass) error {
 	return w.judgeRuns(ctx, p, all, nil)
 }
 
+// runGroup is runs to judge for some skills or, if none is named, for all of theirs.
+type runGroup struct {
+	runs   []store.Candidate
+	skills []string
+}
+
 // judgeReach judges the runs that the jobs reach: most for the changed skills alone, and a few for all their skills.
 func (w *Writer) judgeReach(ctx context.Context, p pass) error {
-	var requests []uint64
-	reachAll := store.Jobs{}
-	for name, job := range p.jobs {
-		if job.All {
-			reachAll[name] = job
-		} else {
-			requests = append(requests, job.Requests...)
+	groups, err := w.findReach(ctx, p)
+	if err != nil {
+		return err
+	}
+	for _, group := range groups {
+		w.jobs.advance(0, len(group.runs))
+	}
+	for _, group := range groups {
+		if err := w.judgeRuns(ctx, p, group.runs, group.skills); err != nil {
+			return err
 		}
 	}
-	names := related(p.catalog, skillsOf(reachAll))
+	return nil
+}
+
+func (w *Writer) findReach(ctx context.Context, p pass) ([]runGroup, error) {
+	var requests []uint64
+	everywhere, inSessions := store.Jobs{}, store.Jobs{}
+	for name, job := range p.jobs {
+		if job.All {
+			everywhere[name] = job
+			continue
+		}
+		requests = append(requests, job.Requests...)
+		if job.HasSessions() {
+			inSessions[name] = job
+		}
+	}
+	labelled, err := w.store.RunsWithRequests(ctx, requests)
+	if err != nil {
+		return nil, err
+	}
+	sessions, err := w.store.SessionsReached(ctx, p.catalog, inSessions)
+	if err != nil {
+		return nil, err
+	}
+	var wide, narrow []runGroup
+	if len(everywhere) > 0 {
+		wide, err = w.findRunsOf(ctx, p, skillsOf(everywhere), nil)
+	}
+	if len(sessions) > 0 && err == nil {
+		narrow, err = w.findRunsOf(ctx, p, skillsOf(inSessions), sessions)
+	}
+	return slices.Concat(wide, narrow, []runGroup{{runs: labelled}}), err
+}
+
+// findRunsOf returns the runs that a change to the skills bears on, within the sessions unless those are nil. Runs with
+// hints are judged for all skills, since one skill's new version can make a token count ambiguous for another.
+func (w *Writer) findRunsOf(ctx context.Context, p pass, changed []string, sessions []run.SessionKey) ([]runGroup, error) {
+	names := related(p.catalog, changed)
 	skills := make([]triage.Skill, len(names))
 	for i, name := range names {
 		skills[i] = p.catalog.Skill(name)
 	}
-	candidates, err := w.store.Candidates(ctx, skills)
+	candidates, err := w.store.Candidates(ctx, skills, sessions)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	whole, err := w.store.RunsToJudgeWhole(ctx, requests, len(reachAll) > 0)
-	if err != nil {
-		return err
-	}
-	w.jobs.advance(0, len(candidates)+len(whole))
-	if err := w.judgeRuns(ctx, p, candidates, names); err != nil {
-		return err
-	}
-	return w.judgeRuns(ctx, p, whole, nil)
+	hinted, err := w.store.RunsWithHints(ctx, sessions)
+	return []runGroup{{candidates, names}, {runs: hinted}}, err
 }
 
 // judgeRuns brings the runs' verdicts up to date: those of the skills, or all if none is named.
@@ -173,21 +214,25 @@ func (w *Writer) judgeRuns(ctx context.Context, p pass, runs []store.Candidate, 
 }
 
 func (w *Writer) judgeChunk(ctx context.Context, p pass, chunk []store.Candidate, skills []string) error {
-	scope := store.Scope{Skills: skills}
-	for _, c := range chunk {
-		scope.IDs = append(scope.IDs, c.ID)
-	}
-	stored, err := w.store.Verdicts(ctx, scope)
+	storedVerdicts, err := w.verdictReader(ctx, chunk, skills)
 	if err != nil {
 		return err
 	}
-	steps := slices.Collect(slices.Chunk(chunk, stepRuns))
+	// Even a few runs are split, so that they are judged side by side.
+	steps := slices.Collect(slices.Chunk(chunk, min(stepRuns, max(minRunsApart, (len(chunk)+1)/stepsAtOnce))))
 	found := make([][]store.VerdictRow, len(steps))
 	judging, stepCtx := safe.WithContext(ctx)
 	judging.SetLimit(stepsAtOnce)
 	for i, step := range steps {
 		judging.Go(func() error {
-			inputs, err := w.readInputs(stepCtx, step, stored)
+			inputs, err := w.readInputs(stepCtx, step)
+			if err != nil {
+				return err
+			}
+			stored, err := storedVerdicts(stepCtx, inputs)
+			if err == nil {
+				err = w.store.Complete(stepCtx, inputs, stored, nil)
+			}
 			if err != nil {
 				return err
 			}
@@ -201,11 +246,28 @@ func (w *Writer) judgeChunk(ctx context.Context, p pass, chunk []store.Candidate
 	}
 	changes := slices.Concat(found...)
 	return w.write(ctx, func(ctx context.Context, seq store.Seq) error {
-		return w.store.PutVerdicts(ctx, seq, slices.DeleteFunc(changes, func(row store.VerdictRow) bool { return w.touched[row.RunID] }))
+		return w.putVerdicts(ctx, seq, slices.DeleteFunc(changes, func(row store.VerdictRow) bool { return w.touched[row.RunID] }))
 	})
 }
 
-func (w *Writer) readInputs(ctx context.Context, candidates []store.Candidate, stored store.Verdicts) ([]store.RunInput, error) {
+// verdictReader returns how each step of a chunk gets its stored verdicts. Those of a large chunk are read at once.
+func (w *Writer) verdictReader(ctx context.Context, chunk []store.Candidate, skills []string) (func(context.Context, []store.RunInput) (store.Verdicts, error), error) {
+	if len(chunk) <= fewRuns {
+		return func(ctx context.Context, inputs []store.RunInput) (store.Verdicts, error) {
+			scope := store.ScopeOf(recordsOf(inputs))
+			scope.Skills = skills
+			return w.store.Verdicts(ctx, scope)
+		}, nil
+	}
+	scope := store.Scope{Skills: skills}
+	for _, c := range chunk {
+		scope.IDs = append(scope.IDs, c.ID)
+	}
+	stored, err := w.store.Verdicts(ctx, scope)
+	return func(context.Context, []store.RunInput) (store.Verdicts, error) { return stored, nil }, err
+}
+
+func (w *Writer) readInputs(ctx context.Context, candidates []store.Candidate) ([]store.RunInput, error) {
 	sessions := make([]run.SessionKey, len(candidates))
 	wanted := make(map[store.Candidate]bool, len(candidates))
 	for i, c := range candidates {
@@ -215,8 +277,7 @@ func (w *Writer) readInputs(ctx context.Context, candidates []store.Candidate, s
 	if err != nil {
 		return nil, err
 	}
-	inputs := w.store.InputsOf(store.Sessions(runs), func(r store.Run) bool {
+	return w.store.InputsOf(store.Sessions(runs), func(r store.Run) bool {
 		return wanted[store.Candidate{Session: r.SessionKey(), ID: r.ID}]
-	})
-	return inputs, w.store.Complete(ctx, inputs, stored, nil)
+	}), nil
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/skilltriage/skilltriage/internal/core/redact"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
-	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store"
 	"github.com/skilltriage/skilltriage/internal/store/bodies"
 )
@@ -36,10 +35,9 @@ type Outdated struct {
 
 // arrival is a run in the form in which it is stored, with the bodies that came in it.
 type arrival struct {
-	record *run.Record
-	bodies []bodies.Body
-	// descriptions is the hash of the body that holds those of its candidates.
-	descriptions string
+	record  *run.Record
+	bodies  []bodies.Body
+	listing *store.Listing
 	// place is its index among the records of its request, and replaces says that it outranks any revision.
 	place    int
 	replaces bool
@@ -71,7 +69,7 @@ func (w *Writer) addRuns(ctx context.Context, records []run.Record, replace bool
 		}
 		a := &arrival{record: r, place: i, replaces: replace}
 		err := safe.Call(func() error {
-			a.prepare(w.store.Catalog())
+			a.prepare(w.store)
 			return nil
 		})
 		if err != nil {
@@ -102,8 +100,8 @@ func (w *Writer) Samples(r *run.Record) bool {
 }
 
 // prepare does the work that needs no order, so that it runs in the sender's goroutine.
-func (a *arrival) prepare(catalog *triage.Catalog) {
-	r := a.record
+func (a *arrival) prepare(s *store.Store) {
+	r, catalog := a.record, s.Catalog()
 	// The known bodies are redacted, so the prompt must be too for them to be found in it.
 	r.Redact()
 	catalog.RecoverFromPrompt(r)
@@ -114,8 +112,9 @@ func (a *arrival) prepare(catalog *triage.Catalog) {
 		r.Ended = ending
 	}
 
-	if descriptions := store.Descriptions(r); descriptions.Hash != "" {
-		a.bodies, a.descriptions = append(a.bodies, descriptions), descriptions.Hash
+	a.listing = s.ShareListing(r)
+	if a.listing != nil {
+		a.bodies = append(a.bodies, a.listing.Body)
 	}
 	for i := range r.Injected {
 		in := &r.Injected[i]

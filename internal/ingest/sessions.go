@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -11,12 +10,24 @@ import (
 	"github.com/skilltriage/skilltriage/internal/store"
 )
 
+// cacheLimit bounds the sessions of one kind that stay in memory: their size together, and the time since each was used.
+type cacheLimit struct {
+	bytes int
+	idle  time.Duration
+}
+
+// A long session is slow to read and judge again, so it is kept while someone may still be working in it. A short one
+// matters only in bulk, as in an import, where the next turns of hundreds are in the next few batches.
+var (
+	longSessions  = cacheLimit{256 << 20, 30 * time.Minute}
+	shortSessions = cacheLimit{96 << 20, 5 * time.Second}
+)
+
 const (
-	// A session of cachedTurns or more stays in memory while it is in use, up to cachedBytes for all of them.
-	cachedTurns = 16
-	cachedBytes = 256 << 20
-	cachedFor   = 30 * time.Minute
-	// callBytes is about what a call takes besides its text.
+	// longTurns is the number of turns from which a session is long.
+	longTurns = 16
+	// These are about what a run takes besides its calls, and a call besides its text.
+	runBytes  = 4 << 10
 	callBytes = 400
 )
 
@@ -25,6 +36,8 @@ const (
 type storedSession struct {
 	runs     map[string]store.Run
 	sessions []*store.Session
+	// verdicts has the stored verdicts of some of the runs. A run that is known to have none has an empty entry.
+	verdicts store.Verdicts
 	// firstText is when the first of its runs arrived that still has its text.
 	firstText time.Time
 	bytes     int
@@ -44,10 +57,18 @@ func (t *storedSession) add(r store.Run) {
 	if !r.TextExpired && (t.firstText.IsZero() || r.Received.Before(t.firstText)) {
 		t.firstText = r.Received
 	}
+	t.bytes += runBytes
 	for i := range r.Calls {
 		c := &r.Calls[i]
 		t.bytes += callBytes + 2*len(c.Command) + len(c.Input) + len(c.Output)
 	}
+}
+
+func (t *storedSession) noteVerdicts(id string, rows []store.VerdictRow) {
+	if t.verdicts == nil {
+		t.verdicts = store.Verdicts{}
+	}
+	t.verdicts[id] = rows
 }
 
 // holding returns the session to which r belongs, which may be a new one.
@@ -61,13 +82,19 @@ func (t *storedSession) holding(r *run.Record) *store.Session {
 	return t.sessions[len(t.sessions)-1]
 }
 
-// sessionCache keeps long sessions ready to be judged, so that a new turn does not have all the earlier ones read and
+// sessionCache keeps the sessions in use ready to be judged, so that a new turn does not have all the earlier ones read and
 // searched again. Only writes use it, and any write that changes runs behind its back drops them.
 type sessionCache struct {
 	byKey map[run.SessionKey]*storedSession
 }
 
 func (c *sessionCache) clear() { c.byKey = nil }
+
+func (c *sessionCache) forgetVerdicts() {
+	for _, t := range c.byKey {
+		t.verdicts = nil
+	}
+}
 
 func (c *sessionCache) drop(keys []run.SessionKey) {
 	for _, key := range keys {
@@ -98,29 +125,34 @@ func (c *sessionCache) read(ctx context.Context, s *store.Store, keys []run.Sess
 	return byKey, err
 }
 
-// keep takes the long ones among a batch's sessions, and lets go of those that were used longest ago.
+// keep takes a batch's sessions, and lets go of those that were used longest ago.
 func (c *sessionCache) keep(byKey map[run.SessionKey]*storedSession, now time.Time) {
+	if c.byKey == nil {
+		c.byKey = map[run.SessionKey]*storedSession{}
+	}
 	for key, t := range byKey {
-		delete(c.byKey, key)
-		if len(t.runs) < cachedTurns {
-			continue
+		// For a run without a session, the other runs under its key were not read.
+		if slices.ContainsFunc(t.sessions, (*store.Session).IsAlone) {
+			delete(c.byKey, key)
+		} else {
+			c.byKey[key], t.used = t, now
 		}
-		if c.byKey == nil {
-			c.byKey = map[run.SessionKey]*storedSession{}
-		}
-		c.byKey[key], t.used = t, now
 	}
 	c.trim(now)
 }
 
 func (c *sessionCache) trim(now time.Time) {
-	lastUsed := func(a, b run.SessionKey) int { return cmp.Compare(c.byKey[b].used.Unix(), c.byKey[a].used.Unix()) }
-	bytes := 0
-	for i, key := range slices.SortedFunc(maps.Keys(c.byKey), lastUsed) {
-		t := c.byKey[key]
-		bytes += t.bytes
-		if i > 0 && bytes > cachedBytes || now.Sub(t.used) > cachedFor {
+	latestFirst := func(a, b run.SessionKey) int { return c.byKey[b].used.Compare(c.byKey[a].used) }
+	taken := map[cacheLimit]int{}
+	for _, key := range slices.SortedFunc(maps.Keys(c.byKey), latestFirst) {
+		t, limit := c.byKey[key], shortSessions
+		if len(t.runs) >= longTurns {
+			limit = longSessions
+		}
+		// The latest session stays whatever its size.
+		if taken[limit] > 0 && taken[limit]+t.bytes > limit.bytes || now.Sub(t.used) > limit.idle {
 			delete(c.byKey, key)
 		}
+		taken[limit] += t.bytes
 	}
 }

@@ -2,33 +2,62 @@ package ingest
 
 import (
 	"context"
+	"runtime"
+	"slices"
 
 	"github.com/skilltriage/skilltriage/internal/core/run"
+	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store"
 	"github.com/skilltriage/skilltriage/internal/store/bodies"
 )
 
-// judge returns the rows that bring the inputs' stored verdicts, which lie in scope, up to date.
-// A run in scope that has no input, as a lesser copy has not, loses its verdicts.
-func (w *Writer) judge(ctx context.Context, inputs []store.RunInput, scope store.Scope, arrived map[string]bodies.Body) ([]store.VerdictRow, error) {
-	stored, err := w.store.Verdicts(ctx, scope)
-	if err != nil {
-		return nil, err
-	}
+// minRunsApart is the fewest runs that are worth a goroutine of their own.
+const minRunsApart = 200
+
+// judge returns the rows that bring the inputs' stored verdicts up to date. A run that has stored verdicts and no input,
+// as a lesser copy has not, loses them. The caller holds the lock.
+func (w *Writer) judge(ctx context.Context, inputs []store.RunInput, stored store.Verdicts, arrived map[string]bodies.Body) ([]store.VerdictRow, error) {
 	if err := w.store.Complete(ctx, inputs, stored, arrived); err != nil {
 		return nil, err
 	}
-	changes := w.changes(inputs, stored, w.store.Catalog(), nil)
-	for _, c := range inputs {
-		w.touch(c.Run.ID)
-		delete(stored, c.Run.ID)
+	catalog, parts := w.store.Catalog(), splitBySession(inputs, max(minRunsApart, len(inputs)/runtime.GOMAXPROCS(0)))
+	found := make([][]store.VerdictRow, len(parts))
+	var judging safe.Group
+	for i, part := range parts {
+		judging.Go(func() error {
+			found[i] = w.changes(part, stored, catalog, nil)
+			return nil
+		})
 	}
-	for _, id := range scope.IDs {
+	if err := judging.Wait(); err != nil {
+		return nil, err
+	}
+	changes, judged := slices.Concat(found...), make(map[string]bool, len(inputs))
+	for _, input := range inputs {
+		w.touch(input.Run.ID)
+		judged[input.Run.ID] = true
+	}
+	for id, rows := range stored {
 		w.touch(id)
-		changes = store.AppendChanges(changes, stored[id], nil)
+		if !judged[id] {
+			changes = store.AppendChanges(changes, rows, nil)
+		}
 	}
 	return changes, nil
+}
+
+// splitBySession cuts inputs into parts of about size. The inputs of a session must lie together, and stay in one part,
+// since a session cannot be judged by two goroutines.
+func splitBySession(inputs []store.RunInput, size int) (parts [][]store.RunInput) {
+	for len(inputs) > 0 {
+		end := min(size, len(inputs))
+		for end < len(inputs) && inputs[end].Session == inputs[end-1].Session {
+			end++
+		}
+		parts, inputs = append(parts, inputs[:end]), inputs[end:]
+	}
+	return parts
 }
 
 // changes is the one place where verdicts are made for storing. With skills given, it leaves the others' alone.
@@ -48,9 +77,21 @@ func (w *Writer) changes(inputs []store.RunInput, stored store.Verdicts, catalog
 
 // updateVerdicts brings the verdicts of stored runs up to date. The caller holds the lock.
 func (w *Writer) updateVerdicts(ctx context.Context, seq store.Seq, inputs []store.RunInput, scope store.Scope) error {
-	changes, err := w.judge(ctx, inputs, scope, nil)
+	stored, err := w.store.Verdicts(ctx, scope)
 	if err != nil {
 		return err
+	}
+	changes, err := w.judge(ctx, inputs, stored, nil)
+	if err != nil {
+		return err
+	}
+	return w.putVerdicts(ctx, seq, changes)
+}
+
+// putVerdicts stores changes that were not made for a batch, and so are not in the session cache. The caller holds the lock.
+func (w *Writer) putVerdicts(ctx context.Context, seq store.Seq, changes []store.VerdictRow) error {
+	if len(changes) > 0 {
+		w.sessions.forgetVerdicts()
 	}
 	return w.store.PutVerdicts(ctx, seq, changes)
 }
@@ -62,11 +103,15 @@ func (w *Writer) updateSessions(ctx context.Context, seq store.Seq, sessions []r
 		return err
 	}
 	inputs := w.store.InputsOf(store.Sessions(runs), wanted)
+	return w.updateVerdicts(ctx, seq, inputs, store.ScopeOf(recordsOf(inputs)))
+}
+
+func recordsOf(inputs []store.RunInput) []*run.Record {
 	records := make([]*run.Record, len(inputs))
-	for i, c := range inputs {
-		records[i] = c.Run
+	for i := range inputs {
+		records[i] = inputs[i].Run
 	}
-	return w.updateVerdicts(ctx, seq, inputs, store.ScopeOf(records))
+	return records
 }
 
 // touch notes that a write has judged a run. A pass that is under way read it before that, and must not store its own result.

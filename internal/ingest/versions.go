@@ -9,6 +9,7 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/core/redact"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store"
 )
 
@@ -23,14 +24,19 @@ func (w *Writer) AddVersions(ctx context.Context, versions ...skill.Version) err
 	}
 	for name, sent := range bySkill {
 		err := w.write(ctx, func(ctx context.Context, seq store.Seq) error {
-			added, err := changedAmong(sent, w.store.Catalog().Skill(name).History.Versions())
+			before := w.store.Catalog()
+			added, err := changedAmong(sent, before.Skill(name).History.Versions())
 			if err != nil || len(added) == 0 {
 				return err
 			}
 			if err := w.store.PutVersions(ctx, seq, name, added); err != nil {
 				return err
 			}
-			w.jobs.post(name, store.NewJob(seq))
+			reach := store.Reach{All: true}
+			if successors, ok := triage.Successors(before, w.store.Catalog(), name, added); ok {
+				reach = store.ReachOf(successors)
+			}
+			w.jobs.post(name, store.NewJob(seq, reach))
 			return nil
 		})
 		if err != nil {

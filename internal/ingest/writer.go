@@ -54,6 +54,7 @@ type Writer struct {
 	erasing    erasing
 	expiryWake chan struct{}
 	restoring  atomic.Bool
+	writes     atomic.Uint64
 	beforePass atomic.Pointer[func(context.Context, []string, store.Seq)]
 
 	// mu orders all writes, and guards the fields below it.
@@ -125,12 +126,16 @@ func (w *Writer) Close() error {
 	return errors.Join(err, w.saveCheckpoint(context.Background(), true))
 }
 
+// Writes counts the writes that have ended, well or not. While it stays the same, so do the runs and their verdicts.
+func (w *Writer) Writes() uint64 { return w.writes.Load() }
+
 // write runs one change, alone and under a new seq. A caller that goes away does not cut it short.
 // If it fails or panics, the next write begins with a repair.
 func (w *Writer) write(ctx context.Context, change func(context.Context, store.Seq) error) error {
 	asked := time.Now()
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	defer w.writes.Add(1)
 	w.metrics.wait.Observe(time.Since(asked).Seconds())
 	if err := ctx.Err(); err != nil {
 		return err

@@ -21,10 +21,24 @@ var (
 type fieldWriter []byte
 
 func (w *fieldWriter) text(s string) {
-	if s != "" && (strings.IndexByte(s, fieldEnd) >= 0 || strings.IndexByte(s, fieldEscape) >= 0) {
+	if needsEscaping(s) {
 		s = fieldEscaper.Replace(s)
 	}
 	*w = append(append(*w, s...), fieldEnd)
+}
+
+// needsEscaping reads a short field itself, as most are, since two calls of IndexByte would take longer.
+func needsEscaping(s string) bool {
+	const short = 24
+	if len(s) > short {
+		return strings.IndexByte(s, fieldEnd) >= 0 || strings.IndexByte(s, fieldEscape) >= 0
+	}
+	for i := range len(s) {
+		if s[i] == fieldEnd || s[i] == fieldEscape {
+			return true
+		}
+	}
+	return false
 }
 
 func (w *fieldWriter) number(n int) { *w = append(strconv.AppendInt(*w, int64(n), 10), fieldEnd) }

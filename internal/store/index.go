@@ -54,15 +54,11 @@ func newIndexRow(r Run, seq Seq) (indexRow, error) {
 		row.HasCalls && !slices.ContainsFunc(r.Calls, func(c run.Call) bool { return c.Command != "" && c.Status == "" })
 	if r.Selection != nil {
 		row.HasSelection, row.HasCandidates = r.Selection.Selected != nil, r.Selection.Candidates != nil
-		listed := make([]string, len(r.Selection.Candidates))
-		var nameOnly []string
-		for i, candidate := range r.Selection.Candidates {
-			listed[i] = candidate.Name
-			if candidate.Listing == run.ListedNameOnly {
-				nameOnly = append(nameOnly, candidate.Name)
-			}
+		if r.sharesListing() {
+			row.Listed, row.NameOnly = r.Listing.listed, r.Listing.nameOnly
+		} else {
+			row.Listed, row.NameOnly = nameLists(r.Selection.Candidates)
 		}
-		row.Listed, row.NameOnly = NameList(listed...), NameList(nameOnly...)
 	}
 	for i := range r.Injected {
 		in := &r.Injected[i]
@@ -85,6 +81,19 @@ func newIndexRow(r Run, seq Seq) (indexRow, error) {
 	slices.Sort(row.Pins)
 	row.Pins = slices.Compact(row.Pins)
 	return row, nil
+}
+
+// nameLists returns the columns listed and name_only.
+func nameLists(candidates []run.Candidate) (listed, nameOnly string) {
+	all := make([]string, len(candidates))
+	var bare []string
+	for i := range candidates {
+		all[i] = candidates[i].Name
+		if candidates[i].Listing == run.ListedNameOnly {
+			bare = append(bare, all[i])
+		}
+	}
+	return NameList(all...), NameList(bare...)
 }
 
 // PutDerived makes stored runs findable by id and by time, and takes back the entries of the runs in replaced.

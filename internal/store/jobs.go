@@ -7,9 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/core/rule"
-	"github.com/skilltriage/skilltriage/internal/core/run"
-	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
@@ -25,16 +22,8 @@ type Job struct {
 	Reach
 }
 
-// Reach is the runs whose verdicts a job can change.
-type Reach struct {
-	// All stands for every run that has or could have a verdict for the skill.
-	All bool `ch:"whole"`
-	// Requests are the keys of requests that were labelled.
-	Requests []uint64 `ch:"requests"`
-}
-
 // NewJob returns the job of one change to what a skill is, such as a version.
-func NewJob(seq Seq) Job { return Job{First: seq, Last: seq, Reach: Reach{All: true}} }
+func NewJob(seq Seq, reach Reach) Job { return Job{First: seq, Last: seq, Reach: reach} }
 
 // NewCriteriaJob returns the job of one change to the criteria.
 func NewCriteriaJob(seq Seq, reach Reach) Job {
@@ -51,7 +40,7 @@ func (jobs Jobs) Add(skill string, job Job) {
 		job = Job{
 			First: min(old.First, job.First), Last: max(old.Last, job.Last),
 			Criteria: min(cmp.Or(old.Criteria, job.Criteria), cmp.Or(job.Criteria, old.Criteria)),
-			Reach:    Reach{All: old.All || job.All, Requests: slices.Concat(old.Requests, job.Requests)},
+			Reach:    old.join(job.Reach),
 		}
 	}
 	jobs[skill] = job
@@ -81,7 +70,8 @@ FROM (
 LEFT JOIN (SELECT skill, max(seq) AS done FROM judged GROUP BY skill) AS progress USING skill
 WHERE seq > done GROUP BY skill`
 
-// Jobs returns the skills that have changed since they were last judged.
+// Jobs returns the skills that have changed since they were last judged. Only a label's reach is stored, so every other
+// job reaches all runs.
 func (s *Store) Jobs(ctx context.Context) (Jobs, error) {
 	var rows []struct {
 		Skill string `ch:"skill"`
@@ -119,59 +109,6 @@ func (s *Store) FinishJobs(ctx context.Context, jobs Jobs) error {
 	return clickhouse.Insert(ctx, s.db, "judged", rows)
 }
 
-// Candidate is a run to judge again.
-type Candidate struct {
-	Session run.SessionKey
-	ID      string
-}
-
-// Candidates returns, by session, the runs that have or could have a verdict for one of the skills: those that name it,
-// have a verdict, mark or label for it, or hold a literal of one of its guarded actions, and the other turns of their
-// sessions, into which a load can be carried. It leaves out the runs with hints.
-func (s *Store) Candidates(ctx context.Context, skills []triage.Skill) ([]Candidate, error) {
-	if len(skills) == 0 {
-		return nil, nil
-	}
-	var names []string
-	var triggers []rule.Matchers
-	params, mayAct := clickhouse.Params{}, `true`
-	for _, k := range skills {
-		names = append(names, k.Name)
-		for _, set := range k.RuleSets() {
-			triggers = append(triggers, set.Triggers()...)
-		}
-	}
-	// A description that cannot be read must not keep the pass from ending. Any run may then be one to judge.
-	_ = safe.Call(func() error {
-		for _, name := range names {
-			triggers = append(triggers, s.DerivedTriggers(name)...)
-		}
-		mayAct = MayHoldAction(triggers, params)
-		return nil
-	})
-	params["skills"] = names
-	where := `hasAny(skills, {skills:Array(String)})
-		OR request_key IN (SELECT request_key FROM labels WHERE skill IN {skills:Array(String)})
-		OR run_id GLOBAL IN (
-			SELECT run_id FROM verdicts WHERE skill IN {skills:Array(String)} AND NOT selected AND NOT loaded
-			UNION ALL SELECT run_id FROM marks WHERE skill IN {skills:Array(String)})`
-	where += ` OR ` + mayAct
-	return s.candidates(ctx, `NOT has_hints AND thread IN (SELECT thread FROM runs WHERE `+where+`)`, params)
-}
-
-// RunsToJudgeWhole returns, by session, the runs that have one of the requests and, if hinted is set, those whose loads
-// are recovered from token counts or sentinels. One skill's new version can make a count ambiguous for another, so it
-// may alter any of their verdicts.
-func (s *Store) RunsToJudgeWhole(ctx context.Context, requests []uint64, hinted bool) ([]Candidate, error) {
-	return s.candidates(ctx, `request_key IN requests OR (has_hints AND {hinted:Bool})`,
-		clickhouse.Params{"requests": clickhouse.Set[uint64](requests), "hinted": hinted})
-}
-
-// AllRuns returns every run, by session.
-func (s *Store) AllRuns(ctx context.Context) ([]Candidate, error) {
-	return s.candidates(ctx, `true`, nil)
-}
-
 // NewestRunUnderOldCriteria returns the time of the newest run that was stored before the last change to the skill's rules or
 // labels, or to the way of judging, that its verdicts show. Its rates up to then may have moved for that reason alone.
 // The time is zero if there was no such run.
@@ -192,20 +129,4 @@ func (s *Store) timeOrZero(ctx context.Context, sql string, params clickhouse.Pa
 		return time.Time{}, err
 	}
 	return *t, nil
-}
-
-func (s *Store) candidates(ctx context.Context, where string, params clickhouse.Params) ([]Candidate, error) {
-	var found []Candidate
-	var c Candidate
-	err := s.db.Each(ctx, `SELECT thread, run_id FROM runs WHERE `+where+` ORDER BY thread, run_id`, params, func(scan clickhouse.Scan) error {
-		err := scan(&c.Session, &c.ID)
-		if len(found) == 0 || found[len(found)-1] != c {
-			found = append(found, c)
-		}
-		return err
-	})
-	if err != nil {
-		return nil, fmt.Errorf("find runs to judge again: %w", err)
-	}
-	return found, nil
 }

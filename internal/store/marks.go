@@ -37,7 +37,7 @@ func (s *Store) loadMarks(ctx context.Context) error {
 	}
 	byRun := map[string][]triage.Mark{}
 	for _, row := range rows {
-		if s.IsErasedRun(row.RunID) {
+		if s.IsErasedRun(row.RunID) || s.hasExpired(row.Received) {
 			continue
 		}
 		byRun[row.RunID] = append(byRun[row.RunID], triage.Mark{

@@ -28,27 +28,43 @@ func (s *Store) removeReasons(ctx context.Context, where string, params clickhou
 	return s.rewrite(ctx, `UPDATE reason = ''`, removal{"rejections", `reason != '' AND ` + where}, params)
 }
 
-// ExpireRuns removes the runs that have outlived their retention, and reports whether there were any. Runs go a whole
-// day at a time, because freeing their space rewrites most of their table.
-func (s *Store) ExpireRuns(ctx context.Context) (bool, error) {
-	params := clickhouse.Params{"runs": s.Now().Add(-s.retention.Runs).Truncate(24 * time.Hour)}
-	err := s.remove(ctx, params, removal{"rejections", oldRun}, removal{"marks", oldRun})
-	if err == nil {
-		err = s.loadMarks(ctx)
+// HideExpired takes the runs and marks that have outlived their retention out of every read and count, and reports
+// whether there were any such runs. It only inserts, so it is quick. One that is sent again afterwards is a new run.
+// Runs go a whole day at a time, because freeing their space rewrites most of their table.
+func (s *Store) HideExpired(ctx context.Context) (bool, error) {
+	cutoff := s.Now().Add(-s.retention.Runs).Truncate(24 * time.Hour)
+	params := clickhouse.Params{"runs": cutoff}
+	due, err := s.isDue(ctx, removal{"runs", oldRun}, params)
+	if due {
+		const old = ` FROM run_index FINAL PREWHERE ` + oldRun
+		err = s.retract(ctx, ` PREWHERE ts IN (SELECT ts`+old+`) AND run_id IN (SELECT run_id`+old+`)`, params)
 	}
 	if err != nil {
-		return false, err
+		return due, err
 	}
-	if due, err := s.isDue(ctx, removal{"runs", oldRun}, params); err != nil || !due {
-		return false, err
+	s.expiredBefore.Store(max(cutoff.Unix(), 0))
+	return due, s.loadMarks(ctx)
+}
+
+// ShowExpired undoes the hiding, for tables that are filled anew.
+func (s *Store) ShowExpired() { s.expiredBefore.Store(0) }
+
+func (s *Store) hasExpired(received time.Time) bool { return received.Unix() < s.expiredBefore.Load() }
+
+// RemoveExpired rewrites the tables without what HideExpired has hidden. It may run beside any write.
+func (s *Store) RemoveExpired(ctx context.Context) error {
+	params := clickhouse.Params{"runs": time.Unix(s.expiredBefore.Load(), 0)}
+	// The runs go last, since HideExpired tells by them that a sweep was cut short.
+	for _, r := range []removal{{"rejections", oldRun}, {"marks", oldRun}, {"run_keys", `NOT deleted AND ` + oldRun}, {"runs", oldRun}} {
+		if err := s.rewrite(ctx, `DELETE`, r, params); err != nil {
+			return err
+		}
 	}
-	if err := s.retract(ctx, ` PREWHERE run_id IN (SELECT run_id FROM runs WHERE `+oldRun+`)`, params); err != nil {
-		return true, err
-	}
-	return true, s.remove(ctx, params, removal{"run_keys", `NOT deleted AND ` + oldRun}, removal{"runs", oldRun})
+	return nil
 }
 
 // retract cancels runs' rows in the signed tables, which corrects the rollups too. Both halves vanish when they merge.
+// The index goes last, so prewhere may read it.
 func (s *Store) retract(ctx context.Context, prewhere string, params clickhouse.Params) error {
 	defer s.NoteChangeToAll()
 	for _, table := range []string{"verdicts", "run_index"} {

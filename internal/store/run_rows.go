@@ -14,25 +14,27 @@ type Run struct {
 	*run.Record
 	// Received is when the run first arrived.
 	Received time.Time
-	// Descriptions is the hash of what the function of that name returns for the run.
-	Descriptions string
+	// Listing is nil unless the candidates are stored apart.
+	Listing *Listing
 }
 
 type runRow struct {
-	Session      run.SessionKey `ch:"thread"`
-	ID           string         `ch:"run_id"`
-	Seq          Seq            `ch:"seq"`
-	Moved        bool           `ch:"moved"`
-	Received     time.Time      `ch:"received"`
-	Record       string         `ch:"record"`
-	Skills       []string       `ch:"skills"`
-	RequestKey   uint64         `ch:"request_key"`
-	HasHints     bool           `ch:"has_hints"`
-	Commands     string         `ch:"call_commands"`
-	Targets      string         `ch:"call_targets"`
-	Results      string         `ch:"call_results"`
-	Notes        string         `ch:"call_notes"`
-	Descriptions string         `ch:"descriptions"`
+	Session     run.SessionKey `ch:"thread"`
+	ID          string         `ch:"run_id"`
+	Seq         Seq            `ch:"seq"`
+	Moved       bool           `ch:"moved"`
+	Received    time.Time      `ch:"received"`
+	Record      string         `ch:"record"`
+	Skills      []string       `ch:"skills"`
+	RequestKey  uint64         `ch:"request_key"`
+	HasHints    bool           `ch:"has_hints"`
+	Commands    string         `ch:"call_commands"`
+	Targets     string         `ch:"call_targets"`
+	Results     string         `ch:"call_results"`
+	Notes       string         `ch:"call_notes"`
+	Listing     string         `ch:"descriptions"`
+	TextRefs    []string       `ch:"text_refs"`
+	HasTextRefs bool           `ch:"has_text_refs"`
 }
 
 // newRunRow packs in w, which it leaves empty.
@@ -43,10 +45,11 @@ func newRunRow(r Run, seq Seq, w *fieldWriter) runRow {
 	}
 	rest := *r.Record
 	rest.Request, rest.Response, rest.TextExpired, rest.Calls = "", nil, false, rest.Calls[:0]
-	row.Descriptions = r.Descriptions
-	if r.Descriptions != "" {
-		rest.Selection = withoutDescriptions(*r.Selection)
+	rest.Selection = r.storedSelection()
+	if r.Listing != nil {
+		row.Listing = r.Listing.Body.Hash
 	}
+	row.TextRefs, row.HasTextRefs = packTextRefs(r.Record, w), true
 	if hasArguments(r.Record) {
 		rest.Injected = slices.Clone(r.Injected)
 		for i := range rest.Injected {
@@ -148,7 +151,7 @@ func (row *runRow) run() (Run, error) {
 		}
 	}
 	unpackNotes(fieldReader(row.Notes), r.Calls)
-	return Run{&r, row.Received, row.Descriptions}, nil
+	return Run{Record: &r, Received: row.Received}, nil
 }
 
 // namedSkills returns the skills that r names other than as candidates.

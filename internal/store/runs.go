@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
@@ -17,26 +18,41 @@ type Replacement struct {
 
 // PutRuns stores runs with their text. They cannot be found by id until PutDerived has stored their keys.
 func (s *Store) PutRuns(ctx context.Context, seq Seq, runs []Replacement) error {
-	rows, texts := make([]runRow, 0, len(runs)), make([]textRow, 0, len(runs))
-	cutoff := s.TextCutoff()
-	var w fieldWriter
-	for _, r := range runs {
-		rows = append(rows, newRunRow(r.Run, seq, &w))
-		moved := r.Old != nil && r.Old.SessionKey() != r.SessionKey()
-		if moved {
-			rows = append(rows, runRow{Session: r.Old.SessionKey(), ID: r.ID, Seq: seq, Moved: true, Received: r.Received})
-		}
-		if r.Received.Before(cutoff) {
-			continue
-		}
-		texts = append(texts, newTextRow(r.Run, seq, &w))
-		if moved {
-			texts = append(texts, textRow{Session: r.Old.SessionKey(), ID: r.ID, Seq: seq, Received: r.Received})
+	// A run that has moved leaves a tombstone in its old session.
+	type entry struct {
+		*Replacement
+		tombstone bool
+	}
+	all := make([]entry, 0, len(runs))
+	for i := range runs {
+		r := &runs[i]
+		all = append(all, entry{r, false})
+		if r.Old != nil && r.Old.SessionKey() != r.SessionKey() {
+			all = append(all, entry{r, true})
 		}
 	}
+	cutoff := s.TextCutoff()
+	withText := slices.DeleteFunc(slices.Clone(all), func(e entry) bool { return e.Received.Before(cutoff) })
+
 	var group safe.Group
-	group.Go(func() error { return clickhouse.Insert(ctx, s.db, "runs", rows) })
-	group.Go(func() error { return clickhouse.Insert(ctx, s.db, "texts", texts) })
+	group.Go(func() error {
+		var w fieldWriter
+		return clickhouse.InsertWide(ctx, s.db, "runs", len(all), func(i int) *runRow {
+			if e := all[i]; e.tombstone {
+				return &runRow{Session: e.Old.SessionKey(), ID: e.ID, Seq: seq, Moved: true, Received: e.Received}
+			}
+			return new(newRunRow(all[i].Run, seq, &w))
+		})
+	})
+	group.Go(func() error {
+		var w fieldWriter
+		return clickhouse.InsertWide(ctx, s.db, "texts", len(withText), func(i int) *textRow {
+			if e := withText[i]; e.tombstone {
+				return &textRow{Session: e.Old.SessionKey(), ID: e.ID, Seq: seq, Received: e.Received}
+			}
+			return new(newTextRow(withText[i].Run, seq, &w))
+		})
+	})
 	return group.Wait()
 }
 
@@ -51,18 +67,27 @@ func (s *Store) Keys(ctx context.Context, ids []string) ([]Key, error) {
 	if err != nil {
 		return nil, fmt.Errorf("look up runs: %w", err)
 	}
-	return keys, nil
+	return slices.DeleteFunc(keys, func(key Key) bool { return !key.Deleted && s.hasExpired(key.Received) }), nil
 }
 
-// EachKey calls visit with the id and session of every run that was ever stored, perhaps more than once.
-func (s *Store) EachKey(ctx context.Context, visit func(id string, session run.SessionKey)) error {
-	var id string
-	var session run.SessionKey
-	return s.db.Each(ctx, `SELECT run_id, thread FROM run_keys`, nil, func(scan clickhouse.Scan) error {
+// EachKey calls visit with run.SessionKeyOf the id of every run that was ever stored, and with the key of every session.
+// It may repeat them.
+func (s *Store) EachKey(ctx context.Context, visit func(key uint64)) error {
+	var id, session uint64
+	return s.db.Each(ctx, `SELECT xxHash64(run_id), thread FROM run_keys`, nil, func(scan clickhouse.Scan) error {
 		err := scan(&id, &session)
-		visit(id, session)
+		visit(id)
+		if session != id {
+			visit(session)
+		}
 		return err
 	})
+}
+
+// CountKeys returns about how many different keys EachKey visits.
+func (s *Store) CountKeys(ctx context.Context) (n uint64, err error) {
+	err = s.db.Get(ctx, `SELECT count() + uniqIf(thread, thread != xxHash64(run_id)) FROM run_keys`, nil, &n)
+	return n, err
 }
 
 // CountRuns returns how many runs are stored.
@@ -71,6 +96,9 @@ func (s *Store) CountRuns(ctx context.Context) (int64, error) {
 	err := s.db.Get(ctx, `SELECT sum(n) FROM run_hours`, nil, &n)
 	return n, err
 }
+
+// runColumns are those of a runRow that make up the run. The others are for searching.
+const runColumns = `thread, run_id, seq, received, record, request_key, call_commands, call_targets, call_results, call_notes, descriptions`
 
 // SessionRuns returns every run of the given sessions that is not erased, with its text unless that has expired.
 func (s *Store) SessionRuns(ctx context.Context, sessions []run.SessionKey) ([]Run, error) {
@@ -83,7 +111,7 @@ func (s *Store) SessionRuns(ctx context.Context, sessions []run.SessionKey) ([]R
 	var texts []textRow
 	var group safe.Group
 	group.Go(func() error {
-		return s.db.Select(ctx, &rows, `SELECT `+clickhouse.Columns[runRow]()+` FROM runs FINAL
+		return s.db.Select(ctx, &rows, `SELECT `+runColumns+` FROM runs FINAL
 			PREWHERE thread IN threads WHERE NOT moved`, params)
 	})
 	group.Go(func() error {
@@ -103,10 +131,10 @@ func (s *Store) SessionRuns(ctx context.Context, sessions []run.SessionKey) ([]R
 	for i := range texts {
 		textOf[write{texts[i].ID, texts[i].Seq, texts[i].Session}] = &texts[i]
 	}
-	runs := make([]Run, 0, len(rows))
+	runs, listings := make([]Run, 0, len(rows)), make([]string, 0, len(rows))
 	for i := range rows {
 		row := &rows[i]
-		if s.erased.hasRun(row.ID, row.Session) {
+		if s.erased.hasRun(row.ID, row.Session) || s.hasExpired(row.Received) {
 			continue
 		}
 		r, err := row.run()
@@ -119,9 +147,9 @@ func (s *Store) SessionRuns(ctx context.Context, sessions []run.SessionKey) ([]R
 		if text != nil {
 			text.fill(r.Record)
 		}
-		runs = append(runs, r)
+		runs, listings = append(runs, r), append(listings, row.Listing)
 	}
-	return runs, s.fillDescriptions(ctx, runs)
+	return runs, s.addListings(ctx, runs, listings)
 }
 
 // Requests returns, by run id, the requests of those runs whose text has not expired, given their sessions.

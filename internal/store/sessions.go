@@ -48,6 +48,9 @@ func NewSession(r *run.Record) *Session {
 	return &Session{id: cmp.Or(r.SessionID, r.ID), alone: r.SessionID == "", judged: triage.NewSession()}
 }
 
+// IsAlone reports whether this is a run that has no session.
+func (s *Session) IsAlone() bool { return s.alone }
+
 // Holds reports whether r belongs to the session.
 func (s *Session) Holds(r *run.Record) bool {
 	return s.id == cmp.Or(r.SessionID, r.ID) && s.alone == (r.SessionID == "")

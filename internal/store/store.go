@@ -14,6 +14,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/skilltriage/skilltriage/internal/core/problem"
 	"github.com/skilltriage/skilltriage/internal/store/backup"
 	"github.com/skilltriage/skilltriage/internal/store/bodies"
@@ -47,19 +49,25 @@ type Store struct {
 	now       func() time.Time
 
 	bodies *bodies.Table
-	marks  markIndex
-	erased erasedIndex
+	// listings holds, by hash, those that were used last.
+	listings *lru.Cache[string, *Listing]
+	marks    markIndex
+	erased   erasedIndex
 	// problems is replaced, never changed.
 	problems atomic.Pointer[map[string]problem.Record]
 	// postmortems keeps a postmortem from being deleted while it is rewritten.
 	postmortems sync.Mutex
 
+	// expiredBefore is the Unix time before which runs and marks must have arrived to be passed over. See HideExpired.
+	expiredBefore   atomic.Int64
 	verdictsWritten atomic.Int64
 }
 
 // Open returns a store on db.
 func Open(ctx context.Context, db *clickhouse.DB, retention Retention, now func() time.Time) (*Store, error) {
 	s := &Store{Tables: rollup.New(db), Backups: backup.New(db), db: db, retention: retention, now: now}
+	// New fails only for a size below 1.
+	s.listings, _ = lru.New[string, *Listing](cachedListings)
 	s.bodies = bodies.New(db, s.TextCutoff)
 	s.Skills = catalog.New(db, s.bodies, s.Now)
 	return s, s.Reload(ctx)
@@ -69,6 +77,7 @@ func Open(ctx context.Context, db *clickhouse.DB, retention Retention, now func(
 func (s *Store) Reload(ctx context.Context) error {
 	defer s.NoteChangeToAll()
 	s.bodies.ClearCache()
+	s.listings.Purge()
 	for _, load := range []func(context.Context) error{s.trimNames, s.loadErasures, s.LoadSkills, s.LoadAttributes, s.loadMarks, s.loadProblems} {
 		err := load(ctx)
 		if err != nil {

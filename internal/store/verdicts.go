@@ -115,6 +115,18 @@ func AppendChanges(changes, stored, wanted []VerdictRow) []VerdictRow {
 // Verdicts are stored verdict rows by run id.
 type Verdicts map[string][]VerdictRow
 
+// Apply makes v what is stored once PutVerdicts has been given the changes and seq.
+func (v Verdicts) Apply(changes []VerdictRow, seq Seq) {
+	for _, row := range changes {
+		if row.Seq == 0 {
+			row.Seq = seq
+			v[row.RunID] = append(v[row.RunID], row)
+		} else {
+			v[row.RunID] = slices.DeleteFunc(v[row.RunID], func(old VerdictRow) bool { return old.Seq == row.Seq && old.Skill == row.Skill })
+		}
+	}
+}
+
 // Scope picks the rows of some runs from the tables that are ordered by time.
 type Scope struct {
 	IDs []string

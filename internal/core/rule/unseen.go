@@ -63,10 +63,13 @@ func (c *checker) allowForScripts(f finding, after, before position) finding {
 				return f
 			}
 			for step, command := range t.commands(place) {
+				if !command.RunsScript() {
+					continue
+				}
 				script := t.event(&Matcher{Kind: Command, kind: kindNamed(Command)}, place, step)
 				script.subject = strings.Join(command.Innermost(), " ")
 				switch {
-				case !command.RunsScript() || script.idle() || script.compare(after) <= 0 || script.compare(before) >= 0:
+				case script.idle() || script.compare(after) <= 0 || script.compare(before) >= 0:
 				case c.printedSummary(script) && !c.voidAfter(script, f.Action).Sure():
 					f.result, f.Doubt = cause.MayBeWrapped, script
 					return f

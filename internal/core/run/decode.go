@@ -100,7 +100,7 @@ func (d *decoder) recordField(r *Record, key []byte) error {
 	case "skills_injected":
 		return list(v, &r.Injected, 0, MaxListItems, d.injection)
 	case "tool_calls":
-		return list(v, &r.Calls, d.expectCalls(), MaxCalls, d.call)
+		return list(v, &r.Calls, d.expectObjects(key, "}]"), MaxCalls, d.call)
 	case "carries_loads":
 		return v.boolean(&r.CarriesLoads)
 	case "loads_missing":
@@ -133,11 +133,15 @@ func (d *decoder) recordField(r *Record, key []byte) error {
 	return d.registryField(&r.Registry, key)
 }
 
-// expectCalls guesses how many calls the record holds, so that their list is allocated once.
-func (d *decoder) expectCalls() int {
-	const smallCallBytes = 32
-	start := d.data[:min(len(d.data), maxSharedBytes)]
-	return min(bytes.Count(start, []byte("{")), len(start)/smallCallBytes)
+// expectObjects guesses how many objects the list under key holds, so that it is allocated once. It counts up to end.
+func (d *decoder) expectObjects(key []byte, end string) int {
+	const smallObjectBytes = 16
+	at, inInput := d.offsetOf(key)
+	if !inInput {
+		return 0
+	}
+	list, _, _ := bytes.Cut(d.data[at:min(len(d.data), at+maxSharedBytes)], []byte(end))
+	return min(bytes.Count(list, []byte("{")), len(list)/smallObjectBytes)
 }
 
 func (d *decoder) timestamp(r *Record) error {
@@ -181,7 +185,10 @@ func (d *decoder) selection(r *Record) error {
 	return d.object(func(key []byte) error {
 		switch string(key) {
 		case "candidates":
-			return list(v, &s.Candidates, 8, MaxListItems, d.candidate)
+			// Bare names may stand among the objects.
+			expected := d.expectObjects(key, "]")
+			expected += expected / 4
+			return list(v, &s.Candidates, expected, MaxListItems, d.candidate)
 		case "selected":
 			return v.texts(&s.Selected)
 		case "selector":

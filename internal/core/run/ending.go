@@ -53,7 +53,12 @@ var request = regexp.MustCompile(`(?im)[?？][\s*_)"']*$|\?\*{0,2} [A-Z(]|\b(?:l
 	`(?:waiting|wait) (?:for|on) (?:your|you|the go|approval|confirmation)|awaiting (?:your|approval|confirmation)|` +
 	`please (?:confirm|approve|review|choose|pick|provide|reply|share|run)|say the word|once you (?:confirm|approve|reply|give)|your (?:go|call|approval)\b)`)
 
+// requestWords spares most replies the slow regexp. Every match of request has one of them.
+var requestWords = []string{"?", "？", "let me know", "tell me ", "wait", "please ", "say the word", "once you ", "your go", "your call", "your approval"}
+
 // asks reports whether a reply ends by asking the person for something.
 func asks(reply string) bool {
-	return request.MatchString(tail(strings.TrimSpace(reply), closingBytes))
+	closing := tail(strings.TrimSpace(reply), closingBytes)
+	lower := strings.ToLower(closing)
+	return slices.ContainsFunc(requestWords, func(word string) bool { return strings.Contains(lower, word) }) && request.MatchString(closing)
 }

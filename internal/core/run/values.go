@@ -80,10 +80,16 @@ func (v *values) keep(b []byte) string {
 	if len(b) == 0 {
 		return ""
 	}
-	if at := cap(v.data) - cap(b); at >= 0 && at < len(v.shared) && &v.data[at] == &b[0] {
+	if at, inInput := v.offsetOf(b); inInput && at < len(v.shared) {
 		return v.shared[at : at+len(b)]
 	}
 	return string(b)
+}
+
+// offsetOf returns where in the input b starts, which must not be empty. Text that had escapes is a copy, and is not in it.
+func (v *values) offsetOf(b []byte) (at int, inInput bool) {
+	at = cap(v.data) - cap(b)
+	return at, at >= 0 && at < len(v.data) && &v.data[at] == &b[0]
 }
 
 func (v *values) wrongType(want string) error {

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -115,6 +116,9 @@ func IsAssignment(word string) bool {
 	return found && syntax.ValidName(strings.TrimSuffix(name, "+"))
 }
 
+// parsers are reused, since each has some kilobytes of buffers.
+var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
+
 // script walks a whole line, or the text that a line hands to another shell.
 func (w *walker) script(source string) status {
 	if w.depth >= maxDepth {
@@ -128,7 +132,9 @@ func (w *walker) script(source string) status {
 	}
 	source = strings.ReplaceAll(source, "\r\n", "\n")
 	if w.dialect == Bash {
-		file, err := syntax.NewParser().Parse(shallowReader{strings.NewReader(source)}, "")
+		parser := parsers.Get().(*syntax.Parser)
+		file, err := parser.Parse(shallowReader{strings.NewReader(source)}, "")
+		parsers.Put(parser)
 		if err == nil {
 			w.source = source
 			return w.list(file.Stmts)

@@ -259,6 +259,7 @@ func (j *judge) checkRules(scope rule.Scope) {
 	v := &j.verdict
 	exists := j.exists()
 	belongs := exists && j.belongs()
+	v.Outcomes = slices.Grow(v.Outcomes, len(v.Rules.Rules))
 	for i := range v.Rules.Rules {
 		r := &v.Rules.Rules[i]
 		if !exists || !belongs && !r.NamesProject() || !r.Holds(j.Run.Attributes) || !j.hasRule(i) {

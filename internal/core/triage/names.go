@@ -32,7 +32,7 @@ func (e *entry) otherNames() []string {
 func (c *Catalog) NameToday(name string, r *run.Record) string {
 	known := c.aliases[name]
 	bare := bareName(name)
-	if known == nil && bare == name {
+	if known == nil && (bare == name || c.aliases[bare] == nil && c.entries[bare] == nil) {
 		return name
 	}
 	hash, description := loadedHash(r, name), ""

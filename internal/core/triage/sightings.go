@@ -83,9 +83,9 @@ func (c *Catalog) WithSightings(list []Sighting) *Catalog {
 }
 
 // Changes reports whether a new sighting can change the verdicts of later runs: it makes the skill exist earlier,
-// or brings one that runs can need into a project.
+// or brings one that runs can need into a project. It changes none of the runs before it.
 func (c *Catalog) Changes(s Sighting) bool {
-	return !seenBy(c.seen.first, s.Skill, s.At) ||
+	return !seenBy(c.seen.first, s.Skill, s.At) || s.Project != "" &&
 		slices.ContainsFunc(c.watched, func(e *entry) bool { return e.Name == s.Skill || slices.Contains(e.aliases, s.Skill) })
 }
 

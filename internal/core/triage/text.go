@@ -73,6 +73,7 @@ func (f *runFacts) triggeredByDescription() (names []string) {
 	if f.Run.Selection == nil || len(f.Run.Calls) == 0 {
 		return nil
 	}
+	project := f.Run.Project()
 	for i := range f.Run.Selection.Candidates {
 		c := &f.Run.Selection.Candidates[i]
 		name, own := f.catalog.NameToday(c.Name, f.Run), noCopy
@@ -80,7 +81,7 @@ func (f *runFacts) triggeredByDescription() (names []string) {
 			continue
 		}
 		if e := f.catalog.entries[name]; e != nil {
-			own = e.copyFor(f.Run.Project(), "")
+			own = e.copyFor(project, "")
 		}
 		need := f.derivedNeed(c, own)
 		if (inForce(need, own.Rules) || need != nil && f.AllLines) && f.Session.trace.MayMatch(need.Matchers, f.Turn) {

@@ -35,7 +35,7 @@ func (j *judge) findCopy() *Copy {
 	return c
 }
 
-// resolve traces a load to a published version.
+// resolve traces a load to a published version. Whatever it goes by must be in a TextRef, and known to Successor.Explains.
 func (j *judge) resolve(l load) (*skill.Version, Resolution) {
 	find := func(fits func(*skill.Version) bool) *skill.Version { return j.copy.History.Find(j.Run.Time, fits) }
 	if l.hinted != nil {

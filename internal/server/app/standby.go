@@ -99,12 +99,13 @@ func (a *App) awaitTurn(ctx context.Context) error {
 	case <-time.After(leasePoll):
 	}
 	err := a.takeOver(ctx)
+	stopping := errors.Is(ctx.Err(), context.Canceled)
 	_, held := errors.AsType[*clickhouse.HeldError](err)
 	away := errors.Is(err, clickhouse.ErrUnavailable) || errors.Is(err, context.DeadlineExceeded)
 	switch {
 	case err == nil:
 		a.log.Info("took over the database")
-	case ctx.Err() != nil:
+	case stopping:
 	case !held && !away && !errors.Is(err, clickhouse.ErrLeaseLost):
 		return err
 	case a.standby == nil:

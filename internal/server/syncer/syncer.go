@@ -67,6 +67,8 @@ type schedule struct {
 	jobs map[jobKey]*job
 	// seen holds the registry fields that have had their reading, and is nil until the stored skills have their jobs.
 	seen map[string]store.Pin
+	// writes is what Writer.Writes was before seen was read.
+	writes uint64
 	// running counts the readings under way, and paused holds when a rate limit ends, both by registry.
 	running map[string]int
 	paused  map[string]time.Time
@@ -114,6 +116,10 @@ func (s *Syncer) Run(ctx context.Context) {
 }
 
 func (sc *schedule) discover(ctx context.Context) error {
+	writes := sc.Writer.Writes()
+	if sc.seen != nil && writes == sc.writes {
+		return nil
+	}
 	if sc.seen == nil {
 		cache, err := sc.Store.RegistryCache(ctx)
 		if err != nil {
@@ -137,7 +143,7 @@ func (sc *schedule) discover(ctx context.Context) error {
 			}
 		}
 	}
-	sc.seen = pins
+	sc.seen, sc.writes = pins, writes
 	return nil
 }
 

@@ -100,6 +100,8 @@ func (reply *runsReply) note(result ingest.Result) {
 // read returns the body's good records, and notes in the reply what was wrong with the others.
 func (reply *runsReply) read(body []byte, room *share) (records []run.Record, rejections []ingest.Rejection, err error) {
 	reader := run.NewReader(bytes.NewReader(body))
+	// Most bodies have a record on each line. The bound keeps a body of empty lines from taking room.
+	records = make([]run.Record, 0, min(bytes.Count(body, []byte("\n"))+1, len(body)>>10))
 	for items := 0; ; {
 		entry, err := reader.Next()
 		switch {

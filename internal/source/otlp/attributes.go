@@ -106,6 +106,9 @@ func (a attributes) skill() run.Injection {
 
 // skillDir returns the folder that a skill's source names, itself or by its file. It is empty unless that is on a disk.
 func skillDir(uri string) string {
+	if uri == "" {
+		return ""
+	}
 	u, err := url.Parse(uri)
 	if err != nil || u.Scheme != "file" && !strings.HasPrefix(uri, "/") {
 		return ""

@@ -2,10 +2,11 @@ package otlp
 
 import (
 	"cmp"
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/go-faster/jx"
 
 	"github.com/skilltriage/skilltriage/internal/source"
 )
@@ -25,7 +26,13 @@ func (t toolSpan) outputCut() bool {
 			return sent && value.AsString() != hidden
 		})
 	}
-	return isCutJSON(t.output) || cutMark.MatchString(t.printed())
+	return isCutJSON(t.output) || hasCutMark(t.printed())
+}
+
+// hasCutMark looks for the words first, which is many times faster than the regexp.
+func hasCutMark(text string) bool {
+	lower := strings.ToLower(text)
+	return (strings.Contains(lower, "truncated") || strings.HasPrefix(lower, "output too large")) && cutMark.MatchString(text)
 }
 
 // isCutJSON reports whether text is an object that a limit on the length of attributes broke off.
@@ -33,12 +40,18 @@ func isCutJSON(text string) bool {
 	return strings.HasPrefix(text, `{"`) && !strings.HasSuffix(strings.TrimSpace(text), "}")
 }
 
+// hasAnyKey reports whether text is a whole JSON object with one of the keys, whatever its value.
+func hasAnyKey(text string, keys []string) (found bool) {
+	err := jx.DecodeStr(text).ObjBytes(func(d *jx.Decoder, key []byte) error {
+		found = found || slices.Contains(keys, string(key))
+		return d.Skip()
+	})
+	return found && err == nil
+}
+
 // keepInput keeps what the call was given besides its command and its path.
 func (t toolSpan) keepInput(s *Span) {
 	call := s.Call
-	var args map[string]json.RawMessage
-	decodeLoosely(t.input, &args)
-	writes := t.path != "" && slices.ContainsFunc(writtenKeys, func(key string) bool { return args[key] != nil })
 	s.Delegates = slices.Contains([]string{"task", "agent", "spawn_agent"}, strings.ToLower(t.name))
 	switch {
 	case t.name == "apply_patch":
@@ -46,7 +59,7 @@ func (t toolSpan) keepInput(s *Span) {
 	case t.runsCommand() || call.Command != "":
 		call.Dir = cmp.Or(t.text(workingDirectoryKey), t.args.text("workdir", "cwd", "dir_path"))
 		return
-	case writes:
+	case t.path != "" && hasAnyKey(t.input, writtenKeys):
 		s.Writes = true
 		call.SetInput(source.WrittenText(t.args.text(writtenKeys...)))
 	case s.Delegates && t.args.text("subagent_type", "agent_type") != "":

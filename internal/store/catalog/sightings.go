@@ -3,7 +3,6 @@ package catalog
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/core/run"
@@ -34,8 +33,8 @@ func (s *Skills) readSightings(ctx context.Context, sql string) ([]triage.Sighti
 }
 
 // LearnSightings adds to the catalog where and since when the runs, which are not stored yet, show skills to exist.
-// It returns the skills whose stored verdicts that may change.
-func (s *Skills) LearnSightings(ctx context.Context, seq uint64, runs []*run.Record) (changed []string, err error) {
+// It returns the sightings that may change stored verdicts.
+func (s *Skills) LearnSightings(ctx context.Context, seq uint64, runs []*run.Record) (changed []triage.Sighting, err error) {
 	catalog := s.Catalog()
 	added := catalog.NewSightings(runs)
 	if len(added) == 0 {
@@ -51,11 +50,10 @@ func (s *Skills) LearnSightings(ctx context.Context, seq uint64, runs []*run.Rec
 		job := !sighting.At.After(newest) && catalog.Changes(sighting)
 		rows[i] = sightingRow{sighting.Skill, sighting.Project, sighting.At, seq, job}
 		if job {
-			changed = append(changed, sighting.Skill)
+			changed = append(changed, sighting)
 		}
 	}
-	slices.Sort(changed)
-	return slices.Compact(changed), s.putSightings(ctx, rows, added)
+	return changed, s.putSightings(ctx, rows, added)
 }
 
 func (s *Skills) putSightings(ctx context.Context, rows []sightingRow, added []triage.Sighting) error {

@@ -50,7 +50,8 @@ func (s *Skills) loadTokenCounts(ctx context.Context) error {
 }
 
 // LearnTokenCounts adds to the catalog the lengths that runs report for what they loaded, and says if any was new.
-func (s *Skills) LearnTokenCounts(ctx context.Context, seq uint64, runs []*run.Record) (bool, error) {
+// It also returns those by which a version was not known before.
+func (s *Skills) LearnTokenCounts(ctx context.Context, seq uint64, runs []*run.Record) (learned bool, added []int, err error) {
 	var rows []tokenCountRow
 	taught := map[string]bool{}
 	for _, r := range runs {
@@ -66,12 +67,23 @@ func (s *Skills) LearnTokenCounts(ctx context.Context, seq uint64, runs []*run.R
 		}
 	}
 	if err := clickhouse.Insert(ctx, s.db, "token_counts", rows); err != nil {
-		return false, err
+		return false, nil, err
+	}
+	for _, row := range rows {
+		if slices.ContainsFunc(s.Catalog().Skill(row.Skill).History.Versions(), func(v skill.Version) bool {
+			return row.isOf(&v) && !slices.Contains(v.Tokens, int(row.Tokens))
+		}) {
+			added = append(added, int(row.Tokens))
+		}
 	}
 	for name := range taught {
 		if versions := s.Catalog().Skill(name).History.Versions(); len(versions) > 0 {
 			s.editSkill(name, func(k *triage.Skill) { k.History = s.history(name, versions) })
 		}
 	}
-	return len(rows) > 0, nil
+	return len(rows) > 0, added, nil
+}
+
+func (count tokenCount) isOf(v *skill.Version) bool {
+	return v.HasHash(count.Hash) || count.Label == v.Label
 }

@@ -124,7 +124,7 @@ func (s *Skills) history(name string, versions []skill.Version) skill.History {
 		v := &versions[i]
 		tokens := slices.Clone(v.Tokens)
 		for _, count := range s.tokenCounts[name] {
-			if count.Hash != "" && v.HasHash(count.Hash) || count.Label == v.Label {
+			if count.isOf(v) {
 				tokens = append(tokens, int(count.Tokens))
 			}
 		}

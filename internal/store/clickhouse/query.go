@@ -3,13 +3,8 @@ package clickhouse
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"reflect"
 	"strings"
-	"time"
-
-	ch "github.com/ClickHouse/clickhouse-go/v2"
-	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 )
 
 // Scan copies the current row's columns to dest.
@@ -95,44 +90,4 @@ func Columns[T any]() string {
 		}
 	}
 	return strings.Join(names, ", ")
-}
-
-// Insert writes rows as one block, which is stored whole or not at all within a partition of a shard.
-func Insert[T any](ctx context.Context, db *DB, table string, rows []T) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	ctx, release := detach(ctx)
-	defer release()
-	start := time.Now()
-	if err := insert(ctx, db, table, rows); err != nil {
-		return fmt.Errorf("insert into %s: %w", table, db.disk.noteFailure(classify(err)))
-	}
-	db.disk.noteWrite()
-	if db.observeInsert != nil {
-		db.observeInsert(table, len(rows), time.Since(start))
-	}
-	return nil
-}
-
-func insert[T any](ctx context.Context, db *DB, table string, rows []T) error {
-	batch, err := db.beginInsert(ctx, table+" ("+Columns[T]()+")")
-	if err != nil {
-		return err
-	}
-	defer batch.Close()
-	for i := range rows {
-		if err := batch.AppendStruct(&rows[i]); err != nil {
-			return err
-		}
-	}
-	// The server has the statement by now, so whoever takes the lease after this check finds it and ends it.
-	if err := db.lease.check(ctx); err != nil {
-		return err
-	}
-	return batch.Send()
-}
-
-func (db *DB) beginInsert(ctx context.Context, into string) (driver.Batch, error) {
-	return db.conn.PrepareBatch(ch.Context(ctx, ch.WithQueryID(db.newWriteID())), "INSERT INTO "+into)
 }
