@@ -42,16 +42,13 @@ func (c *rulesTestCmd) Run(ctx context.Context, std streams) error {
 	if err != nil {
 		return err
 	}
-	var reply struct {
-		backtest.Report
-		Cut bool `json:"cut"`
-	}
+	reply := api.Backtest{Report: &backtest.Report{}}
 	query := url.Values{"project": {c.Project}, "range": {c.Range}, "runs": {strconv.Itoa(c.Runs)}}
 	path := api.BacktestRoute.URL(query, c.Skill)
 	if err := server.Call(ctx, http.MethodPost, path, client.Raw{ContentType: "application/yaml", Data: source}, &reply); err != nil {
 		return err
 	}
-	printBacktest(std.out, &reply.Report, reply.Cut)
+	printBacktest(std.out, reply.Report, reply.Cut)
 	return nil
 }
 
@@ -79,6 +76,13 @@ func printBacktest(w io.Writer, r *backtest.Report, cut bool) {
 		}
 		table.Flush()
 	}
+	if len(r.Disputes) > 0 {
+		fmt.Fprintf(w, "\nThis would settle %d of %s.\n", r.Settled(), english.Plural(len(r.Disputes), "dispute", ""))
+	}
+	for _, d := range r.Disputes {
+		fmt.Fprintf(table, "  %s\t%s\n", map[bool]string{true: "settled", false: "not settled"}[d.Settled], skilldir.Printable(d.RunID+": "+d.Text))
+	}
+	table.Flush()
 	for _, warning := range r.Warnings {
 		fmt.Fprintf(w, "\nWarning, %s\n", skilldir.Printable(warning.Rule+": "+warning.Text))
 	}

@@ -49,6 +49,9 @@ type Measure struct {
 	A          stats.Rate       `json:"a"`
 	B          stats.Rate       `json:"b"`
 	Difference stats.Difference `json:"difference"`
+	// Mixed says that a version's figure is much that of older ones, which workers still ran while it was current.
+	// A difference is then real, but to find none means little.
+	Mixed bool `json:"mixed,omitzero"`
 }
 
 // ParseVersions reads the labels a and b. It reports false if neither is given. A mistake is a *ParamError.
@@ -120,4 +123,24 @@ func (f Filter) ContrastGroups() (group, followed Filter) {
 		f.Bucket = AnyFailure
 	}
 	return f, followed
+}
+
+// Runs narrows the filter of a group to those of its runs that have the trait. Only a run that loaded a skill has a version.
+func (t TraitShare) Runs(group Filter) Filter {
+	group.Loaded = group.Loaded || t.Kind == KindVersion
+	return group.WithTrait(t.Trait)
+}
+
+// Over narrows the filter of a comparison to the runs over which the measure is taken on one side.
+func (m Measure) Over(f Filter, side Side) Filter {
+	f = side.Runs(f)
+	switch {
+	case m.Metric != "":
+		return f.WithTally(m.Metric, Counted)
+	case m.Bucket == triage.NeverLoaded:
+		return f.ForRate(Activation)
+	}
+	// A run that did not load the skill bears the current version's label, and would dilute that version's shares alone.
+	f.Loaded = side.Version != ""
+	return f
 }

@@ -68,7 +68,7 @@ type Filter struct {
 	Source run.Source
 	// Attrs must all match. An empty value matches the runs that lack the attribute.
 	Attrs map[string]string
-	// Search is looked for in the request and the commands, in any letter case.
+	// Search has words and quoted phrases. Each must be in the request or a command, in any letter case.
 	Search string
 	Audit  AuditFilter
 
@@ -139,10 +139,19 @@ func (f Filter) WithCompliance(t triage.Tally) Filter {
 	return f
 }
 
+// ForRate returns the filter over which f's rate of m is taken. A version's activation is that of all runs while it was
+// current, since a run that did not load the skill cannot say which version it missed.
+func (f Filter) ForRate(m Metric) Filter {
+	if m == Activation && f.Version != "" {
+		f.Version, f.Current = "", f.Version
+	}
+	return f
+}
+
 // WithTally returns f for the verdicts that count towards m as t.
 func (f Filter) WithTally(m Metric, t triage.Tally) Filter {
 	if m == Activation {
-		return f.WithActivation(t)
+		return f.ForRate(m).WithActivation(t)
 	}
 	return f.WithCompliance(t)
 }

@@ -99,17 +99,11 @@ func (f *Filter) parseAttrs(q url.Values) error {
 	return nil
 }
 
-func (f *Filter) parseZone(q url.Values) error {
-	name := strings.TrimSpace(q.Get("tz"))
-	if name == "" || name == "UTC" {
-		return nil
+func (f *Filter) parseZone(q url.Values) (err error) {
+	f.Zone, err = loadZone(q.Get("tz"))
+	if err != nil {
+		return &ParamError{"tz", err}
 	}
-	zone, err := time.LoadLocation(name)
-	// "Local" would be the server's zone, which a link cannot name.
-	if err != nil || zone == time.Local {
-		return &ParamError{"tz", fmt.Errorf("%q is not a time zone such as Europe/Berlin", name)}
-	}
-	f.Zone = zone
 	return nil
 }
 

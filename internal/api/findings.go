@@ -44,7 +44,7 @@ func (d Finding) Runs(f Filter) Filter {
 	f = f.AnyOutcome().WithSkill(d.Skill)
 	switch d.Kind {
 	case NotLoaded:
-		f.Activation = triage.Miss
+		f = f.WithTally(Activation, triage.Miss)
 	case LoadFailed:
 		f.Cause = cause.LoadFailed
 	case CouldNotStart:

@@ -15,6 +15,7 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/api/postmortem"
+	"github.com/skilltriage/skilltriage/internal/core/problem"
 )
 
 var update = flag.Bool("update", false, "rewrite the files in testdata")
@@ -22,11 +23,12 @@ var update = flag.Bool("update", false, "rewrite the files in testdata")
 // A line of either file may be added. One that goes or changes breaks users' programs, or the postmortems that they saved.
 func TestJSONKeepsItsShape(t *testing.T) {
 	for file, roots := range map[string][]any{
-		"testdata/stored.txt": {postmortem.Snapshot{}},
+		"testdata/stored.txt": {postmortem.Snapshot{}, problem.Record{}},
 		"testdata/public.txt": {
 			api.ErrorReply{}, api.Accepted{}, api.Status{}, api.RunsReply{}, api.SentRejection{}, api.Erasure{}, api.SourcesReply{},
 			api.RunList{}, api.RunReply{}, api.BucketsReply{}, api.FindingsReply{}, api.Series{}, api.VersionRatesReply{}, api.Misses{},
 			api.ChangesReply{}, api.Contrast{}, api.Comparison{}, api.VersionHistory{}, api.Holdouts{},
+			api.ProblemsReply{}, api.ProblemReport{}, problem.Edit{},
 			api.RulesReply{}, api.RulesSaved{}, api.Backtest{}, api.Audit{}, api.RegistrySnapshot{}, api.RegistryChecksReply{},
 		},
 	} {

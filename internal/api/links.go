@@ -3,8 +3,6 @@ package api
 import (
 	"net/url"
 	"time"
-
-	"github.com/skilltriage/skilltriage/internal/core/run"
 )
 
 // OverviewURL links to the overview.
@@ -31,11 +29,6 @@ func RunURL(id string, zone *time.Location) string { return VerdictURL(id, Filte
 // VerdictURL links to a run's page, led by the verdict of f's skill and in f's time zone.
 func VerdictURL(id string, f Filter) string {
 	return RunPage.URL(Filter{Zone: f.Zone, Skill: f.Skill}.Values(), id)
-}
-
-// SessionURL lists all the turns of a run's session.
-func SessionURL(r *run.Record) string {
-	return RunsURL(Filter{Session: r.SessionID, Source: r.Source, Range: AllTime})
 }
 
 // SkillURL links to a skill's page.

@@ -55,6 +55,7 @@ func (r Rates) Add(o Rates) Rates {
 }
 
 // VersionRates are the rates of the runs that loaded a version, or that loaded none while it was current.
+// Its activation is that of all runs while it was current.
 type VersionRates struct {
 	// Version is empty for the runs whose version is not known.
 	Version string `json:"version"`
@@ -86,4 +87,10 @@ type Series struct {
 	To     time.Time `json:"to,omitzero"`
 	Total  Rates     `json:"total"`
 	Points []Point   `json:"points"`
+}
+
+// Clip returns the part of a point's period that lies within the series' range, and so is all that the point counts.
+func (s Series) Clip(from, to time.Time) (time.Time, time.Time) {
+	within := Filter{From: s.From, To: s.To}.Within(from, to)
+	return within.From, within.To
 }

@@ -20,6 +20,11 @@ const (
 	AuditPage    Route = "/audit"
 	SnapshotPage Route = "/audit/versions/:id"
 
+	ProblemsPage    Route = "/problems"
+	ProblemPage           = ProblemsPage + "/:id"
+	ProblemMarkdown       = ProblemPage + "/markdown"
+	SessionPage     Route = "/sessions/:id"
+
 	RunsPage      Route = "/runs"
 	RunsCSV       Route = "/runs.csv"
 	RunPage       Route = "/runs/:id"
@@ -42,6 +47,7 @@ const (
 	NewPostmortemPage          = PostmortemsPage + "/new"
 	PostmortemPage             = PostmortemsPage + "/:id"
 	PostmortemMarkdown         = PostmortemPage + "/markdown"
+	EditPostmortemForm         = PostmortemPage + "/edit"
 	DeletePostmortemForm       = PostmortemPage + "/delete"
 
 	SignInPage  Route = "/login"
@@ -76,6 +82,9 @@ const (
 	RunRoute            = RunsRoute + "/:id"
 	RegistryChecksRoute = RunRoute + "/registry"
 	ReportRoute         = RunRoute + "/reports/:report"
+
+	ProblemsRoute = Prefix + "/problems"
+	ProblemRoute  = ProblemsRoute + "/:id"
 
 	FindingsRoute        = Prefix + "/findings"
 	BucketsRoute         = Prefix + "/buckets"

@@ -1,6 +1,8 @@
 package api
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/core/cause"
@@ -40,4 +42,23 @@ type VerdictSummary struct {
 	// StaleKnown is false where Stale is so only because the load, or its version, is not known.
 	StaleKnown bool `json:"stale_known"`
 	Reported   bool `json:"reported"`
+	// Matches says that the verdict meets the filter under which its run was listed.
+	Matches bool `json:"-"`
+}
+
+// Matching returns the verdicts that meet the filter under which the run was listed, in the order of their buckets.
+func (r RunSummary) Matching() []VerdictSummary {
+	matching := slices.DeleteFunc(slices.Clone(r.Verdicts), func(v VerdictSummary) bool { return !v.Matches })
+	slices.SortStableFunc(matching, func(a, b VerdictSummary) int {
+		return cmp.Compare(slices.Index(triage.Buckets(), a.Bucket), slices.Index(triage.Buckets(), b.Bucket))
+	})
+	return matching
+}
+
+// URL links to the run, led by the verdict for which it was listed under f.
+func (r RunSummary) URL(f Filter) string {
+	if matching := r.Matching(); len(matching) > 0 && f.NarrowsVerdicts() {
+		f.Skill = matching[0].Skill
+	}
+	return VerdictURL(r.ID, f)
 }

@@ -15,6 +15,8 @@ const (
 	// Only comparisons have these: the verdict's skill, and another that was loaded in the same run.
 	KindSkill = "skill"
 	KindWith  = "with"
+	// KindCurrent is the version that was current, which is all that a run without the skill says of versions.
+	KindCurrent = "current"
 )
 
 // Trait is something that runs have and that a filter can pick.
@@ -37,6 +39,8 @@ func (f Filter) WithTrait(t Trait) Filter {
 		f.Cause = cause.Cause(t.Value)
 	case KindSkill:
 		f.Skill = t.Value
+	case KindCurrent:
+		f.Current = t.Value
 	case KindWith:
 		f.With = t.Value
 	default:
@@ -51,10 +55,7 @@ func (t Trait) KindTitle() string {
 	if name, ok := t.Attr(); ok {
 		return name
 	}
-	if t.Kind == KindWith {
-		return "loaded with"
-	}
-	return t.Kind
+	return cmp.Or(map[string]string{KindWith: "loaded with", KindCurrent: "current version"}[t.Kind], t.Kind)
 }
 
 // ValueTitle puts the trait's value into words.

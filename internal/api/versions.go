@@ -28,8 +28,10 @@ type Holdout struct {
 	// Since is when the version stopped being current, and Last when it was last loaded.
 	Since time.Time `json:"since"`
 	Last  time.Time `json:"last"`
-	// Behind says that no later run with the value loaded anything better.
-	Behind bool `json:"behind"`
+	// Behind says that no later run with the value is known to have loaded a current version. Unclear adds that some
+	// loaded a text which is none of the published ones, or do not say which.
+	Behind  bool `json:"behind"`
+	Unclear bool `json:"unclear,omitzero"`
 }
 
 // Overdue is how long after it was superseded the version still ran.

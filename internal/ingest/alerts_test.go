@@ -23,7 +23,7 @@ func (r *rig) watch() (wantPosts func(want int64, after string)) {
 	webhook, err := alert.NewWebhook(hook.URL, "https://triage.example/")
 	r.must(err)
 	watcher := &alert.Watcher{
-		Finder: query.New(r.db, r.store), Store: r.store, Save: r.SaveAlert, Webhook: webhook, Log: slog.New(slog.DiscardHandler),
+		Finder: query.New(r.db, r.store), Store: r.store, Save: r.SaveAlerts, Webhook: webhook, Log: slog.New(slog.DiscardHandler),
 		Rejudging: func() func(string) bool { return r.Progress().Concerns },
 	}
 	r.BeforePass(watcher.BeforePass)

@@ -17,6 +17,17 @@ func (w *Writer) SavePostmortem(ctx context.Context, p postmortem.Stored) error 
 	return w.store.PutPostmortem(ctx, p)
 }
 
+// CorrectPostmortem replaces a postmortem's title and notes. A mistake in them is a *Refusal.
+func (w *Writer) CorrectPostmortem(ctx context.Context, id, title, notes string) error {
+	return w.store.EditPostmortem(ctx, id, func(p *postmortem.Postmortem) error {
+		p.CorrectedAt = w.store.Now()
+		if err := p.SetText(title, notes); err != nil {
+			return &Refusal{Err: err}
+		}
+		return nil
+	})
+}
+
 // DeletePostmortem removes a postmortem, if it is there.
 func (w *Writer) DeletePostmortem(ctx context.Context, id string) error {
 	return w.store.DeletePostmortem(ctx, id)
@@ -32,8 +43,10 @@ func (w *Writer) SaveRefusedSenders(ctx context.Context, senders []api.RefusedSe
 	return w.store.PutRefusedSenders(ctx, senders)
 }
 
-// SaveAlert records that a drop was posted.
-func (w *Writer) SaveAlert(ctx context.Context, a store.Alert) error { return w.store.PutAlert(ctx, a) }
+// SaveAlerts records that something was posted.
+func (w *Writer) SaveAlerts(ctx context.Context, alerts ...store.Alert) error {
+	return w.store.PutAlerts(ctx, alerts...)
+}
 
 // SaveRegistries records the base URLs of the registries that may be called.
 func (w *Writer) SaveRegistries(ctx context.Context, urls []string) error {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/backtest"
+	"github.com/skilltriage/skilltriage/internal/core/cause"
 	"github.com/skilltriage/skilltriage/internal/core/rule"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store"
@@ -20,6 +21,8 @@ const (
 	backtestSearch = 20_000
 	// backtestLooks is how many of the runs found it judges, for each that it takes.
 	backtestLooks = 5
+	// backtestDisputes is how many disputed verdicts it takes.
+	backtestDisputes = 200
 )
 
 // Draft is rules to try in place of those of a project or, if that is empty, of all projects.
@@ -43,12 +46,15 @@ func (s *Service) Backtest(ctx context.Context, f api.Filter, draft Draft) (api.
 		return api.Backtest{}, fmt.Errorf("find runs to backtest %q on: %w", f.Skill, err)
 	}
 	test := backtest.New(s.store.Catalog(), f.Skill, draft.Project, draft.Rules)
+	if err := s.tryDisputes(ctx, f, test); err != nil {
+		return api.Backtest{}, fmt.Errorf("find the disputed verdicts of %q: %w", f.Skill, err)
+	}
 	for chunk := range slices.Chunk(runs, api.BacktestRuns) {
-		cases, err := s.casesOf(ctx, chunk)
+		inputs, err := s.inputsOf(ctx, chunk)
 		if err != nil {
 			return api.Backtest{}, err
 		}
-		for _, c := range cases {
+		for _, c := range inputs {
 			if test.Runs() == wanted {
 				return api.Backtest{Report: test.Report(), Cut: true}, nil
 			}
@@ -56,6 +62,20 @@ func (s *Service) Backtest(ctx context.Context, f api.Filter, draft Draft) (api.
 		}
 	}
 	return api.Backtest{Report: test.Report(), Cut: cut}, nil
+}
+
+// tryDisputes gives the test the latest disputed verdicts of any time, since they are few and each took someone's thought.
+func (s *Service) tryDisputes(ctx context.Context, f api.Filter, test *backtest.Test) error {
+	disputed := api.Filter{Skill: f.Skill, Source: f.Source, Attrs: f.Attrs, Cause: cause.Disputed}
+	runs, err := s.latestOf(ctx, s.verdictRows(disputed), backtestDisputes, 0)
+	if err != nil {
+		return err
+	}
+	inputs, err := s.inputsOf(ctx, runs)
+	for _, input := range inputs {
+		test.TryDispute(input)
+	}
+	return err
 }
 
 // runsToTry returns, newest first, all runs that have or may gain a verdict back to some time, and whether there are older ones.
@@ -101,15 +121,15 @@ func (s *Service) latestOf(ctx context.Context, sc scope, limit, offset int) (ru
 	return runs, err
 }
 
-func (s *Service) casesOf(ctx context.Context, runs []datedRun) ([]triage.Input, error) {
+func (s *Service) inputsOf(ctx context.Context, runs []datedRun) ([]triage.Input, error) {
 	ids := make([]string, len(runs))
 	for i, r := range runs {
 		ids[i] = r.ID
 	}
 	stored, err := s.store.RunInputs(ctx, ids)
-	cases := make([]triage.Input, len(stored))
+	inputs := make([]triage.Input, len(stored))
 	for i := range stored {
-		cases[i] = stored[i].Input
+		inputs[i] = stored[i].Input
 	}
-	return cases, err
+	return inputs, err
 }

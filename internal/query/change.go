@@ -27,38 +27,64 @@ func (s *Service) Changes(ctx context.Context, f api.Filter, limit int) ([]api.C
 	return s.investigate(ctx, f, found[:min(limit, len(found))])
 }
 
-// Drops is like Changes, but returns only falls, and those that last before those that have ended.
+// Drops is like Changes, but returns only falls: first those that last, the deepest first, and then those that have ended.
 func (s *Service) Drops(ctx context.Context, f api.Filter, limit int) ([]api.Change, error) {
 	found, err := s.detect(ctx, f)
 	if err != nil {
 		return nil, err
 	}
-	var lasting, ended []detected
-	for _, d := range found {
-		switch {
-		case d.Fell() && d.Lasts:
-			lasting = append(lasting, d)
-		case d.Fell():
-			ended = append(ended, d)
-		}
-	}
-	found = slices.Concat(lasting, ended)
+	found = worstFirst(slices.DeleteFunc(found, func(d detected) bool { return !d.Fell() }))
 	return s.investigate(ctx, f, found[:min(limit, len(found))])
 }
 
-// detect tests each skill's daily rates, and returns the changes newest first.
+// NotableChanges is like Changes, but puts the drops that last first, the deepest first.
+func (s *Service) NotableChanges(ctx context.Context, f api.Filter, limit int) ([]api.Change, error) {
+	found, err := s.detect(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	return s.investigate(ctx, f, worstFirst(found)[:min(limit, len(found))])
+}
+
+func worstFirst(found []detected) []detected {
+	depth := func(d detected) float64 { return float64(oneIf(d.Lasts)) * max(d.Before-d.After, 0) }
+	slices.SortStableFunc(found, func(a, b detected) int { return cmp.Compare(depth(b), depth(a)) })
+	return found
+}
+
+// The detector looks historyDays before a range, so that it knows the level at the range's start. However short the range
+// is, it looks at leastDays in all, so that a drop which still lasts stays in sight.
+const (
+	historyDays = 60
+	leastDays   = 120
+)
+
+func withHistory(f api.Filter) api.Filter {
+	if f.From.IsZero() {
+		return f
+	}
+	from := firstDay(f).AddDate(0, 0, -historyDays)
+	if least := cmp.Or(f.To, f.From).In(f.Location()).AddDate(0, 0, -leastDays); least.Before(from) {
+		from = least
+	}
+	return f.Between(api.Day.Start(from), f.To)
+}
+
+// detect tests each skill's daily rates. It returns, newest first, the changes in f's range and the earlier drops that last into it.
 func (s *Service) detect(ctx context.Context, f api.Filter) ([]detected, error) {
-	rows, err := s.readVersionPoints(ctx, withHistory(f.AnyOutcome()), api.Day)
+	skills, err := s.skillPoints(ctx, withHistory(f.AnyOutcome()), api.Day)
 	if err != nil {
 		return nil, fmt.Errorf("look for changes: %w", err)
 	}
 	var found []detected
-	for skill, points := range pointsBySkill(rows) {
+	for skill, points := range skills {
 		for _, m := range api.Metrics() {
 			found = append(found, changesIn(skill, m, points, f.To)...)
 		}
 	}
-	found = slices.DeleteFunc(found, func(d detected) bool { return d.At.Before(firstDay(f)) })
+	found = slices.DeleteFunc(found, func(d detected) bool {
+		return d.At.Before(firstDay(f)) && (!d.Fell() || !d.Lasts || !d.To.After(f.From))
+	})
 	slices.SortFunc(found, func(a, b detected) int {
 		return cmp.Or(b.At.Compare(a.At), cmp.Compare(a.Skill, b.Skill), cmp.Compare(a.Metric, b.Metric))
 	})
@@ -102,7 +128,8 @@ func (s *Service) investigate(ctx context.Context, f api.Filter, found []detecte
 	for i, d := range found {
 		group.Go(func() (err error) {
 			changes[i] = d.Change
-			if changes[i].Suspects, err = s.suspects(ctx, f, d); err != nil {
+			changes[i].Suspects, err = s.suspects(ctx, f, d)
+			if err != nil {
 				return fmt.Errorf("look for suspects in the %s of %q: %w", d.Metric, d.Skill, err)
 			}
 			return nil

@@ -1,8 +1,10 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -22,11 +24,6 @@ const (
 func (s *Service) Choices(ctx context.Context, f api.Filter) (api.Choices, error) {
 	var c api.Choices
 	group, ctx := safe.WithContext(ctx)
-	group.Go(func() error {
-		judged, err := s.judgedSkills(ctx, f)
-		c.Skills = slices.Compact(slices.Sorted(slices.Values(append(judged, s.knownSkills(api.Filter{})...))))
-		return err
-	})
 	group.Go(func() error { return s.addVerdictChoices(ctx, &c, f) })
 	group.Go(func() (err error) { c.Attributes, err = s.attributeChoices(ctx, roughPeriod(f)); return err })
 	if err := group.Wait(); err != nil {
@@ -44,32 +41,23 @@ func roughPeriod(f api.Filter) api.Filter {
 	return period
 }
 
-// judgedSkills names, some more than once, the skills that have a verdict in about f's period.
-func (s *Service) judgedSkills(ctx context.Context, f api.Filter) ([]string, error) {
-	if f.Skill != "" {
-		sc := s.verdictDays(roughPeriod(f))
-		return clickhouse.Column[string](ctx, s.db, `SELECT skill`+sc.from()+`GROUP BY skill HAVING sum(n) > 0`, sc.params)
-	}
-	// The page reads every skill's kinds anyway.
-	kinds, err := s.verdictKinds(ctx, roughPeriod(f))
-	skills := make([]string, len(kinds))
-	for i, k := range kinds {
-		skills[i] = k.skill
-	}
-	return skills, err
-}
-
 func (s *Service) addVerdictChoices(ctx context.Context, c *api.Choices, f api.Filter) error {
-	kinds, err := s.verdictKinds(ctx, roughPeriod(f).WithSkill(f.Skill))
+	kinds, err := s.verdictKinds(ctx, roughPeriod(f))
 	causes, seen := map[cause.Cause]bool{}, map[string]time.Time{}
+	c.Skills = s.knownSkills(api.Filter{})
 	for _, k := range kinds {
-		if first, ok := seen[k.version]; k.skill == f.Skill && k.version != "" && (!ok || k.first.Before(first)) {
-			seen[k.version] = k.first
+		c.Skills = append(c.Skills, k.Skill)
+		if f.Skill != "" && k.Skill != f.Skill {
+			continue
 		}
-		if f.Bucket == "" || slices.Contains(api.BucketsOf(f.Bucket), k.bucket) {
-			causes[k.cause] = true
+		if first, ok := seen[k.Version]; k.Skill == f.Skill && k.Version != "" && (!ok || k.first.Before(first)) {
+			seen[k.Version] = k.first
+		}
+		if f.Bucket == "" || slices.Contains(api.BucketsOf(f.Bucket), k.Bucket) {
+			causes[k.Cause] = true
 		}
 	}
+	c.Skills = slices.Compact(slices.Sorted(slices.Values(c.Skills)))
 	versions := s.oldestFirst(f.Skill, seen)
 	slices.Reverse(versions)
 	c.Versions = versions[:min(len(versions), maxVersionChoices)]
@@ -77,28 +65,35 @@ func (s *Service) addVerdictChoices(ctx context.Context, c *api.Choices, f api.F
 	return err
 }
 
-func (s *Service) attributeChoices(ctx context.Context, period api.Filter) ([]api.AttributeChoice, error) {
-	sc := s.runRows(period)
-	sc.table = "facet_hours"
-	sc.params["values"], sc.params["rows"] = maxValueChoices+1, maxAttributeChoices*(maxValueChoices+1)
-	sql := `SELECT name, value` + sc.from() + `AND kind = 'attr' GROUP BY name, value HAVING sum(n) > 0
-		ORDER BY name, sum(n) DESC, value LIMIT {values:UInt32} BY name LIMIT {rows:UInt32}`
-	var choices []api.AttributeChoice
-	err := s.db.Each(ctx, sql, sc.params, func(scan clickhouse.Scan) error {
-		var name, value string
-		if err := scan(&name, &value); err != nil {
-			return err
+type attributeValue struct{ name, value string }
+
+func (s *Service) attributeChoices(ctx context.Context, period api.Filter) (choices []api.AttributeChoice, err error) {
+	c, err := counting[attributeValue]{
+		name: "attributes", columns: "name, value", targets: func(a *attributeValue) []any { return []any{&a.name, &a.value} },
+		rows: func(f api.Filter) (string, clickhouse.Params) {
+			sc := s.runRows(f)
+			sc.table = "facet_hours"
+			return sc.from() + `AND kind = 'attr'`, sc.params
+		},
+	}.count(ctx, s, period, api.Day)
+	runs := map[attributeValue]int64{}
+	for i, total := range c.totals() {
+		if total > 0 {
+			runs[c.kinds[i]] = total
 		}
-		if len(choices) == 0 || choices[len(choices)-1].Name != name {
-			choices = append(choices, api.AttributeChoice{Name: name})
+	}
+	for _, found := range slices.SortedFunc(maps.Keys(runs), func(a, b attributeValue) int {
+		return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(runs[b], runs[a]), cmp.Compare(a.value, b.value))
+	}) {
+		if len(choices) == 0 || choices[len(choices)-1].Name != found.name {
+			choices = append(choices, api.AttributeChoice{Name: found.name})
 		}
 		a := &choices[len(choices)-1]
 		// The rollup has an attribute with very many values under the empty one.
-		a.More = value == "" || len(a.Values) == maxValueChoices
+		a.More = a.More || found.value == "" || len(a.Values) == maxValueChoices
 		if !a.More {
-			a.Values = append(a.Values, value)
+			a.Values = append(a.Values, found.value)
 		}
-		return nil
-	})
-	return choices, err
+	}
+	return choices[:min(len(choices), maxAttributeChoices)], err
 }

@@ -1,63 +1,61 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/stats"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
-	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
+
+// mixedShare is the share of a version's loads from which older ones make up too much of its activation.
+const mixedShare = 0.2
 
 // Compare measures both rates and the share of each failure bucket on two sides. It ignores f's conditions on outcome.
 func (s *Service) Compare(ctx context.Context, f api.Filter, a, b api.Side) (api.Comparison, error) {
-	aRates, aBuckets, err := s.totals(ctx, a.Runs(f))
-	if err != nil {
-		return api.Comparison{}, err
-	}
-	bRates, bBuckets, err := s.totals(ctx, b.Runs(f))
-	if err != nil {
-		return api.Comparison{}, err
-	}
 	c := api.Comparison{A: a, B: b}
 	for _, m := range api.Metrics() {
-		c.Measures = append(c.Measures, api.Measure{Metric: m, A: aRates.Of(m), B: bRates.Of(m)})
+		c.Measures = append(c.Measures, api.Measure{Metric: m})
 	}
 	for _, bucket := range append(triage.Failures(), triage.Unknown) {
-		c.Measures = append(c.Measures, api.Measure{Bucket: bucket, A: shareOf(bucket, aBuckets, aRates), B: shareOf(bucket, bBuckets, bRates)})
+		c.Measures = append(c.Measures, api.Measure{Bucket: bucket})
 	}
-	for i, m := range c.Measures {
-		c.Measures[i].Difference = stats.Subtract(m.B, m.A)
+	ctx = s.ForPage(ctx)
+	for i := range c.Measures {
+		m := &c.Measures[i]
+		onA, mixedA, errA := s.measure(ctx, f, *m, a)
+		onB, mixedB, errB := s.measure(ctx, f, *m, b)
+		if err := cmp.Or(errA, errB); err != nil {
+			return api.Comparison{}, fmt.Errorf("total one side of a comparison: %w", err)
+		}
+		m.A, m.B, m.Mixed, m.Difference = onA, onB, mixedA || mixedB, stats.Subtract(onB, onA)
+		if m.Mixed && m.Difference.Reading == stats.Same {
+			m.Difference.Reading = stats.TooFew
+		}
 	}
 	return c, nil
 }
 
-// shareOf is a bucket's share of one side's verdicts. A failure that nothing on that side could have shown has none.
-func shareOf(bucket triage.Bucket, buckets map[triage.Bucket]int64, r api.Rates) stats.Rate {
-	tested := r.Compliance.N
-	if bucket == triage.NeverLoaded {
-		tested = r.Activation.N
+// measure takes m on one side. A failure that nothing on that side could have shown has no share. Nor has a version's
+// share of stale loads, which only says that it has been superseded.
+func (s *Service) measure(ctx context.Context, f api.Filter, m api.Measure, side api.Side) (r stats.Rate, mixed bool, err error) {
+	over := m.Over(f, side)
+	kinds, err := s.verdictKinds(ctx, over)
+	var tested int64
+	var older stats.Rate
+	for _, k := range kinds {
+		tally := k.Compliance
+		if m.Metric == api.Activation || m.Bucket == triage.NeverLoaded {
+			tally = k.Activation
+		}
+		r = r.Add(stats.Rate{K: k.count * oneIf(m.Bucket == k.Bucket || m.Metric != "" && tally == triage.Hit), N: k.count})
+		tested += k.count * rateOf(tally).N
+		older = older.Add(stats.Rate{K: k.count * oneIf(k.Stale), N: k.count * oneIf(k.Loaded)})
 	}
-	if bucket.Failed() && tested == 0 && buckets[bucket] == 0 {
-		return stats.Rate{}
+	if m.Bucket.Failed() && tested+r.K == 0 || m.Bucket == triage.LoadedStale && side.Version != "" {
+		return stats.Rate{}, false, err
 	}
-	return stats.Rate{K: buckets[bucket], N: r.Verdicts()}
-}
-
-func (s *Service) totals(ctx context.Context, f api.Filter) (api.Rates, map[triage.Bucket]int64, error) {
-	sc := s.verdictDays(f)
-	var total api.Rates
-	buckets := map[triage.Bucket]int64{}
-	err := s.db.Each(ctx, `SELECT bucket, `+ratesColumns+` `+sc.from()+`GROUP BY bucket`, sc.params, func(scan clickhouse.Scan) error {
-		var bucket string
-		var r api.Rates
-		err := scan(rateTargets(&r, &bucket)...)
-		total, buckets[triage.Bucket(bucket)] = total.Add(r), r.Verdicts()
-		return err
-	})
-	if err != nil {
-		return api.Rates{}, nil, fmt.Errorf("total one side of a comparison: %w", err)
-	}
-	return total, buckets, nil
+	return r, over.Current != f.Current && older.Value() >= mixedShare, err
 }

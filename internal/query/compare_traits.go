@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"github.com/skilltriage/skilltriage/internal/api"
+	"github.com/skilltriage/skilltriage/internal/core/cause"
 	"github.com/skilltriage/skilltriage/internal/core/stats"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
@@ -15,8 +17,19 @@ import (
 // followed ones. Where f has no skill, skills take the place of versions.
 func (s *Service) Contrast(ctx context.Context, f api.Filter) (api.Contrast, error) {
 	group, followed := f.ContrastGroups()
+	return s.contrast(ctx, group, followed)
+}
+
+func (s *Service) contrast(ctx context.Context, group, followed api.Filter) (api.Contrast, error) {
+	own := api.KindVersion
+	switch {
+	case group.Skill == "":
+		own = api.KindSkill
+	case group.Bucket == triage.NeverLoaded || group.Activation == triage.Miss || group.Cause.Kind() == cause.NotLoaded:
+		own = api.KindCurrent
+	}
 	// A value outside the 20 most common of its kind is in less than 5% of the runs, which cannot set them apart.
-	inGroup, tried, err := s.traitCounts(ctx, group, "ORDER BY runs DESC, kind, value LIMIT 20 BY kind LIMIT 1000", nil)
+	inGroup, tried, err := s.traitCounts(ctx, group, own, "ORDER BY runs DESC, kind, value LIMIT 20 BY kind LIMIT 1000", nil)
 	if err != nil {
 		return api.Contrast{}, fmt.Errorf("count the traits of the runs: %w", err)
 	}
@@ -24,7 +37,7 @@ func (s *Service) Contrast(ctx context.Context, f api.Filter) (api.Contrast, err
 	for t := range inGroup {
 		wanted = append(wanted, t.Kind+"\x00"+t.Value)
 	}
-	inFollowed, _, err := s.traitCounts(ctx, followed, `HAVING concat(kind, char(0), value) IN wanted`, wanted)
+	inFollowed, _, err := s.traitCounts(ctx, followed, own, `HAVING concat(kind, char(0), value) IN wanted`, wanted)
 	if err != nil {
 		return api.Contrast{}, fmt.Errorf("count the traits of the followed runs: %w", err)
 	}
@@ -53,21 +66,22 @@ func newContrast(inGroup, inFollowed map[api.Trait]int64, tried int) api.Contras
 	return c
 }
 
+// ownTraits reads the one trait that a verdict has of its skill. A run that did not load the skill bears the current
+// version's label, which would set that version apart wherever other workers still run an old one.
+var ownTraits = map[string]string{api.KindSkill: "skill", api.KindVersion: "if(loaded, version, '')", api.KindCurrent: "current_version"}
+
 // traitCounts counts f's verdicts by trait, with all of them under the zero Trait. The SQL in pick chooses among the
 // traits and may use the set wanted. The second result is the number of traits before any LIMIT.
-func (s *Service) traitCounts(ctx context.Context, f api.Filter, pick string, wanted clickhouse.Set[string]) (map[api.Trait]int64, int, error) {
+func (s *Service) traitCounts(ctx context.Context, f api.Filter, own, pick string, wanted clickhouse.Set[string]) (map[api.Trait]int64, int, error) {
 	sc := s.verdictRows(f)
-	sc.params["own"] = api.KindVersion
-	if f.Skill == "" {
-		sc.params["own"] = api.KindSkill
-	}
+	sc.params["own"] = own
 	if wanted != nil {
 		sc.params["wanted"] = wanted
 	}
 	sql := `
 		SELECT trait.1 AS kind, trait.2 AS value, sum(verdicts) AS runs, toInt64(count() OVER ())
 		FROM (
-			SELECT attrs, {own:Identifier} AS own, loaded_with, sum(n) AS verdicts ` + sc.from() + `GROUP BY ALL HAVING verdicts > 0
+			SELECT attrs, ` + ownTraits[own] + ` AS own, loaded_with, sum(n) AS verdicts ` + sc.from() + `GROUP BY ALL HAVING verdicts > 0
 		)
 		ARRAY JOIN arrayConcat(
 			[('', ''), ({own:String}, CAST(own AS String))],

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -12,11 +13,14 @@ import (
 // SkillText returns the text of f's skill with its instructions: that of f's version if it names one, or else the current one,
 // or else the latest that a run loaded. It has no lines if none is known.
 func (s *Service) SkillText(ctx context.Context, f api.Filter) (coverage.Text, error) {
+	own := s.Copy(f)
+	if v := own.History.Current(s.Now()); v != nil && v.Body != "" && cmp.Or(f.Version, v.Label) == v.Label {
+		return coverage.NewText(s.Catalog().Library(), v.Label, v.Body, s.store.Description(f.Skill), own.Rules), nil
+	}
 	history, err := s.versionHistory(ctx, f.Skill)
 	if err != nil {
 		return coverage.Text{}, err
 	}
-	own := s.Copy(f)
 	versions := slices.DeleteFunc(history.All(), func(v api.VersionInfo) bool { return v.Body == "" || v.Project != "" && v.Project != own.Project })
 	var shown api.VersionInfo
 	for _, fits := range []func(api.VersionInfo) bool{
@@ -41,11 +45,11 @@ func (s *Service) Coverage(ctx context.Context, f api.Filter) (api.Coverage, err
 	}
 	report := api.Coverage{Cut: cut}
 	for chunk := range slices.Chunk(runs, api.BacktestRuns) {
-		cases, err := s.casesOf(ctx, chunk)
+		inputs, err := s.inputsOf(ctx, chunk)
 		if err != nil {
 			return api.Coverage{}, err
 		}
-		for _, c := range cases {
+		for _, c := range inputs {
 			if report.Runs == api.BacktestRuns {
 				report.Cut = true
 				return report, nil

@@ -20,13 +20,14 @@ func (s *Service) Distribution(ctx context.Context, f api.Filter) (api.Distribut
 	for _, bucket := range triage.Buckets() {
 		b, causes := api.BucketCount{Bucket: bucket}, map[api.CauseCount]int64{}
 		for _, k := range kinds {
-			if k.bucket != bucket {
+			if k.Bucket != bucket {
 				continue
 			}
-			if b.Count += k.count; k.cause == cause.Outranked {
-				causes[api.CauseCount{Cause: k.cause, Rival: k.rival}] += k.count
-			} else if k.cause != "" {
-				causes[api.CauseCount{Cause: k.cause}] += k.count
+			b.Count += k.count
+			if k.Cause == cause.Outranked {
+				causes[api.CauseCount{Cause: k.Cause, Rival: k.Rival}] += k.count
+			} else if k.Cause != "" {
+				causes[api.CauseCount{Cause: k.Cause}] += k.count
 			}
 		}
 		for c, count := range causes {

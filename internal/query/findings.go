@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/cause"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
-	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 const (
@@ -22,9 +22,7 @@ const (
 
 // Findings reads only rollups, where f allows it. It ignores f's conditions on outcome.
 func (s *Service) Findings(ctx context.Context, f api.Filter) (api.Findings, error) {
-	if f = f.AnyOutcome(); !isSharing(ctx) {
-		ctx = Sharing(ctx)
-	}
+	f, ctx = f.AnyOutcome(), s.ForPage(ctx)
 	found := api.Findings{List: []api.Finding{}, Unversioned: []string{}}
 	var skills []api.Usage
 	var misses, scripts []api.Finding
@@ -66,21 +64,21 @@ func (s *Service) Findings(ctx context.Context, f api.Filter) (api.Findings, err
 
 // missedLoads leaves out a skill whose every miss is a failed load, which is a finding of its own.
 func (s *Service) missedLoads(ctx context.Context, f api.Filter) ([]api.Finding, error) {
-	kinds, err := s.verdictKinds(ctx, f)
+	kinds, err := s.verdictKinds(ctx, f.ForRate(api.Activation))
 	skills, causes := map[string]api.Finding{}, map[string]map[cause.Cause]int64{}
 	for _, k := range kinds {
-		d := skills[k.skill]
-		switch k.activation {
+		d := skills[k.Skill]
+		switch k.Activation {
 		case triage.Hit:
 			d.Of += k.count
 		case triage.Miss:
-			d.Of, d.Count, d.Late = d.Of+k.count, d.Count+k.count, d.Late || k.loaded
-			if causes[k.skill] == nil {
-				causes[k.skill] = map[cause.Cause]int64{}
+			d.Of, d.Count, d.Late = d.Of+k.count, d.Count+k.count, d.Late || k.Loaded
+			if causes[k.Skill] == nil {
+				causes[k.Skill] = map[cause.Cause]int64{}
 			}
-			causes[k.skill][k.cause] += k.count
+			causes[k.Skill][k.Cause] += k.count
 		}
-		skills[k.skill] = d
+		skills[k.Skill] = d
 	}
 	var found []api.Finding
 	for name, counts := range causes {
@@ -101,15 +99,22 @@ func (s *Service) missedLoads(ctx context.Context, f api.Filter) ([]api.Finding,
 // failedScripts returns, for each skill, the rule whose program most often could not start, whether or not it decided the verdict.
 func (s *Service) failedScripts(ctx context.Context, f api.Filter) (found []api.Finding, err error) {
 	f.Loaded, f.Result = true, cause.CouldNotStart
-	sc := s.verdictDays(f)
-	sql := `SELECT skill, substring(CAST(arrayJoin(arrayFilter(o -> startsWith(o, {f_result:String}), outcomes)) AS String),
-		length({f_result:String}) + 1) AS id, sum(n) AS runs` + sc.from() + `GROUP BY skill, id HAVING runs > 0 ORDER BY runs DESC, skill, id LIMIT 1 BY skill`
-	err = s.db.Each(ctx, sql, sc.params, func(scan clickhouse.Scan) error {
-		d := api.Finding{Kind: api.CouldNotStart}
-		err := scan(&d.Skill, &d.Rule, &d.Count)
-		found = append(found, d)
-		return err
-	})
+	kinds, err := s.verdictKinds(ctx, f)
+	counts := map[[2]string]int64{}
+	for _, k := range kinds {
+		for rule, result := range eachOutcome(k.VerdictKind) {
+			if result == cause.CouldNotStart {
+				counts[[2]string{k.Skill, rule}] += k.count
+			}
+		}
+	}
+	for _, key := range slices.SortedFunc(maps.Keys(counts), func(a, b [2]string) int {
+		return cmp.Or(cmp.Compare(counts[b], counts[a]), slices.Compare(a[:], b[:]))
+	}) {
+		if !slices.ContainsFunc(found, func(d api.Finding) bool { return d.Skill == key[0] }) {
+			found = append(found, api.Finding{Kind: api.CouldNotStart, Skill: key[0], Rule: key[1], Count: counts[key]})
+		}
+	}
 	for i := 0; err == nil && i < min(len(found), scriptsNamed); i++ {
 		found[i].Script, err = s.scriptOf(ctx, f.WithSkill(found[i].Skill), found[i].Rule)
 	}

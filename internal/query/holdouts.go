@@ -42,20 +42,21 @@ func (s *Service) Holdouts(ctx context.Context, f api.Filter, attribute string) 
 // holdoutsOf takes the loads by value, and those of a value by time.
 func holdoutsOf(loads []lastLoads, attribute string, history skill.History) api.Holdouts {
 	h := api.Holdouts{Attribute: attribute, Rows: []api.Holdout{}}
-	found := false
+	// These say what the later loads with the same value were.
+	var stale, current, unclear bool
 	for i, l := range slices.Backward(loads) {
-		latest := i == len(loads)-1 || loads[i+1].Value != l.Value
-		if latest {
-			h.Values, found = h.Values+1, false
+		if i == len(loads)-1 || loads[i+1].Value != l.Value {
+			h.Values, stale, current, unclear = h.Values+1, false, false, false
 		}
-		if !l.Stale || found {
-			continue
+		published := slices.ContainsFunc(history.Versions(), func(v skill.Version) bool { return v.Label == l.Version })
+		if l.Stale && !stale {
+			h.Rows = append(h.Rows, api.Holdout{
+				Value: l.Value, Version: l.Version, Runs: l.Runs, Since: superseded(history, l.Version, l.Last), Last: l.Last,
+				Behind: !current, Unclear: !current && unclear,
+			})
+			h.Behind += int(oneIf(!current))
 		}
-		found = true
-		h.Rows = append(h.Rows, api.Holdout{Value: l.Value, Version: l.Version, Runs: l.Runs, Since: superseded(history, l.Version, l.Last), Last: l.Last, Behind: latest})
-		if latest {
-			h.Behind++
-		}
+		stale, current, unclear = stale || l.Stale, current || !l.Stale && published, unclear || !l.Stale && !published
 	}
 	slices.SortFunc(h.Rows, func(a, b api.Holdout) int {
 		if a.Behind != b.Behind {

@@ -2,45 +2,71 @@ package query
 
 import (
 	"context"
-	"fmt"
+	"iter"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/cause"
-	"github.com/skilltriage/skilltriage/internal/core/run"
-	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
-// verdictKind counts the verdicts of a filter that are alike in all but their run and their rules.
+// verdictCounts is the one read behind every count of verdicts. It leaves out the fields of f that a kind has, the skill
+// aside, so that all of a page's panels share it. The caller picks among the kinds with f.Matcher.
+func (s *Service) verdictCounts(ctx context.Context, f api.Filter, step api.Step) (counts[api.VerdictKind], error) {
+	return counting[api.VerdictKind]{
+		name:    "verdicts",
+		columns: `skill, version, current_version, rival, rule, bucket, cause, via, stale, loaded, reported, activation, compliance, outcomes`,
+		targets: func(k *api.VerdictKind) []any {
+			return []any{
+				&k.Skill, &k.Version, &k.Current, &k.Rival, &k.Rule, (*string)(&k.Bucket), (*string)(&k.Cause), (*string)(&k.Via),
+				&k.Stale, &k.Loaded, &k.Reported, (*string)(&k.Activation), (*string)(&k.Compliance), &k.Outcomes,
+			}
+		},
+		rows: func(f api.Filter) (string, clickhouse.Params) {
+			sc := s.verdictDays(f)
+			if step == api.Hour {
+				sc = s.verdictHours(f)
+			}
+			return sc.from(), sc.params
+		},
+	}.count(ctx, s, f.Without(api.Field.InRollups).WithSkill(f.Skill), step)
+}
+
+// verdictKind counts the verdicts of a filter that are of one kind.
 type verdictKind struct {
-	skill, version, rival   string
-	bucket                  triage.Bucket
-	cause                   cause.Cause
-	via                     run.Via
-	stale, loaded, reported bool
-	activation, compliance  triage.Tally
-	count                   int64
-	// first is about when the first of them ran.
+	*api.VerdictKind
+	count int64
+	// first is the start of the first day that has any.
 	first time.Time
 }
 
-// verdictKinds is the one read behind every count of f's verdicts that does not go by time.
+// verdictKinds counts f's verdicts over its whole range.
 func (s *Service) verdictKinds(ctx context.Context, f api.Filter) ([]verdictKind, error) {
-	sc := s.verdictDays(f)
-	sql := `SELECT skill, version, rival, bucket, cause, via, stale, loaded, reported, activation, compliance, sum(n) AS total, min(ts)` +
-		sc.from() + `GROUP BY ALL HAVING total > 0`
-	return shared(ctx, sql, sc, func() (kinds []verdictKind, err error) {
-		err = s.db.Each(ctx, sql, sc.params, func(scan clickhouse.Scan) error {
-			var k verdictKind
-			err := scan(&k.skill, &k.version, &k.rival, (*string)(&k.bucket), (*string)(&k.cause), (*string)(&k.via), &k.stale, &k.loaded, &k.reported,
-				(*string)(&k.activation), (*string)(&k.compliance), &k.count, &k.first)
-			kinds = append(kinds, k)
-			return err
-		})
-		if err != nil {
-			return nil, fmt.Errorf("count verdicts: %w", err)
+	c, err := s.verdictCounts(ctx, f, api.Day)
+	kinds := make([]verdictKind, len(c.kinds))
+	for _, p := range c.periods {
+		for _, one := range p.counts {
+			k := &kinds[one.kind]
+			if k.count == 0 {
+				k.VerdictKind, k.first = &c.kinds[one.kind], p.start
+			}
+			k.count += one.n
 		}
-		return kinds, nil
-	})
+	}
+	matches := f.Matcher()
+	return slices.DeleteFunc(kinds, func(k verdictKind) bool { return k.count == 0 || !matches(k.VerdictKind) }), err
+}
+
+// eachOutcome yields how each rule ended in the verdicts of a kind.
+func eachOutcome(k *api.VerdictKind) iter.Seq2[string, cause.Cause] {
+	return func(yield func(rule string, result cause.Cause) bool) {
+		for _, outcome := range k.Outcomes {
+			result, rule, _ := strings.Cut(outcome, ":")
+			if !yield(rule, cause.Cause(result)) {
+				return
+			}
+		}
+	}
 }

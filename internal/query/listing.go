@@ -2,57 +2,85 @@ package query
 
 import (
 	"context"
-	"fmt"
+	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/skilltriage/skilltriage/internal/api"
+	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // entryBytes is what a listing puts around a name and a description: "- ", ": " and the line's end.
 const entryBytes = 5
 
+// listing counts the runs that had a skill as a candidate, and those that had it by name only.
 type listing struct {
-	Skill    string `ch:"candidate"`
-	Listed   int64  `ch:"times"`
-	NameOnly int64  `ch:"times_by_name"`
+	Skill            string
+	Listed, NameOnly int64
 }
 
-// listings counts the runs of f.RunsOnly that had each skill as a candidate. No caller may change them.
+// listingKind is a candidate, with the word "listed" or "name_only".
+type listingKind struct{ skill, how string }
+
+// listings looks at the runs of f.RunsOnly, and returns only f's skill if it names one.
 func (s *Service) listings(ctx context.Context, f api.Filter) ([]listing, error) {
-	sc := s.runRows(f.RunsOnly())
-	// Runs mostly share their listing, so grouping them first leaves little to unfold.
-	sql := `SELECT candidate, sum(runs) AS times, sumIf(runs, has(splitByChar('\n', name_only), candidate)) AS times_by_name
-		FROM (SELECT CAST(listed AS String) AS names, CAST(name_only AS String) AS name_only, runs
-			FROM (SELECT listed, name_only, sum(n) AS runs` + sc.from() + `GROUP BY ALL))
-		ARRAY JOIN splitByChar('\n', names) AS candidate WHERE candidate != ''`
-	if inRunRollups(f.RunsOnly()) {
-		sc.table = "facet_hours"
-		sql = `SELECT name AS candidate, sumIf(n, kind = 'listed') AS times, sumIf(n, kind = 'name_only') AS times_by_name` +
-			sc.from() + `AND kind IN ('listed', 'name_only')`
+	c, err := counting[listingKind]{
+		name: "listings of " + strconv.Quote(f.Skill), columns: "name, kind",
+		targets: func(k *listingKind) []any { return []any{&k.skill, &k.how} },
+		rows: func(runs api.Filter) (string, clickhouse.Params) {
+			sc := s.runRows(runs)
+			sc.params["skill"] = f.Skill
+			wanted := `name != ''`
+			if f.Skill != "" {
+				wanted = `name = {skill:String}`
+			}
+			if inRunRollups(runs) {
+				sc.table = "facet_hours"
+				return sc.from() + `AND kind IN ('listed', 'name_only') AND ` + wanted, sc.params
+			}
+			// Runs mostly share their listing, so grouping them first leaves little to unfold.
+			return `FROM (SELECT day AS ts, runs AS n, kind, arrayJoin(splitByChar('\n', CAST(names AS String))) AS name
+				FROM (SELECT toStartOfDay(ts) AS day, listed, name_only, sum(n) AS runs` + sc.from() + `GROUP BY ALL)
+				ARRAY JOIN ['listed', 'name_only'] AS kind, [listed, name_only] AS names) WHERE ` + wanted, sc.params
+		},
+	}.count(ctx, s, inUTC(f.RunsOnly()), api.Day)
+	bySkill := map[string]listing{}
+	for i, total := range c.totals() {
+		k := c.kinds[i]
+		l := bySkill[k.skill]
+		bySkill[k.skill] = listing{k.skill, l.Listed + total*oneIf(k.how == "listed"), l.NameOnly + total*oneIf(k.how == "name_only")}
 	}
-	if sc.params["skill"] = f.Skill; f.Skill != "" {
-		sql += ` AND candidate = {skill:String}`
-	}
-	return shared(ctx, sql, sc, func() (listings []listing, err error) {
-		err = s.db.Select(ctx, &listings, sql+` GROUP BY candidate HAVING times > 0`, sc.params)
-		return listings, err
-	})
+	return slices.DeleteFunc(slices.Collect(maps.Values(bySkill)), func(l listing) bool { return l.Listed == 0 }), err
 }
+
+// inUTC is for a total over f's range, which is the same in any zone, and quickest to count by the days of UTC.
+func inUTC(f api.Filter) api.Filter {
+	f.Zone = nil
+	return f
+}
+
+// runKind is what a run's record says.
+type runKind struct{ listing, loads, calls bool }
 
 // runGaps looks at the runs of f.RunsOnly.
-func (s *Service) runGaps(ctx context.Context, f api.Filter) (api.RunGaps, error) {
-	sc := s.runRows(f.RunsOnly())
-	if inRunRollups(f.RunsOnly()) {
-		sc.table = "run_hours"
+func (s *Service) runGaps(ctx context.Context, f api.Filter) (g api.RunGaps, err error) {
+	c, err := counting[runKind]{
+		name: "runs", columns: "has_candidates, has_loads, has_calls",
+		targets: func(k *runKind) []any { return []any{&k.listing, &k.loads, &k.calls} },
+		rows: func(runs api.Filter) (string, clickhouse.Params) {
+			sc := s.runRows(runs)
+			if inRunRollups(runs) {
+				sc.table = "run_hours"
+			}
+			return `FROM (SELECT ts, n, has_candidates, toBool(has_selection OR has_injected) AS has_loads, has_calls` + sc.from() + `)`, sc.params
+		},
+	}.count(ctx, s, inUTC(f.RunsOnly()), api.Day)
+	for i, runs := range c.totals() {
+		k := c.kinds[i]
+		g.All, g.OnlyListing = g.All+runs, g.OnlyListing+runs*oneIf(k.listing && !k.loads)
+		g.NoListing, g.NoLoads, g.NoCalls = g.NoListing+runs*oneIf(!k.listing), g.NoLoads+runs*oneIf(!k.loads), g.NoCalls+runs*oneIf(!k.calls)
 	}
-	sql := `SELECT sum(n), sumIf(n, NOT has_candidates), sumIf(n, NOT (has_selection OR has_injected)), sumIf(n, NOT has_calls),
-		sumIf(n, has_candidates AND NOT (has_selection OR has_injected))` + sc.from()
-	return shared(ctx, sql, sc, func() (g api.RunGaps, err error) {
-		if err := s.db.Get(ctx, sql, sc.params, &g.All, &g.NoListing, &g.NoLoads, &g.NoCalls, &g.OnlyListing); err != nil {
-			return g, fmt.Errorf("count what runs leave out: %w", err)
-		}
-		return g, nil
-	})
+	return g, err
 }
 
 // listingTokens estimates a skill's entry in the listing, averaged over the runs that have one. An agent is given the

@@ -14,10 +14,13 @@ import (
 type Service struct {
 	db    *clickhouse.DB
 	store *store.Store
+	cache *cache
 }
 
 // New returns a service that reads db.
-func New(db *clickhouse.DB, s *store.Store) *Service { return &Service{db: db, store: s} }
+func New(db *clickhouse.DB, s *store.Store) *Service {
+	return &Service{db: db, store: s, cache: newCache()}
+}
 
 // Catalog returns the versions, rules and labels that runs are judged against.
 func (s *Service) Catalog() *triage.Catalog { return s.store.Catalog() }

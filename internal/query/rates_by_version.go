@@ -36,16 +36,14 @@ func (s *Service) LatestVersionRates(ctx context.Context, f api.Filter) ([]api.S
 
 // versionRates returns each skill's versions, newest first.
 func (s *Service) versionRates(ctx context.Context, f api.Filter, step api.Step) (map[string][]api.VersionRates, error) {
-	rows, err := s.versionPoints(ctx, f, step)
-	skills, places := map[string][]api.VersionRates{}, map[[2]string]int{}
-	for _, row := range rows {
-		key := [2]string{row.skill, row.version}
-		if _, seen := places[key]; !seen {
-			places[key] = len(skills[row.skill])
-			skills[row.skill] = append(skills[row.skill], api.VersionRates{Version: row.version, First: row.T.UTC()})
+	points, err := s.points(ctx, f, step, true)
+	skills := map[string][]api.VersionRates{}
+	for key, list := range points {
+		v := api.VersionRates{Version: key.version, First: list[0].T.UTC(), Last: list[len(list)-1].T.UTC()}
+		for _, p := range list {
+			v.Rates = v.Add(p.Rates)
 		}
-		v := &skills[row.skill][places[key]]
-		v.Last, v.Rates = row.T.UTC(), v.Add(row.Rates)
+		skills[key.skill] = append(skills[key.skill], v)
 	}
 	for name, versions := range skills {
 		date := s.versionDater(name)

@@ -8,7 +8,6 @@ import (
 	"github.com/skilltriage/skilltriage/internal/core/cause"
 	"github.com/skilltriage/skilltriage/internal/core/rule"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
-	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // Copy returns the versions and rules of f's skill: those of f's project if it names one, and otherwise of the first.
@@ -39,17 +38,15 @@ func (s *Service) RuleTallies(ctx context.Context, f api.Filter) ([]api.RuleTall
 	if len(rules) == 0 {
 		return nil, nil
 	}
-	sc, counts := s.verdictDays(f), map[string]int64{}
-	const sql = `SELECT CAST(arrayJoin(outcomes) AS String) AS outcome, sum(n) %s GROUP BY outcome`
-	err = s.db.Each(ctx, fmt.Sprintf(sql, sc.from()), sc.params, func(scan clickhouse.Scan) error {
-		var outcome string
-		var runs int64
-		err := scan(&outcome, &runs)
-		counts[outcome] = runs
-		return err
-	})
+	kinds, err := s.verdictKinds(ctx, f)
 	if err != nil {
 		return nil, fmt.Errorf("count how the rules of %q ended: %w", f.Skill, err)
+	}
+	counts := map[string]int64{}
+	for _, k := range kinds {
+		for _, outcome := range k.Outcomes {
+			counts[outcome] += k.count
+		}
 	}
 	tallies := make([]api.RuleTally, len(rules))
 	for i := range rules {

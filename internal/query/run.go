@@ -29,9 +29,9 @@ func (s *Service) Run(ctx context.Context, id string) (api.JudgedRun, error) {
 
 // JudgedRuns returns those of the runs that are stored, in the order of ids.
 func (s *Service) JudgedRuns(ctx context.Context, ids []string) ([]api.JudgedRun, error) {
-	cases, err := s.store.RunInputs(ctx, ids)
-	runs := make([]api.JudgedRun, len(cases))
-	for i, c := range cases {
+	inputs, err := s.store.RunInputs(ctx, ids)
+	runs := make([]api.JudgedRun, len(inputs))
+	for i, c := range inputs {
 		runs[i] = s.judge(c)
 	}
 	return runs, err
@@ -60,8 +60,8 @@ func (s *Service) Alike(ctx context.Context, r api.JudgedRun, v *triage.Verdict)
 		return api.Alike{Filter: f}, err
 	}
 	alike := api.Alike{Filter: f.WithSkill(v.Skill).WithBucket(v.Bucket).WithCause(v.Cause)}
-	sc := s.verdictCounts(alike.Filter)
-	if err := s.db.Get(ctx, "SELECT sum(n)"+sc.from(), sc.params, &alike.Runs); err != nil {
+	alike.Runs, err = s.CountRuns(ctx, alike.Filter)
+	if err != nil {
 		return api.Alike{}, fmt.Errorf("count runs like %q: %w", r.Run.ID, err)
 	}
 	return alike, nil

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"strconv"
 	"strings"
 	"time"
@@ -65,7 +66,8 @@ func (s *Service) Runs(ctx context.Context, f api.Filter, cursor string, limit i
 		keys = keys[:limit]
 		list.Next = keys[limit-1].cursor()
 	}
-	if list.Runs, err = s.summaries(ctx, keys); err != nil {
+	list.Runs, err = s.summaries(ctx, f, keys)
+	if err != nil {
 		return api.RunList{}, fmt.Errorf("read the listed runs: %w", err)
 	}
 	return list, nil
@@ -93,18 +95,16 @@ func (s *Service) runKeys(ctx context.Context, f api.Filter, after *runKey, n in
 		if err := s.db.Select(ctx, &found, sql, sc.params); err != nil {
 			return nil, err
 		}
-		if keys = append(keys, found...); len(keys) == n {
+		keys = append(keys, found...)
+		if len(keys) == n {
 			break
 		}
 	}
 	return keys, nil
 }
 
-// windows splits f's range into parts, newest first. A search costs the same in any window, so it gets only one.
+// windows splits f's range into parts, newest first.
 func (s *Service) windows(ctx context.Context, f api.Filter) ([]api.Filter, error) {
-	if f.Search != "" {
-		return []api.Filter{f}, nil
-	}
 	end := f.To
 	if end.IsZero() {
 		latest, err := s.Resolve(ctx, f.Last(api.DefaultRange))
@@ -124,7 +124,7 @@ func (s *Service) windows(ctx context.Context, f api.Filter) ([]api.Filter, erro
 // listedRows picks the rows of some runs. Their times let the primary key skip the rest of the table.
 const listedRows = ` WHERE ts IN (SELECT fromUnixTimestamp64Milli(toInt64(value), 'UTC') FROM times) AND run_id IN ids `
 
-func (s *Service) summaries(ctx context.Context, keys []runKey) ([]api.RunSummary, error) {
+func (s *Service) summaries(ctx context.Context, f api.Filter, keys []runKey) ([]api.RunSummary, error) {
 	runs := make([]api.RunSummary, len(keys))
 	if len(keys) == 0 {
 		return runs, nil
@@ -139,7 +139,7 @@ func (s *Service) summaries(ctx context.Context, keys []runKey) ([]api.RunSummar
 	params := clickhouse.Params{"ids": ids, "times": times}
 	// Each of the two writes to fields of its own.
 	group, ctx := safe.WithContext(ctx)
-	group.Go(func() error { return s.addVerdicts(ctx, byID, params) })
+	group.Go(func() error { return s.addVerdicts(ctx, f, byID, maps.Clone(params)) })
 	group.Go(func() error {
 		threads, err := s.addIndexFields(ctx, byID, params)
 		if err != nil {
@@ -171,14 +171,16 @@ func (s *Service) addIndexFields(ctx context.Context, runs map[string]*api.RunSu
 	return threads, err
 }
 
-func (s *Service) addVerdicts(ctx context.Context, runs map[string]*api.RunSummary, params clickhouse.Params) error {
-	sql := `SELECT run_id, skill, bucket, cause, rival, rule, version, stale, reported, loaded FROM verdicts` + listedRows +
+func (s *Service) addVerdicts(ctx context.Context, f api.Filter, runs map[string]*api.RunSummary, params clickhouse.Params) error {
+	matches := scope{conditions: verdictConditions(f, params)}.where()
+	sql := `SELECT run_id, skill, bucket, cause, rival, rule, version, stale, reported, loaded, toBool(` + matches + `) FROM verdicts` + listedRows +
 		`GROUP BY ALL HAVING sum(n) > 0 ORDER BY skill`
 	return s.db.Each(ctx, sql, params, func(scan clickhouse.Scan) error {
 		var id string
 		var v api.VerdictSummary
 		var loaded bool
-		if err := scan(&id, &v.Skill, (*string)(&v.Bucket), (*string)(&v.Cause), &v.Rival, &v.Rule, &v.Version, &v.Stale, &v.Reported, &loaded); err != nil {
+		err := scan(&id, &v.Skill, (*string)(&v.Bucket), (*string)(&v.Cause), &v.Rival, &v.Rule, &v.Version, &v.Stale, &v.Reported, &loaded, &v.Matches)
+		if err != nil {
 			return err
 		}
 		v.StaleKnown = s.StaleKnown(&triage.Verdict{Skill: v.Skill, Bucket: v.Bucket, Version: v.Version, Stale: v.Stale, Loaded: loaded})

@@ -41,8 +41,8 @@ func (sc scope) from() string {
 // fromFinal returns the FROM and WHERE clauses for listing the rows that stand.
 func (sc scope) fromFinal() string { return " FROM " + sc.table + " FINAL WHERE " + sc.where() + " " }
 
-// verdictCounts scopes the smallest table that can count f's verdicts. Only verdict_hours' columns may be used.
-func (s *Service) verdictCounts(f api.Filter) scope {
+// verdictHours scopes the smallest table that can count f's verdicts. Only verdict_hours' columns may be used.
+func (s *Service) verdictHours(f api.Filter) scope {
 	sc := s.verdictRows(f)
 	if wholeHours(f) && inRollups(f) && len(f.Attrs) == 0 {
 		sc.table = "verdict_hours"
@@ -50,14 +50,14 @@ func (s *Service) verdictCounts(f api.Filter) scope {
 	return sc
 }
 
-// verdictDays is verdictCounts for a query that looks at no time finer than a day.
+// verdictDays is verdictHours for a query that looks at no time finer than a day.
 func (s *Service) verdictDays(f api.Filter) scope {
 	var attr, value string
 	for name, wanted := range f.Attrs {
 		attr, value = name, wanted
 	}
 	if !wholeDays(f) || !inRollups(f) || len(f.Attrs) > 1 || len(f.Attrs) == 1 && (value == "" || !s.store.IsRolledUp(attr)) {
-		return s.verdictCounts(f)
+		return s.verdictHours(f)
 	}
 	f.Attrs = nil
 	sc := s.verdictRows(f)
@@ -104,22 +104,6 @@ func wholeDays(f api.Filter) bool {
 	return f.Location() == time.UTC && f.From.Truncate(oneDay).Equal(f.From) && f.To.Truncate(oneDay).Equal(f.To)
 }
 
-const searchSQL = `(run_id = {f_search:String} OR run_id GLOBAL IN (
-	SELECT run_id FROM texts FINAL
-	WHERE received >= {f_text_cutoff:DateTime64(3, 'UTC')} AND positionCaseInsensitiveUTF8(request, {f_search:String}) > 0
-	UNION ALL
-	SELECT run_id FROM runs FINAL
-	WHERE NOT moved AND positionCaseInsensitiveUTF8(call_commands, {f_search:String}) > 0))`
-
-// searchConditions scan every stored request and command. They also find a run by its id.
-func (s *Service) searchConditions(f api.Filter, params clickhouse.Params) []string {
-	if f.Search == "" {
-		return nil
-	}
-	params["f_search"], params["f_text_cutoff"] = f.Search, s.store.TextCutoff()
-	return []string{searchSQL}
-}
-
 // newestSQL keeps a wrong clock from moving the pages. A run does not count before its time has come, and one that was
 // dated well after its arrival then counts as of its arrival.
 const newestSQL = `SELECT if(ts > received + INTERVAL 1 HOUR, received, ts) AS hour FROM run_hours
@@ -133,8 +117,10 @@ func (s *Service) Resolve(ctx context.Context, f api.Filter) (api.Filter, error)
 		return f, err
 	}
 	sc := s.runRows(api.Filter{Source: f.Source})
-	sc.params["now"] = s.store.Now()
-	newest, err := clickhouse.Column[time.Time](ctx, s.db, fmt.Sprintf(newestSQL, sc.where()), sc.params)
+	sc.params["now"] = s.store.Now().Truncate(time.Hour)
+	newest, err := remember(ctx, s, api.Filter{Source: f.Source}, fmt.Sprint("newest hour by ", sc.params["now"]), func() ([]time.Time, error) {
+		return clickhouse.Column[time.Time](ctx, s.db, fmt.Sprintf(newestSQL, sc.where()), sc.params)
+	})
 	if err != nil {
 		return f, fmt.Errorf("find the newest run: %w", err)
 	}

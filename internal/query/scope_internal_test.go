@@ -20,7 +20,7 @@ func TestRollupServesOnlyWhatItCanCount(t *testing.T) {
 	} {
 		q, _ := url.ParseQuery(query)
 		f, err := api.ParseFilter(q)
-		if got := new(Service).verdictCounts(f).table; err != nil || got != want {
+		if got := new(Service).verdictHours(f).table; err != nil || got != want {
 			t.Errorf("%s: got %s, %v; want %s", query, got, err, want)
 		}
 	}

@@ -19,7 +19,7 @@ var errTooManyHours = &api.ParamError{Name: "step", Err: fmt.Errorf("more than %
 
 // Rates returns the rates of f's verdicts over time. Too many hourly points are a *ParamError.
 func (s *Service) Rates(ctx context.Context, f api.Filter, step api.Step) (api.Series, error) {
-	skills, err := s.points(ctx, f, grain(f, step))
+	skills, err := s.skillPoints(ctx, f, grain(f, step))
 	if err != nil {
 		return api.Series{}, err
 	}
@@ -35,7 +35,7 @@ func (s *Service) Rates(ctx context.Context, f api.Filter, step api.Step) (api.S
 
 // RatesBySkill returns a series for each skill that has verdicts. All have the same step and bounds.
 func (s *Service) RatesBySkill(ctx context.Context, f api.Filter) (map[string]api.Series, error) {
-	groups, err := s.points(ctx, f, grain(f, api.AutoStep))
+	groups, err := s.skillPoints(ctx, f, grain(f, api.AutoStep))
 	if err != nil {
 		return nil, err
 	}
@@ -86,10 +86,4 @@ func newSeries(points []api.Point, read, want api.Step, from, to time.Time) api.
 		}
 	}
 	return series
-}
-
-// points returns, for each skill, the hours or days that have verdicts, in order.
-func (s *Service) points(ctx context.Context, f api.Filter, step api.Step) (map[string][]api.Point, error) {
-	rows, err := s.versionPoints(ctx, f, step)
-	return pointsBySkill(rows), err
 }

@@ -1,13 +1,16 @@
 package query
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/core/stats"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
@@ -15,15 +18,15 @@ import (
 const maxSuspects = 8
 
 func (s *Service) suspects(ctx context.Context, f api.Filter, d detected) ([]api.Suspect, error) {
-	var near, levels []changeHour
+	var near, levels []changeRow
 	var attributes []stats.Factor
 	group, ctx := safe.WithContext(ctx)
 	group.Go(func() (err error) {
-		near, err = s.changeRows(ctx, d.Change, s.verdictCounts(d.Runs(f, d.NearFrom, d.NearTo)), byHour)
+		near, err = s.changeRows(ctx, d.Change, d.Runs(f, d.NearFrom, d.NearTo), api.Hour)
 		return err
 	})
 	group.Go(func() (err error) {
-		levels, err = s.changeRows(ctx, d.Change, s.verdictDays(d.Runs(f, d.From, d.To)), bySide)
+		levels, err = s.changeRows(ctx, d.Change, d.Runs(f, d.From, d.To), api.Day)
 		return err
 	})
 	group.Go(func() (err error) { attributes, err = s.attributeFactors(ctx, f, d.Change); return err })
@@ -33,11 +36,11 @@ func (s *Service) suspects(ctx context.Context, f api.Filter, d detected) ([]api
 	if d.Metric == api.Activation {
 		useCurrentVersions(near)
 	}
-	scene, whole := sceneOf(near, d.At), sceneOf(levels, d.At)
-	scene.Dispersion, scene.Factors = d.dispersion, append(scene.Factors, attributes...)
+	around, whole := evidenceOf(near, d.At), evidenceOf(levels, d.At)
+	around.Dispersion, around.Factors = d.dispersion, append(around.Factors, attributes...)
 	suspects := []api.Suspect{}
-	for _, found := range scene.Suspects() {
-		suspect, ok := newSuspect(found, scene, whole)
+	for _, found := range around.Suspects() {
+		suspect, ok := newSuspect(found, around, whole)
 		if ok {
 			suspects = append(suspects, suspect)
 		}
@@ -45,9 +48,9 @@ func (s *Service) suspects(ctx context.Context, f api.Filter, d detected) ([]api
 	return suspects[:min(maxSuspects, len(suspects))], nil
 }
 
-// newSuspect gives found its figures. It reports false for a rival or cause that has no miss at either level: the two
-// scenes come from two reads, and runs may be judged again or deleted between them.
-func newSuspect(found stats.Suspect, near, whole stats.Scene) (api.Suspect, bool) {
+// newSuspect gives found its figures. It reports false for a rival or cause whose share of the misses did not change, or
+// that has no miss at either level: runs may be judged again or deleted between the two reads.
+func newSuspect(found stats.Suspect, near, whole stats.Evidence) (api.Suspect, bool) {
 	s := api.Suspect{Trait: api.Trait{Kind: found.Kind, Value: found.Value}, Clue: found.Clue, Score: found.Score}
 	switch found.Clue {
 	case stats.Contrast:
@@ -62,62 +65,81 @@ func newSuspect(found stats.Suspect, near, whole stats.Scene) (api.Suspect, bool
 		f := whole.Factors[i]
 		s.MissesBefore = stats.Rate{K: f.Before.N, N: whole.Before.Misses()}
 		s.MissesAfter = stats.Rate{K: f.After.N, N: whole.After.Misses()}
+		// What had the same share of the misses all along says how the skill fails, and not what changed.
+		fewer, more := s.MissesBefore, s.MissesAfter
+		if whole.After.Value() > whole.Before.Value() {
+			fewer, more = more, fewer
+		}
+		return s, fewer.N == 0 || more.Value()-fewer.Value() >= stats.Margin
 	}
 	return s, true
 }
 
-// changeHour counts like verdicts of one hour, or of one side of a change.
-type changeHour struct {
-	Hour    time.Time `ch:"hour"`
-	Version string    `ch:"version"`
-	Stale   bool      `ch:"stale"`
-	Rival   string    `ch:"rival"`
-	Cause   string    `ch:"cause"`
-	Hits    int64     `ch:"hits"`
-	Runs    int64     `ch:"runs"`
+// changeRow counts like verdicts of one hour or day.
+type changeRow struct {
+	Start                 time.Time
+	Version, Rival, Cause string
+	Stale                 bool
+	Hits, Runs            int64
 }
 
-// The times under which changeRows files verdicts.
-const (
-	byHour = `toInt64(toStartOfHour(ts, {zone:String}))`
-	bySide = `if(toInt64(ts) >= {at:Int64}, {at:Int64}, 0)`
-)
-
-// changeRows reads the verdicts in sc, in the order of time.
-func (s *Service) changeRows(ctx context.Context, c api.Change, sc scope, by string) ([]changeHour, error) {
-	sc.params["zone"], sc.params["at"] = c.At.Location().String(), c.At.Unix()
-	var rows []changeHour
-	err := s.db.Select(ctx, &rows, `
-		SELECT toDateTime64(`+by+`, 0, 'UTC') AS hour, version, stale, rival, cause, sumIf(n, `+string(c.Metric)+` = 'hit') AS hits, sum(n) AS runs
-		`+sc.from()+`GROUP BY ALL HAVING runs > 0 ORDER BY hour, runs DESC, version, stale, rival, cause`, sc.params)
+// changeRows reads f's verdicts in the order of time, and within an hour or a day the largest count first.
+func (s *Service) changeRows(ctx context.Context, c api.Change, f api.Filter, step api.Step) (rows []changeRow, err error) {
+	read, err := s.verdictCounts(ctx, f, step)
+	matches, hit := f.Matcher(), api.Filter{}.WithTally(c.Metric, triage.Hit).Matcher()
+	// Kinds that differ only in what a row leaves out share one of the blanks.
+	var blanks []changeRow
+	blankOf, hits := slices.Repeat([]int{-1}, len(read.kinds)), make([]int64, len(read.kinds))
+	for i := range read.kinds {
+		k := &read.kinds[i]
+		if blank := (changeRow{Version: k.Version, Rival: k.Rival, Cause: string(k.Cause), Stale: k.Stale}); matches(k) {
+			if !slices.Contains(blanks, blank) {
+				blanks = append(blanks, blank)
+			}
+			blankOf[i], hits[i] = slices.Index(blanks, blank), oneIf(hit(k))
+		}
+	}
+	for _, p := range read.periods {
+		filled := slices.Clone(blanks)
+		for _, one := range p.counts {
+			if i := blankOf[one.kind]; i >= 0 {
+				filled[i].Start, filled[i].Hits, filled[i].Runs = p.start, filled[i].Hits+one.n*hits[one.kind], filled[i].Runs+one.n
+			}
+		}
+		filled = slices.DeleteFunc(filled, func(r changeRow) bool { return r.Runs == 0 })
+		slices.SortFunc(filled, func(a, b changeRow) int {
+			return cmp.Or(cmp.Compare(b.Runs, a.Runs), cmp.Compare(a.Version, b.Version))
+		})
+		rows = append(rows, filled...)
+	}
 	return rows, err
 }
 
 // useCurrentVersions files each hour's runs under the version that was current then. A miss has no loaded version and
 // bears the current one's label, so while workers lag behind any release, all misses would seem to be the release's.
-func useCurrentVersions(rows []changeHour) {
+func useCurrentVersions(rows []changeRow) {
 	var current string
 	var seen time.Time
 	currentIn := map[time.Time]string{}
 	for _, r := range rows {
 		// An hour's largest count comes first.
-		if !r.Stale && r.Version != "" && !r.Hour.Equal(seen) {
-			current, seen = r.Version, r.Hour
+		if !r.Stale && r.Version != "" && !r.Start.Equal(seen) {
+			current, seen = r.Version, r.Start
 		}
-		currentIn[r.Hour] = current
+		currentIn[r.Start] = current
 	}
 	for i, r := range rows {
-		rows[i].Version, rows[i].Stale = currentIn[r.Hour], false
+		rows[i].Version, rows[i].Stale = currentIn[r.Start], false
 	}
 }
 
-// sceneOf totals rows on each side of at: all of them, by version, and the misses by rival and by cause.
-func sceneOf(rows []changeHour, at time.Time) stats.Scene {
+// evidenceOf totals rows on each side of at: all of them, by version, and the misses by rival and by cause.
+func evidenceOf(rows []changeRow, at time.Time) stats.Evidence {
 	factors := map[api.Trait]*stats.Factor{}
 	var all stats.Factor
 	for _, r := range rows {
 		add := func(f *stats.Factor, runs stats.Rate) {
-			if r.Hour.Before(at) {
+			if r.Start.Before(at) {
 				f.Before = f.Before.Add(runs)
 			} else {
 				f.After = f.After.Add(runs)
@@ -131,7 +153,7 @@ func sceneOf(rows []changeHour, at time.Time) stats.Scene {
 				factors[t] = &stats.Factor{Role: role, Kind: t.Kind, Value: t.Value}
 				// A version that is stale when first seen is older than all the others.
 				if !r.Stale {
-					factors[t].First = r.Hour
+					factors[t].First = r.Start
 				}
 			}
 			add(factors[t], runs)
@@ -142,17 +164,23 @@ func sceneOf(rows []changeHour, at time.Time) stats.Scene {
 		note(stats.Rival, api.Trait{Kind: api.KindRival, Value: r.Rival}, stats.Rate{N: runs.Misses()})
 		note(stats.Symptom, api.Trait{Kind: api.KindCause, Value: r.Cause}, stats.Rate{N: runs.Misses()})
 	}
-	scene := stats.Scene{Before: all.Before, After: all.After}
+	around := stats.Evidence{Before: all.Before, After: all.After}
 	for _, f := range factors {
-		scene.Factors = append(scene.Factors, *f)
+		around.Factors = append(around.Factors, *f)
 	}
-	return scene
+	return around
 }
 
 // attributeFactors reads the raw verdicts near c. A value outside its attribute's 30 most common ones after the change
 // has too few runs to account for it.
 func (s *Service) attributeFactors(ctx context.Context, f api.Filter, c api.Change) ([]stats.Factor, error) {
-	sc := s.verdictRows(c.Runs(f, c.NearFrom, c.NearTo))
+	f = c.Runs(f, c.NearFrom, c.NearTo)
+	return remember(ctx, s, f, fmt.Sprint("attributes around ", c.At.Unix()), func() ([]stats.Factor, error) {
+		return s.readAttributeFactors(ctx, s.verdictRows(f), c)
+	})
+}
+
+func (s *Service) readAttributeFactors(ctx context.Context, sc scope, c api.Change) ([]stats.Factor, error) {
 	sc.params["at"] = c.At.Unix()
 	sql := `
 		SELECT attr.1 AS name, attr.2 AS value, min(since) AS first,

@@ -12,7 +12,7 @@ import (
 func TestRivalThatTheSecondReadLacksIsNoSuspect(t *testing.T) {
 	rival := stats.Factor{Role: stats.Rival, Kind: api.KindRival, Value: "hotfix", Before: stats.Rate{N: 1}, After: stats.Rate{N: 30}}
 	found := stats.Suspect{Factor: rival, Clue: stats.Misses, Score: 1}
-	whole := stats.Scene{Before: stats.Rate{K: 90, N: 100}, After: stats.Rate{K: 60, N: 100}}
+	whole := stats.Evidence{Before: stats.Rate{K: 90, N: 100}, After: stats.Rate{K: 60, N: 100}}
 	got, ok := newSuspect(found, whole, whole)
 	if ok {
 		t.Errorf("got %+v, want no suspect", got)

@@ -4,21 +4,21 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/api"
-	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // BucketsOverTime counts f's verdicts by bucket.
 func (s *Service) BucketsOverTime(ctx context.Context, f api.Filter) (api.Timeline, error) {
-	return s.timeline(ctx, f, "bucket")
+	return s.timeline(ctx, f, func(k *api.VerdictKind) string { return string(k.Bucket) })
 }
 
 // VersionsOverTime counts f's loads by version. The keys are oldest first.
 func (s *Service) VersionsOverTime(ctx context.Context, f api.Filter) (api.Timeline, error) {
 	f.Loaded = true
-	t, err := s.timeline(ctx, f, "version")
+	t, err := s.timeline(ctx, f, func(k *api.VerdictKind) string { return k.Version })
 	seen := map[string]time.Time{}
 	for _, p := range slices.Backward(t.Periods) {
 		for label := range p.Counts {
@@ -29,39 +29,55 @@ func (s *Service) VersionsOverTime(ctx context.Context, f api.Filter) (api.Timel
 	return t, err
 }
 
-func (s *Service) timeline(ctx context.Context, f api.Filter, column string) (api.Timeline, error) {
+func (s *Service) timeline(ctx context.Context, f api.Filter, keyOf func(*api.VerdictKind) string) (api.Timeline, error) {
 	t, err := s.emptyTimeline(ctx, f)
 	if err != nil || len(t.Periods) == 0 {
 		return t, err
 	}
-	starts := make([]int64, len(t.Periods))
-	for i, p := range t.Periods {
-		starts[i] = p.From.Unix()
-	}
-	sc := s.verdictDays(f)
-	if t.Step == api.Hour {
-		sc = s.verdictCounts(f)
-	}
-	sc.params["starts"] = starts
-	sql := `SELECT roundDown(toInt64(ts), {starts:Array(Int64)}) AS start, ` + column + `, sum(n) AS total` + sc.from() +
-		`GROUP BY ALL HAVING total > 0 ORDER BY start, total DESC, ` + column
-	err = s.db.Each(ctx, sql, sc.params, func(scan clickhouse.Scan) error {
-		var start, count int64
-		var key string
-		if err := scan(&start, &key, &count); err != nil {
-			return err
+	c, err := s.verdictCounts(ctx, f, grainOf(t.Step))
+	// column has the place in keys of each kind that counts, and -1 for the others.
+	var keys []string
+	column, matches := slices.Repeat([]int{-1}, len(c.kinds)), f.Matcher()
+	for i := range c.kinds {
+		if key := keyOf(&c.kinds[i]); matches(&c.kinds[i]) {
+			if !slices.Contains(keys, key) {
+				keys = append(keys, key)
+			}
+			column[i] = slices.Index(keys, key)
 		}
-		i, _ := slices.BinarySearch(starts, start)
-		t.Periods[i].Counts[key] = count
-		if !slices.Contains(t.Keys, key) {
-			t.Keys = append(t.Keys, key)
+	}
+	sums := make([]int64, len(keys))
+	for _, p := range c.periods {
+		clear(sums)
+		for _, one := range p.counts {
+			if column[one.kind] >= 0 {
+				sums[column[one.kind]] += one.n
+			}
 		}
-		return nil
+		counts := t.Periods[placeIn(t, p.start)].Counts
+		for i, sum := range sums {
+			if sum > 0 {
+				counts[keys[i]] += sum
+			}
+		}
+	}
+	t.Keys = slices.DeleteFunc(slices.Sorted(slices.Values(keys)), func(key string) bool {
+		return !slices.ContainsFunc(t.Periods, func(p api.PeriodCounts) bool { return p.Counts[key] > 0 })
 	})
-	if err != nil {
-		return api.Timeline{}, fmt.Errorf("count verdicts over time by %s: %w", column, err)
+	return t, err
+}
+
+// grainOf returns the step in which to count for a chart with the given one.
+func grainOf(step api.Step) api.Step {
+	if step == api.Hour {
+		return api.Hour
 	}
-	return t, nil
+	return api.Day
+}
+
+// placeIn returns the index of the period that holds an hour or a day, given its start.
+func placeIn(t api.Timeline, start time.Time) int {
+	return sort.Search(len(t.Periods)-1, func(i int) bool { return t.Periods[i].To.After(start) })
 }
 
 // emptyTimeline lays out the periods of f's range. Where that is open, the verdicts of its skill bound it, whatever
@@ -69,7 +85,7 @@ func (s *Service) timeline(ctx context.Context, f api.Filter, column string) (ap
 func (s *Service) emptyTimeline(ctx context.Context, f api.Filter) (api.Timeline, error) {
 	first, last := f.From, f.To.Add(-time.Millisecond)
 	if f.From.IsZero() || f.To.IsZero() {
-		oldest, newest, err := s.span(ctx, s.verdictCounts(f.Period().WithSkill(f.Skill)))
+		oldest, newest, err := s.firstAndLast(ctx, f.Period().WithSkill(f.Skill))
 		if err != nil || oldest.IsZero() {
 			return api.Timeline{}, err
 		}
@@ -88,15 +104,19 @@ func (s *Service) emptyTimeline(ctx context.Context, f api.Filter) (api.Timeline
 	return t, nil
 }
 
-// span returns the times of the first and the last row in sc, or zero times if it has none.
-func (s *Service) span(ctx context.Context, sc scope) (oldest, newest time.Time, err error) {
-	var rows uint64
-	sql := `SELECT min(ts), max(ts), count() FROM (SELECT ts` + sc.from() + `GROUP BY ts HAVING sum(n) > 0)`
-	if err := s.db.Get(ctx, sql, sc.params, &oldest, &newest, &rows); err != nil {
-		return time.Time{}, time.Time{}, fmt.Errorf("find the first and the last run: %w", err)
+// firstAndLast returns about when f's first and last verdict ran, or zero times if it has none.
+func (s *Service) firstAndLast(ctx context.Context, f api.Filter) (oldest, newest time.Time, err error) {
+	bounds, err := remember(ctx, s, f, "first and last", func() (bounds [2]time.Time, err error) {
+		var rows uint64
+		sc := s.verdictHours(f)
+		sql := `SELECT min(ts), max(ts), count() FROM (SELECT ts` + sc.from() + `GROUP BY ts HAVING sum(n) > 0)`
+		if err := s.db.Get(ctx, sql, sc.params, &bounds[0], &bounds[1], &rows); err != nil || rows == 0 {
+			return [2]time.Time{}, err
+		}
+		return bounds, nil
+	})
+	if err != nil {
+		return oldest, newest, fmt.Errorf("find the first and the last run: %w", err)
 	}
-	if rows == 0 {
-		return time.Time{}, time.Time{}, nil
-	}
-	return oldest, newest, nil
+	return bounds[0], bounds[1], nil
 }

@@ -83,9 +83,9 @@ func (s *Service) verdictUsage(ctx context.Context, f api.Filter) (map[string]ap
 	kinds, err := s.verdictKinds(ctx, f)
 	skills := map[string]api.Usage{}
 	for _, k := range kinds {
-		u, ok := skills[k.skill]
+		u, ok := skills[k.Skill]
 		if !ok {
-			u = api.Usage{Skill: k.skill, Buckets: map[triage.Bucket]int64{}}
+			u = api.Usage{Skill: k.Skill, Buckets: map[triage.Bucket]int64{}}
 		}
 		countIf := func(holds bool) int64 {
 			if holds {
@@ -93,18 +93,18 @@ func (s *Service) verdictUsage(ctx context.Context, f api.Filter) (map[string]ap
 			}
 			return 0
 		}
-		u.Buckets[k.bucket] += k.count
+		u.Buckets[k.Bucket] += k.count
 		u.Verdicts += k.count
-		u.Loaded += countIf(k.loaded)
-		u.ByModel += countIf(k.loaded && k.via == run.ViaModel)
-		u.Typed += countIf(k.loaded && k.via == run.ViaUser)
-		u.ByRead += countIf(k.loaded && k.via == run.ViaRead)
-		u.ViaUnknown += countIf(k.loaded && k.via == "")
-		u.Unversioned += countIf(k.loaded && !k.stale && !s.isPublished(k.skill, k.version))
-		u.LoadFailed += countIf(k.cause == cause.LoadFailed)
-		u.Stale += countIf(k.stale)
-		u.Reported += countIf(k.reported)
-		skills[k.skill] = u
+		u.Loaded += countIf(k.Loaded)
+		u.ByModel += countIf(k.Loaded && k.Via == run.ViaModel)
+		u.Typed += countIf(k.Loaded && k.Via == run.ViaUser)
+		u.ByRead += countIf(k.Loaded && k.Via == run.ViaRead)
+		u.ViaUnknown += countIf(k.Loaded && k.Via == "")
+		u.Unversioned += countIf(k.Loaded && !k.Stale && !s.isPublished(k.Skill, k.Version))
+		u.LoadFailed += countIf(k.Cause == cause.LoadFailed)
+		u.Stale += countIf(k.Stale)
+		u.Reported += countIf(k.Reported)
+		skills[k.Skill] = u
 	}
 	return skills, err
 }
@@ -121,17 +121,14 @@ func inRunRollups(f api.Filter) bool {
 
 // CountRuns counts the runs that f picks. If f asks something of a verdict but names no skill, it counts verdicts
 // instead, of which a run may have several.
-func (s *Service) CountRuns(ctx context.Context, f api.Filter) (int64, error) {
-	sc := s.runRows(f)
-	switch {
-	case f.NarrowsVerdicts():
-		sc = s.verdictDays(f)
-	case inRunRollups(f):
-		sc.table = "run_hours"
+func (s *Service) CountRuns(ctx context.Context, f api.Filter) (n int64, err error) {
+	if !f.NarrowsVerdicts() {
+		gaps, err := s.runGaps(ctx, f)
+		return gaps.All, err
 	}
-	var n int64
-	if err := s.db.Get(ctx, `SELECT sum(n)`+sc.from(), sc.params, &n); err != nil {
-		return 0, fmt.Errorf("count runs: %w", err)
+	kinds, err := s.verdictKinds(ctx, inUTC(f))
+	for _, k := range kinds {
+		n += k.count
 	}
-	return n, nil
+	return n, err
 }

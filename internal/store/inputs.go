@@ -136,3 +136,16 @@ func (s *Store) lacksText(c *RunInput) bool {
 	}
 	return c.sessionLacksText
 }
+
+// TurnIDs returns the ids of a session's runs, oldest first.
+func (s *Store) TurnIDs(ctx context.Context, sessionID string) (ids []string, err error) {
+	runs, err := s.SessionRuns(ctx, []run.SessionKey{run.SessionKeyOf(sessionID)})
+	for _, session := range Sessions(runs) {
+		for _, r := range session.Runs {
+			if r.SessionID == sessionID {
+				ids = append(ids, r.ID)
+			}
+		}
+	}
+	return ids, err
+}

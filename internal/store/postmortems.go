@@ -39,6 +39,31 @@ func (s *Store) Postmortems(ctx context.Context) ([]postmortem.Head, error) {
 	return heads, nil
 }
 
+// EditPostmortem stores what edit makes of a postmortem, and removes what it was from the disk.
+func (s *Store) EditPostmortem(ctx context.Context, id string, edit func(*postmortem.Postmortem) error) error {
+	s.postmortems.Lock()
+	defer s.postmortems.Unlock()
+	stored, err := s.Postmortem(ctx, id)
+	if err != nil {
+		return err
+	}
+	p, err := postmortem.Decode(stored)
+	if err != nil {
+		return err
+	}
+	if err := edit(&p); err != nil {
+		return err
+	}
+	stored, err = p.Encode()
+	if err == nil {
+		err = s.PutPostmortem(ctx, stored)
+	}
+	if err != nil {
+		return err
+	}
+	return s.PurgePostmortems(ctx)
+}
+
 // DeletePostmortem removes a postmortem, if it is there.
 func (s *Store) DeletePostmortem(ctx context.Context, id string) error {
 	s.postmortems.Lock()

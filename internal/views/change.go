@@ -23,6 +23,9 @@ func suspectEvidence(c api.Change, s api.Suspect) string {
 	if s.Kind == api.KindRival {
 		verb = "won"
 	}
+	if c.Fell() && s.MissesBefore.N == 0 {
+		return fmt.Sprintf("%s %s of the misses, of which there were none before", verb, format.Rate(s.MissesAfter))
+	}
 	if !c.Fell() {
 		return fmt.Sprintf("had %s of the misses before, and %s after", format.Rate(s.MissesBefore), format.Rate(s.MissesAfter))
 	}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/format"
 )
 
@@ -116,3 +117,9 @@ func (m Mark) shape() string {
 func px(v float64) string { return strconv.FormatFloat(math.Round(v*100)/100, 'f', -1, 64) }
 
 func pct(v float64) string { return px(v) + "%" }
+
+// wholePeriod returns the hour, day or longer step that holds t.
+func wholePeriod(step api.Step, t time.Time, zone *time.Location) (from, to time.Time) {
+	from = step.Start(t.In(zone))
+	return from, step.Next(from)
+}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/format"
 )
 
@@ -15,8 +16,10 @@ import (
 type BarChart struct {
 	Label string
 	// Noun is what is counted, and "run" if empty.
-	Noun   string
-	Zone   *time.Location
+	Noun string
+	Zone *time.Location
+	// Step is the length of a column. One that the range cuts short is drawn as wide as the others.
+	Step   api.Step
 	Series []ChartSeries
 	// Columns are in the order of time, empty ones included.
 	Columns []BarColumn
@@ -52,8 +55,11 @@ func (c BarChart) frame() frame {
 		most = max(most, sum)
 	}
 	step, steps := roundScale(most)
+	zone := cmp.Or(c.Zone, time.UTC)
+	from, _ := wholePeriod(c.Step, c.Columns[0].From, zone)
+	_, to := wholePeriod(c.Step, c.Columns[len(c.Columns)-1].From, zone)
 	return frame{
-		from: c.Columns[0].From, to: c.Columns[len(c.Columns)-1].To, zone: cmp.Or(c.Zone, time.UTC),
+		from: from, to: to, zone: zone,
 		height: 140, top: step * float64(steps), steps: steps, label: axisCount,
 	}
 }
@@ -78,7 +84,8 @@ func axisCount(v float64) string {
 func (c BarChart) segments(f frame) []barSegment {
 	var out []barSegment
 	for _, col := range c.Columns {
-		left, width := f.x(col.From), f.x(col.To)-f.x(col.From)
+		from, to := wholePeriod(c.Step, col.From, f.zone)
+		left, width := f.x(from), f.x(to)-f.x(from)
 		var sum float64
 		for i, n := range col.Counts {
 			if n == 0 {

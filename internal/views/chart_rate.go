@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/format"
 	"github.com/skilltriage/skilltriage/internal/core/stats"
 )
@@ -24,19 +25,29 @@ type LineChart struct {
 	Marks  []Mark
 }
 
-// LinePoint is K out of N in the period [From, To), with the bounds of its interval. With N at 0 it is a gap.
+// LinePoint is K out of N, with the bounds of its interval. With N at 0 it is a gap.
 type LinePoint struct {
+	// [From, To) is where it is drawn: a whole hour, day or week, even if its Period is only a part of that.
 	From, To  time.Time
+	Period    string
 	K, N      int64
 	Low, High float64
 	Href      string
 }
 
+// newLinePoint takes the rate of [from, to), which lies within one step.
+func newLinePoint(step api.Step, from, to time.Time, r stats.Rate, zone *time.Location) LinePoint {
+	p := LinePoint{Period: format.Period(from, to, zone), K: r.K, N: r.N}
+	p.From, p.To = wholePeriod(step, from, zone)
+	p.Low, p.High = r.Interval()
+	return p
+}
+
 func (p LinePoint) rate() float64 { return float64(p.K) / float64(p.N) }
 
-func (p LinePoint) title(zone *time.Location) string {
+func (p LinePoint) title() string {
 	return fmt.Sprintf("%s (%s/%s, %s), %s", format.Share(p.K, p.N), format.Count(p.K), format.Count(p.N),
-		format.Interval(p.Low, p.High), format.Period(p.From, p.To, zone))
+		format.Interval(p.Low, p.High), p.Period)
 }
 
 func rateFrame(points []LinePoint, zone *time.Location, height float64) frame {
@@ -65,8 +76,8 @@ func pool(points []LinePoint, n int) []LinePoint {
 	return out
 }
 
-// stretches splits points at their gaps.
-func stretches(points []LinePoint) [][]LinePoint {
+// lines splits points at their gaps.
+func lines(points []LinePoint) [][]LinePoint {
 	var out [][]LinePoint
 	for i, p := range points {
 		if p.N == 0 {
@@ -83,9 +94,9 @@ func stretches(points []LinePoint) [][]LinePoint {
 // linePath draws a point between two gaps as a line of no length, which its round caps make a dot.
 func (f frame) linePath(points []LinePoint) string {
 	var path strings.Builder
-	for _, stretch := range stretches(points) {
+	for _, line := range lines(points) {
 		path.WriteString("M")
-		for _, p := range stretch {
+		for _, p := range line {
 			path.WriteString(pathPoint(f.middle(p), f.y(p.rate())))
 		}
 		path.WriteString("h0")
@@ -93,17 +104,17 @@ func (f frame) linePath(points []LinePoint) string {
 	return path.String()
 }
 
-// bandPath reaches to the edges of a stretch's first and last period, so that a lone point has a band too.
+// bandPath reaches to the edges of a line's first and last period, so that a lone point has a band too.
 func (f frame) bandPath(points []LinePoint) string {
 	var path strings.Builder
-	for _, stretch := range stretches(points) {
-		first, last := stretch[0], stretch[len(stretch)-1]
+	for _, line := range lines(points) {
+		first, last := line[0], line[len(line)-1]
 		path.WriteString("M" + pathPoint(f.x(first.From), f.y(first.High)))
-		for _, p := range stretch {
+		for _, p := range line {
 			path.WriteString(pathPoint(f.middle(p), f.y(p.High)))
 		}
 		path.WriteString(pathPoint(f.x(last.To), f.y(last.High)) + pathPoint(f.x(last.To), f.y(last.Low)))
-		for _, p := range slices.Backward(stretch) {
+		for _, p := range slices.Backward(line) {
 			path.WriteString(pathPoint(f.middle(p), f.y(p.Low)))
 		}
 		path.WriteString(pathPoint(f.x(first.From), f.y(first.Low)) + "z")

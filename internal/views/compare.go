@@ -144,15 +144,14 @@ func measureName(m api.Measure) string {
 }
 
 func measureURL(f api.Filter, side api.Side, m api.Measure) string {
-	if m.Metric != "" {
-		return rateURL(side.Runs(f), m.Metric)
-	}
-	return api.RunsURL(side.Runs(f).WithBucket(m.Bucket))
+	return api.RunsURL(m.Over(f, side).WithBucket(m.Bucket))
 }
 
 // measureReading says what the difference means: more of a rate is better, and more of a bucket is worse.
 func measureReading(m api.Measure) (string, Tone) {
 	switch reading := m.Difference.Reading; {
+	case reading == stats.TooFew && m.Mixed:
+		return "Cannot tell: older versions ran too", ToneNeutral
 	case reading == stats.TooFew:
 		return "Too few runs to tell", ToneNeutral
 	case reading == stats.Same:

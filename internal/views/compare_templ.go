@@ -137,7 +137,7 @@ func ComparePage(p Page, f api.Filter, choices api.Choices, c Comparisons) templ
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = Panel(Box{ID: "versions", Title: "Two versions", Note: "Each over all of its runs, whatever the time range.", Flush: true}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Panel(Box{ID: "versions", Title: "Two versions", Note: "Whatever the time range. Activation is that of all runs while a version was current.", Flush: true}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -477,11 +477,11 @@ func traitGrid(f api.Filter, cards []traitCard) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = traitBar(groupName(group), groupTone(group), t.InGroup, group.WithTrait(t.Trait)).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = traitBar(groupName(group), groupTone(group), t.InGroup, t.Runs(group)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = traitBar("Followed", bucketTone(triage.Followed), t.InFollowed, followed.WithTrait(t.Trait)).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = traitBar("Followed", bucketTone(triage.Followed), t.InFollowed, t.Runs(followed)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -989,7 +989,7 @@ func ComparisonTable(label string, f api.Filter, c api.Comparison) templ.Compone
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 67, "<thead><tr><th scope=\"col\">Measure</th><th scope=\"col\">Reading</th><th scope=\"col\">A: ")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 67, "<thead class=\"compare-head\"><tr><th scope=\"col\">Measure</th><th scope=\"col\">Reading</th><th scope=\"col\">A: ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1116,7 +1116,7 @@ func measureRow(f api.Filter, c api.Comparison, m api.Measure, x func(float64) s
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 78, "<td class=\"nowrap\">")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 78, "<td class=\"points\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -43,7 +43,7 @@ func Diff(d diff.Diff, before, after string) templ.Component {
 	})
 }
 
-// ruleDiff is a Diff in which a long stretch that holds nothing of the rule is folded, so that the rule stays in sight.
+// ruleDiff is a Diff in which a long part that holds nothing of the rule is folded, so that the rule stays in sight.
 func ruleDiff(d diff.Diff, before, after string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -65,7 +65,7 @@ func theSkillOf(f api.Filter) string {
 // bucketChart stacks the buckets of t, which was read under f, in their usual order.
 func bucketChart(f api.Filter, t api.Timeline, marks []Mark) BarChart {
 	var keys []string
-	chart := BarChart{Label: bucketChartTitle(f, t), Noun: countedNoun(f), Zone: f.Location(), Marks: marks}
+	chart := BarChart{Label: bucketChartTitle(f, t), Noun: countedNoun(f), Zone: f.Location(), Step: t.Step, Marks: marks}
 	for _, b := range triage.Buckets() {
 		if slices.Contains(t.Keys, string(b)) {
 			keys = append(keys, string(b))
@@ -94,7 +94,7 @@ func versionChart(f api.Filter, t api.Timeline) BarChart {
 	f.Loaded = true
 	named := slices.DeleteFunc(slices.Clone(t.Keys), func(label string) bool { return label == "" })
 	named = named[max(0, len(named)-seriesTones):]
-	chart := BarChart{Label: "Loads by version " + perStep(t), Noun: "run", Zone: f.Location()}
+	chart := BarChart{Label: "Loads by version " + perStep(t), Noun: "run", Zone: f.Location(), Step: t.Step}
 	for i, label := range named {
 		chart.Series = append(chart.Series, ChartSeries{label, api.RunsURL(f.WithVersion(label)), seriesTone(len(named) - 1 - i)})
 	}

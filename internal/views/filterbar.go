@@ -28,21 +28,42 @@ type option struct {
 	tone    Tone
 }
 
+// ofOneSkill names the pages' own parameters that mean nothing for another skill.
+var ofOneSkill = []string{"a", "b", "draft", "base", "set", "line", "show"}
+
 // values returns the parameters that show f on this page, with those that are the page's own.
 func (b filterBar) values(f api.Filter) url.Values {
 	q := b.page.URL.Query()
-	for _, name := range []string{"from", "to", "range", "source", "tz", "reported", "cursor"} {
-		q.Del(name)
-	}
-	for name := range b.filter.Values() {
-		q.Del(name)
-	}
-	maps.DeleteFunc(q, func(_ string, v []string) bool { return v[0] == "" })
+	maps.DeleteFunc(q, func(name string, v []string) bool {
+		return v[0] == "" || api.IsFilterParam(name) || name == "cursor" || name == "saved" || f.Skill != b.filter.Skill && slices.Contains(ofOneSkill, name)
+	})
 	maps.Copy(q, f.Values())
-	if b.onSkillPage() && !b.page.URL.Query().Has("skill") {
+	if b.onProblemPage() || b.onSkillPage() && !b.page.URL.Query().Has("skill") {
 		q.Del("skill")
 	}
 	return q
+}
+
+// onProblemPage reports whether the page is about one problem, which fixes the skill and the outcome.
+func (b filterBar) onProblemPage() bool {
+	_, ok := api.ProblemPage.Match(&b.page.URL)
+	return ok
+}
+
+// mistakeIn says what was wrong with any of the named parameters, or nothing.
+func (b filterBar) mistakeIn(names ...string) string {
+	for _, m := range b.page.Mistakes {
+		if slices.Contains(names, m.Name) {
+			return capitalized(m.Err.Error()) + "."
+		}
+	}
+	return ""
+}
+
+// pathOf parses an address that a route has made.
+func pathOf(address string) url.URL {
+	u, _ := url.Parse(address)
+	return *u
 }
 
 func (b filterBar) onSkillPage() bool { return strings.HasPrefix(b.page.URL.Path, "/skills/") }
@@ -73,24 +94,24 @@ func (b filterBar) saveURL() string {
 	return api.NewPostmortemPage.URL(url.Values{"view": {b.url(b.filter.Absolute())}})
 }
 
-// skills leads from the overview to a skill's page and back. A version or a rule belongs to one skill, so it stays behind.
+// skills leads from the overview to a skill's page and back.
 func (b filterBar) skills(names []string) []option {
-	f := b.filter
-	f.Version, f.Rule, f.Result = "", "", ""
-	link := func(name string) string {
+	return options("All skills", names, b.filter.Skill, func(name string) string {
+		f := b.filter.ForSkill(name)
 		switch {
-		case !b.onSkillPage() && b.path() != "/":
-			return b.url(f.WithSkill(name))
+		case !b.onSkillPage() && b.path() != api.OverviewPage.Path():
+			return b.url(f)
 		case name == "":
-			return api.OverviewURL(f.WithSkill(""))
+			return api.OverviewURL(f)
 		}
 		return api.SkillURL(name, f)
-	}
-	return options("All skills", names, f.Skill, link)
+	})
 }
 
 func (b filterBar) versions(labels []string) []option {
-	return options("All versions", labels, b.filter.Version, func(v string) string { return b.url(b.filter.WithVersion(v)) })
+	f := b.filter
+	f.Current = ""
+	return options("All versions", labels, b.filter.Version, func(v string) string { return b.url(f.WithVersion(v)) })
 }
 
 func options(all string, values []string, current string, link func(string) string) []option {
@@ -168,19 +189,27 @@ func (b filterBar) sourceURL(s run.Source) string {
 	return b.url(f)
 }
 
+// afresh returns the filter without the rival, rule and the like that came with the last bucket or cause. They would leave
+// no run under another.
+func (b filterBar) afresh() api.Filter {
+	f := b.filter.AnyOutcome()
+	f.Reported = b.filter.Reported
+	return f
+}
+
 func (b filterBar) buckets() []option {
 	var out []option
 	for _, bucket := range append([]triage.Bucket{"", api.AnyFailure}, triage.Buckets()...) {
-		link := Link{api.BucketTitle(bucket), b.url(b.filter.WithBucket(bucket).WithCause(""))}
+		link := Link{api.BucketTitle(bucket), b.url(b.afresh().WithBucket(bucket))}
 		out = append(out, option{link, bucket == b.filter.Bucket, bucketTone(bucket)})
 	}
 	return out
 }
 
 func (b filterBar) causes(causes []cause.Cause) []option {
-	out := []option{{Link: Link{"All causes", b.url(b.filter.WithCause(""))}, current: b.filter.Cause == ""}}
+	out := []option{{Link: Link{"All causes", b.url(b.afresh().WithBucket(b.filter.Bucket))}, current: b.filter.Cause == ""}}
 	for _, c := range causes {
-		out = append(out, option{Link: Link{c.Title(), b.url(b.filter.WithCause(c))}, current: c == b.filter.Cause})
+		out = append(out, option{Link: Link{c.Title(), b.url(b.afresh().WithBucket(b.filter.Bucket).WithCause(c))}, current: c == b.filter.Cause})
 	}
 	return out
 }

@@ -109,10 +109,10 @@ func passagesOf(t coverage.Text) []passage {
 	return append(passages, unplaced...)
 }
 
-func foldText(t coverage.Text) []stretch[passage] {
+func foldText(t coverage.Text) []rowGroup[passage] {
 	passages := passagesOf(t)
 	if len(t.Lines) <= unfoldedLines {
-		return []stretch[passage]{{rows: passages}}
+		return []rowGroup[passage]{{rows: passages}}
 	}
 	return foldAround(passages, passage.notable, minTextFold, len(passages))
 }

@@ -24,6 +24,8 @@ type Page struct {
 	Rejudging int
 	// DiskFull is set while nothing can be stored for lack of space.
 	DiskFull bool
+	// Mistakes are about the parameters that were left out of the page's filter.
+	Mistakes []*api.ParamError
 }
 
 // Link is a text that leads somewhere.
@@ -35,15 +37,16 @@ type tab struct {
 	current bool
 }
 
-// nav carries the page's period, time zone and source along to the pages that have a filter bar.
+// nav carries the page's period, time zone, source and attributes along to the pages that have a filter bar.
 func (p Page) nav() []tab {
-	// A filter with a mistake in it has already been answered with an error page, whose links carry nothing.
-	f, _ := api.ParseFilter(p.URL.Query())
-	f = f.Period()
+	asked, _ := api.ParsePageFilter(p.URL.Query())
+	f := asked.Period()
+	f.Attrs = asked.Attrs
 	section, _, _ := strings.Cut(strings.TrimPrefix(p.URL.Path, "/"), "/")
 	return []tab{
 		{Link{"Overview", api.OverviewURL(f)}, section == "" || section == "skills"},
-		{Link{"Runs", api.RunsURL(f)}, section == "runs"},
+		{Link{"Problems", api.ProblemsURL(f)}, section == "problems"},
+		{Link{"Runs", api.RunsURL(f)}, section == "runs" || section == "sessions"},
 		{Link{"Rates", api.RatesURL(f)}, section == "rates"},
 		{Link{"Changes", api.ChangesURL(f)}, section == "changes"},
 		{Link{"Compare", api.CompareURL(f)}, section == "compare"},
@@ -59,6 +62,7 @@ type SkillTab string
 // The tabs of a skill.
 const (
 	TabSummary  SkillTab = "Summary"
+	TabProblems SkillTab = "Problems"
 	TabText     SkillTab = "Text"
 	TabRuns     SkillTab = "Runs"
 	TabRates    SkillTab = "Rates"
@@ -70,16 +74,17 @@ const (
 
 func skillTabs(name string, f api.Filter, current SkillTab) []tab {
 	at := func(t SkillTab, href string) tab { return tab{Link{string(t), href}, t == current} }
-	period := f.Period().WithSkill(name)
+	all := f.AnyOutcome().WithSkill(name)
 	return []tab{
 		at(TabSummary, api.SkillURL(name, f)),
+		at(TabProblems, api.ProblemsURL(all)),
 		at(TabText, api.TextURL(name, f.AnyOutcome())),
 		at(TabRuns, api.RunsURL(f.WithSkill(name))),
-		at(TabRates, api.RatesURL(period)),
-		at(TabChanges, api.ChangesURL(period)),
-		at(TabCompare, api.CompareURL(period)),
-		at(TabRules, api.RulesURL(name, period)),
-		at(TabVersions, api.VersionsURL(name, period)),
+		at(TabRates, api.RatesURL(all)),
+		at(TabChanges, api.ChangesURL(all)),
+		at(TabCompare, api.CompareURL(all)),
+		at(TabRules, api.RulesURL(name, all)),
+		at(TabVersions, api.VersionsURL(name, all)),
 	}
 }
 

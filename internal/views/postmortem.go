@@ -16,6 +16,8 @@ import (
 type PostmortemForm struct {
 	View         postmortem.View
 	Title, Notes string
+	// Key tells this form from any other, so that sending it twice saves it once.
+	Key string
 	// Runs are on offer, and Chosen holds the ids of those that are ticked. MoreRuns is other ids as typed, one a line.
 	Runs     []api.JudgedRun
 	Chosen   []string
@@ -66,6 +68,9 @@ func savedLine(p postmortem.Postmortem) string {
 	line := "Saved " + format.Time(p.SavedAt, p.View.Filter.Location()) + " " + p.View.Filter.Location().String()
 	if p.Author != "" {
 		line += " by " + p.Author
+	}
+	if !p.CorrectedAt.IsZero() {
+		line += "; title and notes corrected " + format.Time(p.CorrectedAt, p.View.Filter.Location())
 	}
 	if p.ErasedRuns > 0 {
 		line += "; " + format.CountOf(p.ErasedRuns, "chosen run") + " erased since"

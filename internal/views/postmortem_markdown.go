@@ -24,7 +24,7 @@ type export struct {
 func PostmortemMarkdown(origin string, p postmortem.Postmortem) string {
 	e := &export{Postmortem: p, origin: origin}
 	for _, section := range []func(){
-		e.opening, e.changes, e.chosenRuns, e.edit, e.holdouts, e.comparisons,
+		e.opening, e.ownTables, e.changes, e.chosenRuns, e.edit, e.holdouts, e.comparisons,
 		e.distribution, e.rates, e.ratesOverTime, e.timelines, e.skills, e.versions,
 	} {
 		section()
@@ -44,6 +44,12 @@ func (e *export) opening() {
 	if e.Notes != "" {
 		e.heading(2, "Notes")
 		e.text(e.Notes)
+	}
+}
+
+func (e *export) ownTables() {
+	for _, t := range e.Tables {
+		e.table(t.Title, t.Head, t.Rows)
 	}
 }
 
@@ -67,7 +73,7 @@ func (e *export) chosenRuns() {
 		e.heading(2, "Chosen runs")
 	}
 	for _, r := range e.Runs {
-		e.links(Link{r.ID + ", " + format.Time(r.Time, zone), e.origin + api.RunURL(r.ID, zone)})
+		e.links(Link{r.ID + ", " + format.Time(r.Time, zone), e.origin + api.VerdictURL(r.ID, e.View.Filter)})
 		var lines []string
 		for _, v := range r.Verdicts {
 			lines = append(lines, v.Bucket.Title()+": "+v.Finding+" ("+verdictDetail(v)+")")
@@ -179,7 +185,8 @@ func (e *export) rates() {
 func (e *export) ratesOverTime() {
 	var rows [][]string
 	for _, p := range e.Rates.Points {
-		rows = append(rows, ratesRow(format.Period(p.T, p.End, e.View.Filter.Location()), p.Rates))
+		from, to := e.Rates.Clip(p.T, p.End)
+		rows = append(rows, ratesRow(format.Period(from, to, e.View.Filter.Location()), p.Rates))
 	}
 	e.table("Rates per "+string(e.Rates.Step), ratesColumns("Period"), rows)
 }

@@ -2,6 +2,7 @@ package views
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/format"
@@ -21,36 +22,29 @@ func rateURL(f api.Filter, m api.Metric) string {
 
 // linkedPoints are ratePoints that lead to their runs, for s read under f.
 func linkedPoints(f api.Filter, m api.Metric, s api.Series) []LinePoint {
-	points := ratePoints(m, s)
+	points := ratePoints(m, s, f.Location())
 	for i, p := range points {
 		if p.N > 0 {
-			points[i].Href = rateURL(f.Between(p.From, p.To), m)
+			points[i].Href = rateURL(f.Between(s.Clip(p.From, p.To)), m)
 		}
 	}
 	return points
 }
 
 // ratePoints lays a metric out over the whole range of s. One empty point fills each gap.
-func ratePoints(m api.Metric, s api.Series) []LinePoint {
+func ratePoints(m api.Metric, s api.Series, zone *time.Location) []LinePoint {
 	var points []LinePoint
-	edge := s.From
+	edge, _ := wholePeriod(s.Step, s.From, zone)
 	for _, p := range s.Points {
-		from, to := p.T, p.End
-		if from.Before(s.From) {
-			from = s.From
+		from, to := s.Clip(p.T, p.End)
+		point := newLinePoint(s.Step, from, to, p.Of(m), zone)
+		if point.From.After(edge) {
+			points = append(points, LinePoint{From: edge, To: point.From})
 		}
-		if to.After(s.To) {
-			to = s.To
-		}
-		if from.After(edge) {
-			points = append(points, LinePoint{From: edge, To: from})
-		}
-		r := p.Of(m)
-		low, high := r.Interval()
-		points, edge = append(points, LinePoint{From: from, To: to, K: r.K, N: r.N, Low: low, High: high}), to
+		points, edge = append(points, point), point.To
 	}
-	if s.To.After(edge) {
-		points = append(points, LinePoint{From: edge, To: s.To})
+	if _, end := wholePeriod(s.Step, s.To.Add(-time.Millisecond), zone); end.After(edge) && !s.To.IsZero() {
+		points = append(points, LinePoint{From: edge, To: end})
 	}
 	return points
 }

@@ -438,7 +438,7 @@ func versionRates(f api.Filter, versions []api.VersionRates) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = Panel(Box{Title: "By version", Note: "A run that did not load the skill counts for the version that was current.", Flush: true, More: Link{"Compare two", api.CompareURL(f.AnyOutcome()) + "#versions"}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Panel(Box{Title: "By version", Note: "A run that did not load the skill counts for the version that was current. So does every run's activation.", Flush: true, More: Link{"Compare two", api.CompareURL(f.AnyOutcome()) + "#versions"}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

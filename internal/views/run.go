@@ -14,6 +14,7 @@ import (
 	"github.com/skilltriage/skilltriage/internal/core/cause"
 	"github.com/skilltriage/skilltriage/internal/core/format"
 	"github.com/skilltriage/skilltriage/internal/core/hub"
+	"github.com/skilltriage/skilltriage/internal/core/problem"
 	"github.com/skilltriage/skilltriage/internal/core/rule"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
@@ -31,6 +32,7 @@ type RunView struct {
 	Alike    Fetched[api.Alike]
 	Texts    Fetched[api.Texts]
 	Registry Fetched[[]hub.Check]
+	Form     MarkForm
 	Marked   api.MarkedText
 }
 
@@ -215,74 +217,11 @@ func saysNothingOfSkills(r *run.Record) bool {
 	return r.Injected == nil && (r.Selection == nil || r.Selection.Selected == nil)
 }
 
-// carried returns the skills that stayed loaded from an earlier turn.
-func carried(r *run.Record) []string {
-	var names []string
-	for _, in := range r.Injected {
-		if in.Via == run.ViaCarried && !slices.Contains(names, in.Name) {
-			names = append(names, in.Name)
-		}
-	}
-	return names
-}
-
-// mark returns the mark of a kind that names the skill, or nil.
-func (r RunView) mark(kind triage.MarkKind, skill string) *triage.Mark {
-	if i := slices.IndexFunc(r.Marks, func(m triage.Mark) bool { return m.Kind == kind && m.Skill == skill }); i >= 0 {
-		return &r.Marks[i]
-	}
-	return nil
-}
-
-func markTitle(m triage.Mark) string {
-	switch {
-	case m.Kind == triage.MarkUnwanted:
-		return m.Skill + " should not have loaded"
-	case m.Kind == triage.MarkNote:
-		return "Note"
-	case m.Skill == "":
-		return "Run reported"
-	}
-	return m.Skill + " reported"
-}
-
-// sentMarks returns what the record itself says of the kind that people say with marks. Only a new record can undo it.
-func sentMarks(r *run.Record) []string {
-	var said []string
-	if r.Reported.All {
-		said = append(said, "Run reported")
-	}
-	for _, name := range r.Reported.Skills {
-		said = append(said, name+" reported")
-	}
-	for _, name := range r.Expected {
-		said = append(said, name+" should load")
-	}
-	for _, name := range r.Unwanted {
-		said = append(said, name+" should not load")
-	}
-	return said
-}
-
-// absentSkills returns the candidates and known skills that did not load and that nobody has reported yet.
-func (r RunView) absentSkills() []string {
-	var names []string
-	for _, s := range r.Catalog.Skills() {
-		names = append(names, s.Name)
-	}
-	for _, c := range r.candidates() {
-		names = append(names, c.Name)
-	}
-	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return !r.canMiss(name) })
-}
-
-// canMiss reports whether a person can still say that the skill should have loaded.
-func (r RunView) canMiss(name string) bool {
-	v := r.Verdict(name)
-	return (v == nil || !v.Loaded) && r.mark(triage.MarkReport, name) == nil &&
-		!slices.ContainsFunc(r.Run.Injected, func(in run.Injection) bool { return in.Name == name })
-}
-
 // turnTitle names another turn of the session by its request or, without one, by its id.
 func turnTitle(r *run.Record) string { return rule.Clip(cmp.Or(r.Request, r.ID)) }
+
+// problemURL leads to the problem that the leading verdict belongs to, and is empty if it is no failure.
+func (r RunView) problemURL() string {
+	key, failed := problem.KeyOf(r.Lead.Skill, r.Lead.Bucket, r.Lead.Cause, r.Lead.Rule, r.Lead.Rival)
+	return linkIf(failed, api.ProblemURL(key.ID(), r.period()))
+}

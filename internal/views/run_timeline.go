@@ -92,7 +92,7 @@ func loadEvents(r *run.Record) []timedEvent {
 	var events []timedEvent
 	for i := range r.Injected {
 		in := &r.Injected[i]
-		if in.Via == run.ViaCarried && in.LostAt != nil && *in.LostAt <= 1 {
+		if lostBeforeTurn(in) {
 			continue
 		}
 		load := timedEvent{-1, timelineRow{event: callMark{Link{Text: in.Name + " loaded"}, ToneAccent}, eventNote: howLoaded(in)}}
@@ -108,14 +108,14 @@ func loadEvents(r *run.Record) []timedEvent {
 	return events
 }
 
-func foldCalls(rows []timelineRow) []stretch[timelineRow] {
+func foldCalls(rows []timelineRow) []rowGroup[timelineRow] {
 	if len(rows) <= unfoldedCalls {
-		return []stretch[timelineRow]{{rows: rows}}
+		return []rowGroup[timelineRow]{{rows: rows}}
 	}
 	return foldAround(rows, timelineRow.notable, minFold, maxFold)
 }
 
-func foldSummary(s stretch[timelineRow]) string {
+func foldSummary(s rowGroup[timelineRow]) string {
 	calls := make([]run.Call, len(s.rows))
 	for i, row := range s.rows {
 		calls[i] = *row.call
@@ -123,12 +123,12 @@ func foldSummary(s stretch[timelineRow]) string {
 	return fmt.Sprintf("Calls %d–%d · %s", calls[0].I, calls[len(calls)-1].I, callsSummary(calls))
 }
 
-func (r RunView) draws(s stretch[timelineRow]) bool {
+func (r RunView) draws(s rowGroup[timelineRow]) bool {
 	place := s.rows[0].place
 	return place >= r.FirstCall && place-r.FirstCall < drawnCalls
 }
 
-func (r RunView) stretchURL(s stretch[timelineRow]) string {
+func (r RunView) foldURL(s rowGroup[timelineRow]) string {
 	return r.link(api.RunPage, "first", strconv.Itoa(s.rows[0].place)) + "#" + callAnchor(s.rows[0].call.I)
 }
 

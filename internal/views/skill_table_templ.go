@@ -314,7 +314,7 @@ func rateCell(f api.Filter, m api.Metric, rates api.Series) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if rates.Total.Of(m).N > 0 {
-			templ_7745c5c3_Err = Sparkline(m.Title()+" of "+f.Skill+" over time", ratePoints(m, rates)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Sparkline(m.Title()+" of "+f.Skill+" over time", ratePoints(m, rates, f.Location())).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -2,7 +2,8 @@
 package postmortem
 
 import (
-	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base32"
 	"errors"
 	"fmt"
 	"strings"
@@ -28,20 +29,30 @@ type Postmortem struct {
 	Snapshot
 }
 
-// New returns a postmortem with a new id and an empty snapshot. Its error is a mistake in the title or the notes.
-func New(view View, title, notes, author string, now time.Time) (Postmortem, error) {
+// New returns a postmortem with an empty snapshot. Its id is made from form, which tells one sending of a form from any
+// other, so that a form which is sent twice is saved once. Its error is a mistake in the title or the notes.
+func New(view View, title, notes, author string, now time.Time, form string) (Postmortem, error) {
+	sum := sha256.Sum256([]byte(form))
+	p := Postmortem{
+		ID: strings.ToLower(base32.StdEncoding.EncodeToString(sum[:])[:12]), Author: author, SavedAt: now,
+		View: view.frozen(), Snapshot: Snapshot{Searched: view.Filter.Search != ""},
+	}
+	err := p.SetText(title, notes)
+	return p, err
+}
+
+// SetText sets the title and the notes, unless there is a mistake in them.
+func (p *Postmortem) SetText(title, notes string) error {
 	title = strings.Join(strings.Fields(strings.ToValidUTF8(title, "\ufffd")), " ")
 	notes = strings.TrimSpace(strings.ReplaceAll(strings.ToValidUTF8(notes, "\ufffd"), "\r\n", "\n"))
 	switch {
 	case title == "":
-		return Postmortem{}, errors.New("give the postmortem a title")
+		return errors.New("give the postmortem a title")
 	case utf8.RuneCountInString(title) > MaxTitle:
-		return Postmortem{}, fmt.Errorf("the title may have up to %d characters", MaxTitle)
+		return fmt.Errorf("the title may have up to %d characters", MaxTitle)
 	case utf8.RuneCountInString(notes) > MaxNotes:
-		return Postmortem{}, fmt.Errorf("the notes may have up to %d characters", MaxNotes)
+		return fmt.Errorf("the notes may have up to %d characters", MaxNotes)
 	}
-	return Postmortem{
-		ID: strings.ToLower(rand.Text()[:12]), Title: redact.Text(title), Notes: redact.Text(notes), Author: author, SavedAt: now,
-		View: view.frozen(), Snapshot: Snapshot{Searched: view.Filter.Search != ""},
-	}, nil
+	p.Title, p.Notes = redact.Text(title), redact.Text(notes)
+	return nil
 }

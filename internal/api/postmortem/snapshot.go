@@ -37,10 +37,25 @@ type Snapshot struct {
 	Holdouts    *api.Holdouts   `json:"holdouts,omitzero"`
 	Edit        *Edit           `json:"edit,omitzero"`
 
+	// Tables hold, in words, the figures of the pages that have no field above.
+	Tables []Table `json:"tables,omitempty"`
+
 	Runs []FrozenRun `json:"runs,omitempty"`
 	// ErasedRuns counts the chosen runs that were erased since.
 	ErasedRuns int `json:"erased_runs,omitzero"`
+	// CorrectedAt is when the title or the notes were last changed.
+	CorrectedAt time.Time `json:"corrected_at,omitzero"`
 }
+
+// Table is some figures of a page, as text. It must hold no attribute's value.
+type Table struct {
+	Title string     `json:"title"`
+	Head  []string   `json:"head"`
+	Rows  [][]string `json:"rows,omitempty"`
+}
+
+// Add adds a row.
+func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
 
 // Release is the publication of a version.
 type Release struct {

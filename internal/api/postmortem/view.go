@@ -25,14 +25,16 @@ const (
 	Rules    Kind = "rules"
 	Text     Kind = "text"
 	Audit    Kind = "audit"
+	Problems Kind = "problems"
+	Problem  Kind = "problem"
 )
 
 // View is a page of the dashboard with its filters.
 type View struct {
 	Kind Kind
-	// RunID is set for a run's page.
-	RunID  string
-	Filter api.Filter
+	// RunID is set for a run's page, and ProblemID for a problem's.
+	RunID, ProblemID string
+	Filter           api.Filter
 	// Own holds the parameters that are the page's and not the filter's.
 	Own url.Values
 
@@ -42,7 +44,7 @@ type View struct {
 // pages has the route of each kind of view.
 var pages = map[Kind]api.Route{
 	Overview: api.OverviewPage, Runs: api.RunsPage, Run: api.RunPage, Rates: api.RatesPage, Changes: api.ChangesPage,
-	Compare: api.ComparePage, Audit: api.AuditPage,
+	Compare: api.ComparePage, Audit: api.AuditPage, Problems: api.ProblemsPage, Problem: api.ProblemPage,
 	Skill: api.SkillPage, Versions: api.VersionsPage, Diff: api.DiffPage, Rules: api.RulesPage, Text: api.TextPage,
 }
 
@@ -66,10 +68,12 @@ func newView(kind Kind, name string, u *url.URL) (v View, err error) {
 	switch {
 	case kind == Run:
 		v.RunID = name
+	case kind == Problem:
+		v.ProblemID = name
 	case name != "":
 		q.Set("skill", name)
 	}
-	for _, name := range []string{"id", "a", "b", "a_from", "a_to", "b_from", "b_to", "by", "step"} {
+	for _, name := range []string{"id", "a", "b", "a_from", "a_to", "b_from", "b_to", "by", "step", "state"} {
 		if value := q.Get(name); value != "" {
 			v.Own.Set(name, value)
 		}

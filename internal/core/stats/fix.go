@@ -19,11 +19,12 @@ const (
 
 // Fix compares a rate of failures since a fix with the rate before it.
 type Fix struct {
-	Result        FixResult
-	Before, Since Rate
+	Result FixResult `json:"result"`
+	Before Rate      `json:"before"`
+	Since  Rate      `json:"since"`
 	// RunsNeeded is about how many more runs would settle a result that is TooEarly, if they go on as so far.
 	// It is 0 if no number would, since too little is known of the rate before.
-	RunsNeeded int64
+	RunsNeeded int64 `json:"runs_needed,omitzero"`
 }
 
 // The odds at which a fix is confirmed, and at which it is no better. They are Bayes factors, which may be looked at
@@ -123,4 +124,12 @@ func (h hypotheses) runsToSettle(sofar Rate) int64 {
 		}
 	}
 	return 0
+}
+
+// MostFailuresBeside returns how many failures may well have come with some successes, where failures have the given rate.
+func MostFailuresBeside(successes int64, failures Rate) int64 {
+	_, high := failures.Interval()
+	odds := min(high/(1-high), 1000)
+	expected := float64(successes) * odds
+	return int64(math.Ceil(expected + 2*math.Sqrt(expected*(1+odds))))
 }

@@ -99,21 +99,21 @@ func (w *world) investigate() (found bool, suspects []stats.Suspect) {
 	return false, nil
 }
 
-func sceneOf(s stats.Shift, days []stats.Rate, runs [][]simRun) stats.Scene {
+func sceneOf(s stats.Shift, days []stats.Rate, runs [][]simRun) stats.Evidence {
 	from, to := s.Window(days)
-	scene := stats.Scene{Before: stats.Sum(days[from:s.At]), After: stats.Sum(days[s.At:to]), Dispersion: s.Dispersion}
+	evidence := stats.Evidence{Before: stats.Sum(days[from:s.At]), After: stats.Sum(days[s.At:to]), Dispersion: s.Dispersion}
 	index := map[[2]string]int{}
 	for day := from; day < to; day++ {
 		for _, r := range runs[day] {
 			note := func(role stats.Role, kind, value string) {
 				i, ok := index[[2]string{kind, value}]
 				if !ok {
-					i, index[[2]string{kind, value}] = len(scene.Factors), len(scene.Factors)
-					scene.Factors = append(scene.Factors, stats.Factor{Role: role, Kind: kind, Value: value, First: time.Unix(int64(day), 0)})
+					i, index[[2]string{kind, value}] = len(evidence.Factors), len(evidence.Factors)
+					evidence.Factors = append(evidence.Factors, stats.Factor{Role: role, Kind: kind, Value: value, First: time.Unix(int64(day), 0)})
 				}
-				side := &scene.Factors[i].After
+				side := &evidence.Factors[i].After
 				if day < s.At {
-					side = &scene.Factors[i].Before
+					side = &evidence.Factors[i].Before
 				}
 				*side = side.Add(stats.Rate{K: count(r.hit), N: 1})
 			}
@@ -130,7 +130,7 @@ func sceneOf(s stats.Shift, days []stats.Rate, runs [][]simRun) stats.Scene {
 			}
 		}
 	}
-	return scene
+	return evidence
 }
 
 func TestSimulationFindsDropsAndTheirSuspects(t *testing.T) {

@@ -62,8 +62,8 @@ type Suspect struct {
 	Score float64
 }
 
-// Scene is the runs round a shift.
-type Scene struct {
+// Evidence is the runs round a shift.
+type Evidence struct {
 	Before, After Rate
 	// Dispersion is the shift's.
 	Dispersion float64
@@ -71,7 +71,7 @@ type Scene struct {
 }
 
 // Suspects ranks the factors that go with the shift, strongest first, and leaves out the bystanders.
-func (s Scene) Suspects() []Suspect {
+func (s Evidence) Suspects() []Suspect {
 	byDate := deviance(s.Before.counts(), s.After.counts())
 	if byDate == 0 {
 		return nil
@@ -96,7 +96,7 @@ func (s Scene) Suspects() []Suspect {
 }
 
 // examine returns the clue against f, if there is one, and the deviance that f accounts for.
-func (s Scene) examine(f Factor, kind []Factor, byDate float64) (Clue, float64) {
+func (s Evidence) examine(f Factor, kind []Factor, byDate float64) (Clue, float64) {
 	slack := dateSlack * s.Dispersion
 	if f.Role == Rival || f.Role == Symptom {
 		if !s.tookMisses(f, len(kind)) {
@@ -122,7 +122,7 @@ func (s Scene) examine(f Factor, kind []Factor, byDate float64) (Clue, float64) 
 
 // timing is the deviance that f's coming into use accounts for, or 0. It is weighed against the date on the runs that
 // took part in the changeover.
-func (s Scene) timing(f Factor, kind []Factor, byDate float64) float64 {
+func (s Evidence) timing(f Factor, kind []Factor, byDate float64) float64 {
 	rest := s.withoutStragglers(f, kind)
 	if rest.size()*s.size() <= 0 {
 		return 0
@@ -139,7 +139,7 @@ func (s Scene) timing(f Factor, kind []Factor, byDate float64) float64 {
 
 // withoutStragglers sets aside the few runs of older values that go on through the shift. A worker that is stuck on an
 // old version and always fails would otherwise be the alibi of every later release.
-func (s Scene) withoutStragglers(f Factor, kind []Factor) Scene {
+func (s Evidence) withoutStragglers(f Factor, kind []Factor) Evidence {
 	var stragglers Factor
 	for _, other := range kind {
 		before, after := s.shares(other)
@@ -150,19 +150,19 @@ func (s Scene) withoutStragglers(f Factor, kind []Factor) Scene {
 	if before, after := s.shares(stragglers); max(before, after) >= minPart {
 		return s
 	}
-	return Scene{Before: s.Before.Sub(stragglers.Before), After: s.After.Sub(stragglers.After)}
+	return Evidence{Before: s.Before.Sub(stragglers.Before), After: s.After.Sub(stragglers.After)}
 }
 
 // shares returns the part of the runs that have f, on each side of the shift.
-func (s Scene) shares(f Factor) (before, after float64) {
+func (s Evidence) shares(f Factor) (before, after float64) {
 	return Rate{f.Before.N, s.Before.N}.Value(), Rate{f.After.N, s.After.N}.Value()
 }
 
 // size is the change of the rate, negative for a drop.
-func (s Scene) size() float64 { return s.After.Value() - s.Before.Value() }
+func (s Evidence) size() float64 { return s.After.Value() - s.Before.Value() }
 
 // beyond is the deviance of a against b if a lies beyond b in the direction of the shift, and otherwise 0.
-func (s Scene) beyond(a, b Rate) float64 {
+func (s Evidence) beyond(a, b Rate) float64 {
 	if s.size() < 0 {
 		return lead(b, a)
 	}
@@ -171,7 +171,7 @@ func (s Scene) beyond(a, b Rate) float64 {
 
 // movedAlone reports whether f's runs stand out from the others after the shift, and the shift shrinks without them.
 // A value whose runs were always worse passes the first test and fails the second.
-func (s Scene) movedAlone(f Factor) bool {
+func (s Evidence) movedAlone(f Factor) bool {
 	before, after := s.Before.Sub(f.Before), s.After.Sub(f.After)
 	if before.N < minTrials {
 		before = s.Before
@@ -182,7 +182,7 @@ func (s Scene) movedAlone(f Factor) bool {
 
 // arrival is the deviance of the given runs against all others whatever their date, if their becoming more common
 // accounts for half of the shift. Good runs of an earlier release and bad runs before a later one both lower it.
-func (s Scene) arrival(before, after Rate) float64 {
+func (s Evidence) arrival(before, after Rate) float64 {
 	with := before.Add(after)
 	without := s.Before.Add(s.After).Sub(with)
 	growth := Rate{after.N, s.After.N}.Value() - Rate{before.N, s.Before.N}.Value()
@@ -203,7 +203,7 @@ func withSuccessors(f Factor, kind []Factor) (before, after Rate) {
 }
 
 // tookMisses reports whether most of the misses that came or went were f's, or many were and its share of them changed.
-func (s Scene) tookMisses(f Factor, tries int) bool {
+func (s Evidence) tookMisses(f Factor, tries int) bool {
 	before, after := s.shares(f)
 	part := (before - after) / s.size()
 	changed := s.beyond(Rate{f.Before.N, s.Before.Misses()}, Rate{f.After.N, s.After.Misses()})

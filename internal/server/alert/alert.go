@@ -1,4 +1,4 @@
-// Package alert posts each new drop in a skill's rates to a webhook, once.
+// Package alert posts each new drop in a skill's rates, and each new or regressed problem, to a webhook, once.
 package alert
 
 import (
@@ -38,8 +38,8 @@ type Watcher struct {
 	Finder  Finder
 	Store   *store.Store
 	Webhook *Webhook
-	// Save records that a drop was posted. It is the SaveAlert of the ingest.Writer.
-	Save func(context.Context, store.Alert) error
+	// Save records that a drop was posted. It is the SaveAlerts of the ingest.Writer.
+	Save func(context.Context, ...store.Alert) error
 	// Rejudging returns a test for the skills whose verdicts are being replaced just now. Until that is done, a rate may
 	// show a step that is not there.
 	Rejudging func() (concerns func(skill string) bool)
@@ -53,13 +53,16 @@ type Watcher struct {
 	unrecorded []store.Alert
 }
 
-// Run looks until ctx ends. After a failure it looks again, less often each time.
-func (w *Watcher) Run(ctx context.Context) {
+// Run looks until ctx ends.
+func (w *Watcher) Run(ctx context.Context) { repeat(ctx, w.Log, w.Look) }
+
+// repeat looks until ctx ends. After a failure it looks again, less often each time.
+func repeat(ctx context.Context, log *slog.Logger, look func(context.Context) error) {
 	wait := lookEvery
 	for {
-		err := w.Look(ctx)
+		err := look(ctx)
 		if err != nil && ctx.Err() == nil {
-			w.Log.Warn("an alert could not be sent, and will be tried again", "in", wait, "error", err)
+			log.Warn("an alert could not be sent, and will be tried again", "in", wait, "error", err)
 		}
 		if err == nil {
 			wait = lookEvery
@@ -85,7 +88,7 @@ func (w *Watcher) Look(ctx context.Context) error {
 	}
 	var failures []error
 	for _, drop := range drops {
-		if err := w.Webhook.post(ctx, drop); err != nil {
+		if err := w.Webhook.send(ctx, w.Webhook.dropMessage(drop)); err != nil {
 			failures = append(failures, fmt.Errorf("post the drop in %s of %q: %w", drop.Metric, drop.Skill, err))
 			continue
 		}
@@ -156,7 +159,7 @@ func (w *Watcher) find(ctx context.Context, skill string, until time.Time, wante
 		return err
 	}
 	drops, err := w.Finder.Drops(ctx, f.WithSkill(skill).Within(f.From, cmp.Or(until, f.To)), maxDrops)
-	drops = slices.DeleteFunc(drops, func(c api.Change) bool { return !wanted(c.Skill) })
+	drops = slices.DeleteFunc(drops, func(c api.Change) bool { return !wanted(c.Skill) || c.At.Before(f.From) })
 	if err != nil || len(drops) == 0 {
 		return err
 	}

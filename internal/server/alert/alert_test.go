@@ -96,7 +96,7 @@ func (r *rig) look(status int) ([]string, error) {
 	r.mu.Lock()
 	r.status, r.texts = status, nil
 	r.mu.Unlock()
-	watcher := alert.Watcher{Finder: r, Store: r.store, Save: r.store.PutAlert, Webhook: webhook, Rejudging: r.concerns, Log: slog.New(slog.DiscardHandler)}
+	watcher := alert.Watcher{Finder: r, Store: r.store, Save: r.store.PutAlerts, Webhook: webhook, Rejudging: r.concerns, Log: slog.New(slog.DiscardHandler)}
 	err = watcher.Look(r.t.Context())
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net/http"
 	"net/netip"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -138,8 +137,8 @@ func (s *Server) authorize(c *fiber.Ctx) error {
 	path := strings.TrimSuffix(c.Path(), "/")
 	sendsRuns := c.Method() == http.MethodPost && (isOTLP(c) || path == api.RunsRoute.Path() || path == api.RejectionsRoute.Path())
 	switch {
-	case who.role == roleNone && isPage(c) && isRead(c) && !isProgram(c):
-		return redirectToSignIn(c, c.OriginalURL())
+	case who.role == roleNone && isPage(c) && !isProgram(c):
+		return s.askToSignIn(c)
 	case who.role == roleNone:
 		s.noteRefusal(c, tokenFault(c.Get(fiber.HeaderAuthorization)))
 		c.Set(fiber.HeaderWWWAuthenticate, "Bearer")
@@ -152,14 +151,4 @@ func (s *Server) authorize(c *fiber.Ctx) error {
 		return fiber.NewError(http.StatusForbidden, "This token can only send runs.")
 	}
 	return c.Next()
-}
-
-func redirectToSignIn(c *fiber.Ctx, next string) error {
-	target := api.SignInPage.URL(url.Values{"next": {next}})
-	if c.Get("HX-Request") != "" {
-		// A plain redirect would put the form inside a panel.
-		c.Set("HX-Redirect", target)
-		return c.SendStatus(http.StatusUnauthorized)
-	}
-	return c.Redirect(target, http.StatusSeeOther)
 }

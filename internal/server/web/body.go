@@ -16,8 +16,9 @@ import (
 
 // Limits on request bodies, after decompression.
 const (
-	maxBodyBytes     = 64 << 20
-	maxSignInBytes   = 64 << 10
+	maxBodyBytes = 64 << 20
+	// A sign-in may carry a form that was sent after its session had ended.
+	maxSignInBytes   = 1 << 20
 	maxBytesInFlight = 2 * maxBodyBytes
 	readStep         = 256 << 10
 )
@@ -50,14 +51,14 @@ func (s *share) growTo(total int) bool {
 
 func (s *share) release() { s.of.Release(s.held) }
 
-// readBody puts the request's body in memory, decompressed, where it counts against maxBytesInFlight until the request
+// readBody puts the request's body in memory for next, decompressed, where it counts against maxBytesInFlight until the request
 // is answered. Past that the answer is 429, so overload does not grow the heap.
-func (s *Server) readBody(limit int) fiber.Handler {
+func (s *Server) readBody(limit int, next fiber.Handler) fiber.Handler {
 	tooLarge := fiber.NewError(http.StatusRequestEntityTooLarge,
 		fmt.Sprintf("The body is over %s after decompression. Send it in smaller parts.", humanize.IBytes(uint64(limit))))
 	return func(c *fiber.Ctx) error {
 		if isRead(c) {
-			return c.Next()
+			return next(c)
 		}
 		length := c.Request().Header.ContentLength()
 		if length > limit {
@@ -88,7 +89,7 @@ func (s *Server) readBody(limit int) fiber.Handler {
 		}
 		c.Request().Header.Del(fiber.HeaderContentEncoding)
 		c.Request().SetBodyRaw(body.Bytes())
-		return c.Next()
+		return next(c)
 	}
 }
 

@@ -38,7 +38,8 @@ func (s *Server) readComparisons(reads *pageReads, c *views.Comparisons, f api.F
 
 // comparePeriods compares f's range with the one before it, unless q names the periods.
 func (s *Server) comparePeriods(ctx context.Context, f api.Filter, q url.Values) (api.Comparison, error) {
-	a, b, given, err := api.ParsePeriods(q, f.Location())
+	zone := f.Location()
+	a, b, given, err := api.ParsePeriods(api.InOrder(api.InOrder(q, "a_from", "a_to", zone), "b_from", "b_to", zone), zone)
 	if err != nil {
 		return api.Comparison{}, err
 	}
@@ -72,7 +73,6 @@ func (s *Server) compareVersions(ctx context.Context, f api.Filter, q url.Values
 			labels = append(labels, v.Version)
 		}
 	}
-	// Picking another skill in the filter bar keeps the parameters, which then name the last skill's versions.
 	if !given || !slices.Contains(labels, a.Version) && !slices.Contains(labels, b.Version) {
 		if len(labels) < 2 {
 			return views.TwoVersions{Labels: labels}, nil
@@ -133,10 +133,4 @@ func (s *Server) sidesJSON(c *fiber.Ctx, sides func(api.Filter, url.Values) (a, 
 		return err
 	}
 	return c.JSON(comparison)
-}
-
-func queryValues(c *fiber.Ctx) url.Values {
-	q := url.Values{}
-	c.Request().URI().QueryArgs().VisitAll(func(name, value []byte) { q.Add(string(name), string(value)) })
-	return q
 }

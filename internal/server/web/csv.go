@@ -25,5 +25,7 @@ func sendCSV(c *fiber.Ctx, name string, rows [][]string) error {
 	}
 	c.Attachment(name)
 	c.Set(fiber.HeaderContentType, "text/csv; charset=utf-8")
+	// Without a byte order mark, Excel takes the file for one in the system's code page.
+	c.Response().SetBodyString("\ufeff")
 	return csv.NewWriter(c).WriteAll(rows)
 }

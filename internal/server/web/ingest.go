@@ -167,8 +167,8 @@ func (s *Server) postReport(c *fiber.Ctx) error {
 	if err := decodeJSON(c, &sent); err != nil {
 		return err
 	}
-	mark, err := s.writer.AddMark(c.UserContext(), triage.Mark{
-		RunID: string(sent.RunID), Kind: cmp.Or(sent.Kind, triage.MarkReport), Skill: sent.Skill, Note: sent.Note, Author: visitorOf(c).name,
+	mark, err := s.addMark(c, triage.Mark{
+		RunID: string(sent.RunID), Kind: cmp.Or(sent.Kind, triage.MarkReport), Skill: sent.Skill, Note: sent.Note,
 	})
 	if err != nil {
 		return err

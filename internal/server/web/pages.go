@@ -32,6 +32,7 @@ func (s *Server) overviewPage(c *fiber.Ctx) error {
 		return err
 	}
 	d, reads := views.OverviewData{Filter: f}, s.reads(c.UserContext())
+	panel(reads, &d.Problems, s.query.Problems, f)
 	panel(reads, &d.Drops, with(s.query.Drops, changesShown), f)
 	panel(reads, &d.Findings, s.query.Findings, f)
 	panel(reads, &d.Skills, s.query.Usage, f)
@@ -54,7 +55,8 @@ func (s *Server) skillPage(c *fiber.Ctx) error {
 		return err
 	}
 	d, reads := views.SkillData{Filter: f, Releases: s.query.Releases(f.Skill)}, s.reads(c.UserContext())
-	panel(reads, &d.Changes, with(s.query.Changes, changesShown), f)
+	panel(reads, &d.Problems, s.query.Problems, f)
+	panel(reads, &d.Changes, with(s.query.NotableChanges, changesShown), f)
 	panel(reads, &d.Usage, s.query.SkillUsage, f)
 	panel(reads, &d.Distribution, s.query.Distribution, f)
 	panel(reads, &d.Rates, with(s.query.Rates, api.AutoStep), f.AnyOutcome())

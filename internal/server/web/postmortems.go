@@ -1,7 +1,9 @@
 package web
 
 import (
-	"context"
+	"cmp"
+	"crypto/rand"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -11,6 +13,8 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/api/postmortem"
+	"github.com/skilltriage/skilltriage/internal/ingest"
+	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/views"
 )
 
@@ -23,6 +27,7 @@ func (s *Server) mountPostmortems(r router) {
 	r.Post(api.PostmortemsPage, s.savePostmortem)
 	r.Get(api.PostmortemPage, s.postmortemPage)
 	r.Get(api.PostmortemMarkdown, s.postmortemMarkdown)
+	r.Post(api.EditPostmortemForm, s.correctPostmortem)
 	r.Post(api.DeletePostmortemForm, s.deletePostmortem)
 }
 
@@ -42,7 +47,14 @@ func (s *Server) newPostmortemPage(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	form := views.PostmortemForm{View: view}
+	form := views.PostmortemForm{View: view, Key: rand.Text()}
+	if view.Kind == postmortem.Problem {
+		key, err := s.query.ProblemKey(c.UserContext(), view.ProblemID)
+		if err != nil {
+			return err
+		}
+		form.Title = key.Title()
+	}
 	if view.RunID != "" {
 		form.Chosen = []string{view.RunID}
 	}
@@ -76,27 +88,24 @@ func (s *Server) savePostmortem(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	form := views.PostmortemForm{View: view, Title: c.FormValue("title"), Notes: c.FormValue("notes"), MoreRuns: c.FormValue("more_runs")}
-	for _, id := range c.Request().PostArgs().PeekMulti("run") {
-		form.Chosen = append(form.Chosen, string(id))
+	sent := formValues(c)
+	form := views.PostmortemForm{
+		View: view, Key: cmp.Or(sent.Get("key"), rand.Text()),
+		Title: sent.Get("title"), Notes: sent.Get("notes"), Chosen: sent["run"], MoreRuns: sent.Get("more_runs"),
 	}
-	p, mistake := postmortem.New(view, form.Title, form.Notes, visitorOf(c).name, s.query.Now())
-	if mistake == nil {
-		if p.Runs, form.Problem, err = s.freezeRuns(ctx, chosenRuns(form)); err != nil {
-			return err
-		}
-	} else {
+	sending := fmt.Sprintf("%q", slices.Concat([]string{form.Key, form.Title, form.Notes}, chosenRuns(form)))
+	p, mistake := postmortem.New(view, form.Title, form.Notes, visitorOf(c).name, s.query.Now(), sending)
+	if mistake != nil {
 		form.Problem = mistake.Error()
-	}
-	if form.Problem != "" {
 		return s.postmortemForm(c.Status(http.StatusBadRequest), form)
 	}
-	if err := s.freezeFigures(ctx, view, &p.Snapshot); err != nil {
-		return err
+	_, err = s.query.Postmortem(ctx, p.ID)
+	if errors.Is(err, query.ErrNotFound) {
+		err = s.freezeAndSave(ctx, p, view, chosenRuns(form))
 	}
-	stored, err := p.Encode()
-	if err == nil {
-		err = s.writer.SavePostmortem(ctx, stored)
+	if refusal, ok := errors.AsType[*fiber.Error](err); ok {
+		form.Problem = refusal.Message
+		return s.postmortemForm(c.Status(refusal.Code), form)
 	}
 	if err != nil {
 		return err
@@ -123,26 +132,10 @@ func distinct(ids []string) []string {
 	})
 }
 
-// freezeRuns returns the runs' verdicts, or else the problem with the choice.
-func (s *Server) freezeRuns(ctx context.Context, ids []string) (frozen []postmortem.FrozenRun, problem string, err error) {
-	if len(ids) > postmortem.MaxRuns {
-		return nil, fmt.Sprintf("a postmortem may have up to %d runs", postmortem.MaxRuns), nil
-	}
-	runs, err := s.query.JudgedRuns(ctx, ids)
-	if err != nil {
-		return nil, "", err
-	}
-	for _, id := range ids {
-		i := slices.IndexFunc(runs, func(r api.JudgedRun) bool { return r.Run.ID == id })
-		if i < 0 {
-			return nil, fmt.Sprintf("there is no run %.256q", id), nil
-		}
-		frozen = append(frozen, postmortem.FreezeRun(runs[i]))
-	}
-	return frozen, "", nil
-}
+func (s *Server) postmortemPage(c *fiber.Ctx) error { return s.renderPostmortem(c, nil) }
 
-func (s *Server) postmortemPage(c *fiber.Ctx) error {
+// renderPostmortem takes the correction that was just refused, if one was.
+func (s *Server) renderPostmortem(c *fiber.Ctx, refused *views.PostmortemForm) error {
 	p, err := s.query.Postmortem(c.UserContext(), c.Params("id"))
 	if err != nil {
 		return err
@@ -150,7 +143,20 @@ func (s *Server) postmortemPage(c *fiber.Ctx) error {
 	page := s.page(c, p.Title)
 	// Judging runs again changes nothing here.
 	page.Rejudging = 0
-	return render(c, views.PostmortemPage(page, p))
+	return render(c, views.PostmortemPage(page, p, *cmp.Or(refused, &views.PostmortemForm{Title: p.Title, Notes: p.Notes})))
+}
+
+func (s *Server) correctPostmortem(c *fiber.Ctx) error {
+	form := views.PostmortemForm{Title: c.FormValue("title"), Notes: c.FormValue("notes")}
+	err := s.writer.CorrectPostmortem(c.UserContext(), c.Params("id"), form.Title, form.Notes)
+	if refusal, ok := errors.AsType[*ingest.Refusal](err); ok {
+		form.Problem = refusal.Error()
+		return s.renderPostmortem(c.Status(http.StatusBadRequest), &form)
+	}
+	if err != nil {
+		return err
+	}
+	return c.Redirect(api.PostmortemPage.Path(c.Params("id")), http.StatusSeeOther)
 }
 
 func (s *Server) postmortemMarkdown(c *fiber.Ctx) error {

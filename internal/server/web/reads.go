@@ -5,7 +5,6 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
-	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/views"
 )
 
@@ -17,7 +16,7 @@ type pageReads struct {
 }
 
 func (s *Server) reads(ctx context.Context) *pageReads {
-	return &pageReads{ctx: query.Sharing(ctx), server: s}
+	return &pageReads{ctx: s.query.ForPage(ctx), server: s}
 }
 
 // question is the shape of most methods of query.Service.

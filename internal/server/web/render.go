@@ -16,7 +16,7 @@ func (s *Server) page(c *fiber.Ctx, title string) views.Page {
 	who := visitorOf(c)
 	p := views.Page{
 		Title: title, Origin: c.BaseURL(), Rejudging: s.writer.Progress().Left(), DiskFull: s.query.DiskFull(),
-		User: who.name, CanSignOut: who.hasCookie, CanWrite: who.role == roleAdmin,
+		User: who.name, CanSignOut: who.hasCookie, CanWrite: who.role == roleAdmin, Mistakes: mistakesOf(c),
 	}
 	if u, err := url.ParseRequestURI(c.OriginalURL()); err == nil {
 		p.URL = url.URL{Path: u.Path, RawPath: u.RawPath, RawQuery: u.RawQuery}

@@ -1,6 +1,10 @@
 package web
 
-import "github.com/skilltriage/skilltriage/internal/api"
+import (
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/skilltriage/skilltriage/internal/api"
+)
 
 // routes is ordered: a route is guarded by the middleware above it.
 func (s *Server) routes() {
@@ -11,18 +15,18 @@ func (s *Server) routes() {
 	app.Use(s.checkHost, refuseCrossOrigin)
 	app.Get("/static/:name", serveStatic)
 	r.Get(api.SignInPage, s.signInForm)
-	app.Post(api.SignInPage.Path(), s.readBody(maxSignInBytes), s.signIn)
+	r.Post(api.SignInPage, s.readBody(maxSignInBytes, s.signIn))
 	r.Post(api.SignOutForm, s.signOut)
 	app.Use(s.authorize)
 	r.Get(api.MetricsRoute, s.metrics.handler())
 	mountProfiles(app)
 	app.Use(s.refuseWhileRestoring, s.flushTraces)
 	s.mountBackup(r)
-	app.Use(s.readBody(maxBodyBytes))
+	app.Use(s.readBody(maxBodyBytes, (*fiber.Ctx).Next))
 
 	for _, mount := range []func(router){
 		s.mountIngest, s.mountErase, s.mountSkillWrites, s.mountOTLP, s.mountSources,
-		s.mountPages, s.mountRun, s.mountPostmortems, s.mountRules, s.mountText, s.mountVersions, s.mountAudit, s.mountTrends,
+		s.mountPages, s.mountProblems, s.mountRun, s.mountPostmortems, s.mountRules, s.mountText, s.mountVersions, s.mountAudit, s.mountTrends,
 	} {
 		mount(r)
 	}

@@ -115,7 +115,7 @@ func (s *Server) renderRules(c *fiber.Ctx, e views.RulesEditor) error {
 		return err
 	}
 	page.URL = *here
-	if e.Progress != nil {
+	if e.Progress != nil && !e.Edited() {
 		page.Rejudging = 0
 	}
 	return render(c, views.Rules(page, e), views.BacktestFragment)

@@ -12,13 +12,13 @@ import (
 
 	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/hub"
-	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/views"
 )
 
 func (s *Server) mountRun(r router) {
 	r.Get(api.RunRoute, s.runJSON)
+	r.Get(api.SessionPage, s.sessionPage)
 	r.Get(api.RunPage, s.runPage)
 	r.Get(api.CallPage, s.callPage)
 	r.Get(api.SimilarPage, s.similarPage)
@@ -33,8 +33,7 @@ func runParams(c *fiber.Ctx) (string, api.Filter, error) {
 	if err != nil {
 		return "", api.Filter{}, err
 	}
-	f, err := api.ParseFilter(url.Values{"skill": {c.Query("skill")}, "tz": {c.Query("tz")}})
-	return id, f, err
+	return id, lenientFilter(c, url.Values{"skill": {c.Query("skill")}, "tz": {c.Query("tz")}}), nil
 }
 
 func (s *Server) runView(c *fiber.Ctx) (views.RunView, error) {
@@ -46,11 +45,14 @@ func (s *Server) runView(c *fiber.Ctx) (views.RunView, error) {
 	return views.RunView{JudgedRun: r, Lead: r.Lead(f.Skill), Zone: f.Location()}, err
 }
 
-func (s *Server) runPage(c *fiber.Ctx) error {
+func (s *Server) runPage(c *fiber.Ctx) error { return s.renderRun(c, views.MarkForm{}) }
+
+func (s *Server) renderRun(c *fiber.Ctx, form views.MarkForm) error {
 	r, err := s.runView(c)
 	if err != nil {
 		return err
 	}
+	r.Form = form
 	r.FirstCall = max(c.QueryInt("first"), 0)
 	reads := s.reads(c.UserContext())
 	var f api.Filter
@@ -125,36 +127,6 @@ func (s *Server) runToCompare(c *fiber.Ctx, matches []api.Match) (api.JudgedRun,
 		return api.JudgedRun{}, nil
 	}
 	return matches[0].JudgedRun, nil
-}
-
-// markRun leads back to the verdict that the mark is about.
-func (s *Server) markRun(c *fiber.Ctx) error {
-	id, f, err := runParams(c)
-	if err != nil {
-		return err
-	}
-	mark := triage.Mark{
-		RunID: id, Kind: triage.MarkKind(c.FormValue("kind")), Skill: c.FormValue("about"), Note: c.FormValue("note"),
-		Author: visitorOf(c).name,
-	}
-	if _, err := s.writer.AddMark(c.UserContext(), mark); err != nil {
-		return err
-	}
-	if mark.Skill == "" {
-		return c.Redirect(api.VerdictURL(id, f)+"#marks", http.StatusSeeOther)
-	}
-	return c.Redirect(api.VerdictURL(id, f.WithSkill(mark.Skill)), http.StatusSeeOther)
-}
-
-func (s *Server) unmarkRun(c *fiber.Ctx) error {
-	id, f, err := runParams(c)
-	if err != nil {
-		return err
-	}
-	if err := s.writer.RemoveMark(c.UserContext(), id, c.FormValue("mark")); err != nil {
-		return err
-	}
-	return c.Redirect(api.VerdictURL(id, f), http.StatusSeeOther)
 }
 
 func (s *Server) deleteRunForm(c *fiber.Ctx) error {

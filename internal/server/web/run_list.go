@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"errors"
 	"strconv"
 
 	"github.com/gofiber/fiber/v2"
@@ -9,6 +10,7 @@ import (
 	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/cause"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
+	"github.com/skilltriage/skilltriage/internal/query"
 	"github.com/skilltriage/skilltriage/internal/views"
 )
 
@@ -28,12 +30,26 @@ func (s *Server) runsPage(c *fiber.Ctx) error {
 	need(reads, &d.List, func(ctx context.Context, f api.Filter) (api.RunList, error) {
 		return s.query.Runs(ctx, f, cursor, runsPerPage)
 	}, f)
-	panel(reads, &d.Count, s.query.CountRuns, f)
+	if f.Search == "" {
+		panel(reads, &d.Count, s.query.CountRuns, f)
+	} else {
+		// A search stops at a page, and to count its runs would read the whole range.
+		need(reads, &d.Named, s.runNamed, f)
+	}
 	reads.choices(&d.Choices, f)
 	if err := reads.Wait(); err != nil {
 		return err
 	}
 	return render(c, views.Runs(s.page(c, "Runs"), d))
+}
+
+// runNamed returns the run whose id is the text of f's search, whatever else f asks, or nil.
+func (s *Server) runNamed(ctx context.Context, f api.Filter) (*api.JudgedRun, error) {
+	r, err := s.query.Run(ctx, f.Search)
+	if errors.Is(err, query.ErrNotFound) {
+		return nil, nil
+	}
+	return &r, err
 }
 
 func (s *Server) listRuns(c *fiber.Ctx) error {
