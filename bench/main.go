@@ -16,6 +16,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/demo"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse/engine"
 )
@@ -66,6 +67,8 @@ type bench struct {
 	data    dataset
 	base    baselines
 	server  *server
+	// lastRun is sent again before each view of a page.
+	lastRun run.Record
 	// agedRuns were stored for the sweep to remove, besides the year's.
 	agedRuns int
 	// copies counts the times that the runs were sent again under other ids.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"html"
@@ -21,7 +22,9 @@ const (
 	wholeYear       = "range=365d"
 	attributeFilter = "attr.model=gpt-4o"
 	skillPage       = "/skills/" + demo.MainSkill
-	tries           = 5
+	// withoutLatePanels is for the benchmark itself. A page ignores it.
+	withoutLatePanels = "alone=true"
+	tries             = 5
 )
 
 // page is one row's addresses, which are asked for in turn.
@@ -48,6 +51,7 @@ func mainPages() (pages []page) {
 	}{
 		{"Overview", "/", atLeast(40).orWhenSmaller(2)},
 		{"Skill page", skillPage, atLeast(40).orWhenSmaller(2)},
+		{"Problems", "/problems", atLeast(40)},
 	} {
 		for _, view := range views {
 			pages = append(pages,
@@ -63,6 +67,7 @@ var otherPages = []page{
 	{name: "Text search that finds nothing", paths: address("/runs", "q=zeppelin")},
 	{name: "Run list, a year", paths: address("/runs", wholeYear)},
 	{name: "Run list, a year, attribute filter", paths: address("/runs", wholeYear, attributeFilter)},
+	{name: "Skill page, default view, without the panel that it loads later", paths: address(skillPage, withoutLatePanels)},
 	{name: "A skill's text", paths: address(skillPage + "/text")},
 	{name: "Compare, a year", paths: address("/compare", wholeYear, "skill="+demo.MainSkill, "bucket=loaded_disregarded")},
 	{name: "Versions, a year", paths: address(skillPage+"/versions", wholeYear)},
@@ -75,7 +80,7 @@ func (b *bench) runPage(ctx context.Context) (page, error) {
 			ID string `json:"run_id"`
 		}
 	}
-	route := fmt.Sprintf("%s?skill=%s&bucket=loaded_disregarded&limit=%d", api.RunsRoute.Path(), demo.MainSkill, tries)
+	route := fmt.Sprintf("%s?skill=%s&bucket=loaded_disregarded&limit=%d", api.RunsRoute.Path(), demo.MainSkill, 1+tries)
 	if err := b.server.api.Call(ctx, http.MethodGet, route, nil, &failed); err != nil {
 		return page{}, err
 	}
@@ -101,6 +106,9 @@ func (s *server) open(ctx context.Context, path string, header http.Header) erro
 	if strings.Contains(text, "This took too long") || strings.Contains(text, "could not be loaded") {
 		return fmt.Errorf("a panel of %s failed", path)
 	}
+	if strings.HasSuffix(path, withoutLatePanels) {
+		return nil
+	}
 	var panels errgroup.Group
 	for _, match := range latePanel.FindAllStringSubmatch(text, -1) {
 		panels.Go(func() error {
@@ -110,8 +118,26 @@ func (s *server) open(ctx context.Context, path string, header http.Header) erro
 	return panels.Wait()
 }
 
-func (b *bench) timePage(ctx context.Context, paths []string) (time.Duration, error) {
-	return medianOf(tries, func(try int) error { return b.server.open(ctx, paths[try%len(paths)], nil) })
+// pageTimes is how long a page took when it was first opened, and as a rule after that.
+type pageTimes struct{ first, usual time.Duration }
+
+func (t pageTimes) String() string { return duration(t.usual) + ", at first " + duration(t.first) }
+
+// timePage has a run of the last day arrive before each view, since the server keeps the counts of days that have not changed.
+func (b *bench) timePage(ctx context.Context, paths []string) (pageTimes, error) {
+	var times []time.Duration
+	for try := range 1 + tries {
+		b.lastRun.Response = new(rand.Text())
+		if err := demo.PostRuns(ctx, b.server.api, b.lastRun.AppendJSON(nil)); err != nil {
+			return pageTimes{}, err
+		}
+		took, err := timed(func() error { return b.server.open(ctx, paths[try%len(paths)], nil) })
+		if err != nil {
+			return pageTimes{}, err
+		}
+		times = append(times, took)
+	}
+	return pageTimes{times[0], median(times[1:])}, nil
 }
 
 func (b *bench) pages(ctx context.Context) error {
@@ -119,12 +145,14 @@ func (b *bench) pages(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	lastDay := b.year.Day(demo.YearDays - 1)
+	b.lastRun = lastDay[len(lastDay)-1]
 	for _, p := range slices.Concat(mainPages(), otherPages, []page{runPage}) {
 		took, err := b.timePage(ctx, p.paths)
 		if err != nil {
 			return err
 		}
-		b.table.add(p.name, duration(took), "Bucket SQL on raw calls: "+duration(b.base.buckets), b.base.buckets.Seconds()/took.Seconds(), p.goal)
+		b.table.add(p.name, took.String(), "Bucket SQL on raw calls: "+duration(b.base.buckets), b.base.buckets.Seconds()/took.usual.Seconds(), p.goal)
 	}
 	return b.zones(ctx)
 }
@@ -141,7 +169,7 @@ func (b *bench) zones(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			b.table.add("Overview, "+view.name+", "+zone, duration(took), "In UTC: "+duration(utc), utc.Seconds()/took.Seconds(), atLeast(0.5))
+			b.table.add("Overview, "+view.name+", "+zone, took.String(), "In UTC: "+utc.String(), utc.usual.Seconds()/took.usual.Seconds(), atLeast(0.5))
 		}
 	}
 	return nil

@@ -29,19 +29,22 @@ func TestEveryPagePassesAxeAndFitsAPhone(t *testing.T) {
 		return "/runs/" + list.Runs[0].ID
 	}
 	saved := s.Do(http.MethodPost, "/postmortems", url.Values{"view": {skill}, "title": {"The hotfix"}, "run": {"r-8814f2"}})
+	s.PutRules("team/ship", "rules: [{id: check, require: {command: make check}, before: {command: ship}}]")
+	threeTurns(s)
 	var pages []string
 	for _, path := range []string{
 		"/", skill, skill + "/rules", skill + "/versions", skill + "/diff", "/runs?bucket=failed",
 		"/skills/ui-components/text?line=run-npm-lint&show=uses", firstRun("skill=ui-components&bucket=ran_and_failed"),
 		"/runs/r-8814f2", "/runs/r-8814f2/similar", firstRun("bucket=loaded_stale"), firstRun("bucket=never_loaded"), firstRun("mismatch=true"),
 		"/rates?skill=deploy-release", "/changes", "/compare?skill=deploy-release", "/audit", "/audit/versions/4102", "/sources",
+		"/problems", "/problems?state=regressed", "/problems/df28d934e3ad", "/problems/b010d8abbbc9", "/sessions/s%2F1", "/runs?source=eval&q=r-8814f2",
 		"/postmortems", "/postmortems/new?view=/", saved.Header.Get("Location"),
 	} {
 		s.Get(path)
 		pages = append(pages, s.URL+path)
 	}
 	empty, locked := apptest.New(t), apptest.New(t, func(c *app.Config) { c.Access.Token = "a-token-for-the-test" })
-	pages = append(pages, s.URL+"/runs/no-such-run", empty.URL, locked.URL)
+	pages = append(pages, s.URL+"/runs/no-such-run", s.URL+"/runs?tz=nowhere", empty.URL, locked.URL)
 
 	tab := browser.Open(t, s.URL)
 	browsertest.Eval[bool](tab, `!!document.querySelector('main').appendChild(document.createElement('button'))`)
@@ -83,7 +86,7 @@ func TestFromAFilterToANoteByKeyboard(t *testing.T) {
 
 func TestAWideTableShadesTheEdgeWithMoreBehindIt(t *testing.T) {
 	tab := browser.Open(t, demotest.New(t).URL)
-	const table = `document.querySelector('.scroll:has(table)')`
+	const table = `document.querySelector('#skills .scroll')`
 	// shaded compares the pixels at each edge of the table's head with the panel's colour.
 	shaded := func() (edges [2]bool) {
 		path := filepath.Join(t.TempDir(), "page.png")

@@ -67,7 +67,6 @@ document.addEventListener("htmx:finally:request", (event) => {
   if (event.detail.ctx.target !== document.body || event.detail.ctx.status !== "swapped") return;
   const place = document.getElementById(focusAfterSwap);
   if (document.activeElement === document.body) (place?.matches("details") ? place.firstElementChild : place)?.focus();
-  restoreForms();
 });
 
 // A request that gets no page back leaves old results on show, so the page says so until one succeeds.
@@ -108,6 +107,8 @@ function restoreForms() {
   }
 }
 
+// By then htmx is listening, so a restored draft gets its backtest.
+document.addEventListener("htmx:after:process", restoreForms);
 document.addEventListener("input", (event) => {
   const form = event.target.closest("form[data-keep]");
   if (form) keep(form);
@@ -129,7 +130,4 @@ function findCall() {
 }
 
 addEventListener("hashchange", findCall);
-addEventListener("load", () => {
-  findCall();
-  restoreForms();
-});
+addEventListener("load", findCall);

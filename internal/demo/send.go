@@ -2,14 +2,18 @@ package demo
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/cli/client"
+	"github.com/skilltriage/skilltriage/internal/core/cause"
+	"github.com/skilltriage/skilltriage/internal/core/problem"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 )
 
 // Send gives a server the team's skills, labels and runs through its API, and waits until all of it shows in the verdicts.
@@ -30,7 +34,37 @@ func (t *Team) Send(ctx context.Context, server *client.Client) error {
 	if err := server.Call(ctx, http.MethodPost, api.ReportsRoute.Path(), report, nil); err != nil {
 		return fmt.Errorf("report the incident: %w", err)
 	}
-	return t.Settle(ctx, server)
+	if err := t.Settle(ctx, server); err != nil {
+		return err
+	}
+	return t.triage(ctx, server)
+}
+
+// triage says what the team has done about some of its problems. Whether a fix holds is left to the runs.
+func (t *Team) triage(ctx context.Context, server *client.Client) error {
+	latest := func(name string) string {
+		versions := t.byName[name].versions
+		return versions[len(versions)-1].label
+	}
+	for key, edit := range map[problem.Key]problem.Edit{
+		{Skill: MainSkill, Bucket: triage.Disregarded, Cause: cause.Skipped, Rule: "preflight-before-release"}: {
+			State: problem.Resolved, Version: latest(MainSkill), Owner: new("release team"), Note: new("Added worked examples, so that the steps are easier to follow."),
+		},
+		{Skill: "ui-components", Bucket: triage.RanAndFailed, Cause: cause.CouldNotStart, Rule: "start-snapshot-sh"}: {
+			State: problem.Resolved, Version: latest("ui-components"), Owner: new("web team"), Note: new("The script was committed without its executable bit."),
+		},
+		{Skill: MainSkill, Bucket: triage.NeverLoaded, Cause: cause.NotCandidate}: {
+			State: problem.Ignored, Note: new("The shortlist is the runtime's. It is to be replaced next quarter."),
+		},
+		{Skill: MainSkill, Bucket: triage.NeverLoaded, Cause: cause.Outranked, Rival: rivalSkill}: {Owner: new("release team")},
+	} {
+		err := server.Call(ctx, http.MethodPost, api.ProblemRoute.Path(key.ID()), edit, nil)
+		// A small team may have had no such failure.
+		if refusal, ok := errors.AsType[*client.Error](err); err != nil && (!ok || refusal.Status != http.StatusNotFound) {
+			return fmt.Errorf("triage %s: %w", key.Title(), err)
+		}
+	}
+	return nil
 }
 
 // SendSkills sends every skill's rules, and the versions of those that do not come from the registry.

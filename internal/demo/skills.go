@@ -53,7 +53,9 @@ type habit struct {
 	Read, Command string
 	Chance, Fails float64
 	Exit          int
-	Output        string
+	// Mended is how many days ago the edit was made after which the command no longer fails, or 0.
+	Mended int
+	Output string
 }
 
 // edit makes a version out of the one before it.

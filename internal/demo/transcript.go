@@ -1,6 +1,10 @@
 package demo
 
-import "github.com/skilltriage/skilltriage/internal/core/run"
+import (
+	"time"
+
+	"github.com/skilltriage/skilltriage/internal/core/run"
+)
 
 // transcript is a run's tool calls as they are being written.
 type transcript struct {
@@ -82,7 +86,7 @@ func (t *transcript) perform(p plan) {
 		t.add(run.Call{Name: t.runtime.edit, Path: t.say(s.Edits)}, 30)
 	}
 	if p.routing == loads {
-		t.indulge(s.Habits)
+		t.indulge(s.Habits, p.at)
 	}
 	if s.Check != "" {
 		t.check(s, p.conduct)
@@ -93,13 +97,13 @@ func (t *transcript) perform(p plan) {
 	t.look(t.length)
 }
 
-func (t *transcript) indulge(habits []habit) {
+func (t *transcript) indulge(habits []habit, at time.Time) {
 	for _, h := range habits {
 		switch {
 		case !t.chance(h.Chance):
 		case h.Read != "":
 			t.add(run.Call{Name: t.runtime.read, Path: h.Read}, 12)
-		case t.chance(h.Fails):
+		case t.chance(h.Fails) && (h.Mended == 0 || at.Before(t.edited(h.Mended))):
 			t.shell(h.Command, h.Exit, h.Output, 900)
 		default:
 			t.shell(h.Command, 0, "", 9000)

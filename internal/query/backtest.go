@@ -104,7 +104,8 @@ func (s *Service) addPossible(ctx context.Context, runs []datedRun, f api.Filter
 	triggers := append(draft.Triggers(), s.store.DerivedTriggers(f.Skill)...)
 	sc.params["names"], sc.params["searched"] = s.store.Catalog().Related(f.Skill), searched
 	latest := `SELECT thread` + sc.from() + `AND n > 0 ORDER BY ts DESC, run_id DESC LIMIT {searched:UInt32}`
-	sc.conditions = append(sc.conditions, `(thread GLOBAL IN (SELECT thread FROM runs WHERE hasAny(skills, {names:Array(String)}))
+	inRange := `SELECT thread` + sc.from()
+	sc.conditions = append(sc.conditions, `(thread GLOBAL IN (SELECT thread FROM runs PREWHERE thread GLOBAL IN (`+inRange+`) WHERE hasAny(skills, {names:Array(String)}))
 		OR run_id GLOBAL IN (SELECT run_id FROM runs PREWHERE thread GLOBAL IN (`+latest+`) WHERE `+store.MayHoldAction(triggers, sc.params)+`))`)
 	more, err := s.latestOf(ctx, sc, backtestLooks*wanted+1, 0)
 	if err != nil || triggers == nil {

@@ -9,7 +9,7 @@ habits:
   - {read: .claude/skills/ui-components/references/tokens.md, chance: 0.9}
   - {read: .claude/skills/ui-components/references/accessibility.md, chance: 0.3}
   - {command: "npm run typecheck", chance: 0.7, fails: 0.55, exit: 2, output: "web/src/{component}.tsx({dd},{d}): error TS2322: Type 'string' is not assignable to type 'Size'."}
-  - {command: ".claude/skills/ui-components/scripts/snapshot.sh {component}", chance: 0.4, fails: 0.3, exit: 126, output: "bash: .claude/skills/ui-components/scripts/snapshot.sh: Permission denied"}
+  - {command: ".claude/skills/ui-components/scripts/snapshot.sh {component}", chance: 0.4, fails: 0.3, mended: 14, exit: 126, output: "bash: .claude/skills/ui-components/scripts/snapshot.sh: Permission denied"}
   - {command: "npm run storybook:build", chance: 0.15}
 check: npm run lint
 passed: ""
@@ -53,3 +53,4 @@ body: |
   | `npm run storybook:build` | Builds the catalogue |
 history:
   - {days_ago: 120}
+  - {days_ago: 14, replace: "at three widths", with: "at three widths. It is executable from this version on"}

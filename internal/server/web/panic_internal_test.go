@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/gofiber/fiber/v2"
+	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
@@ -20,12 +21,12 @@ import (
 func TestPanicFailsOnlyItsPanelOrRequest(t *testing.T) {
 	var log strings.Builder
 	// With no writer, the error page panics too.
-	s := &Server{log: slog.New(slog.NewTextHandler(&log, nil)), metrics: newMetrics(nil)}
+	s := &Server{log: slog.New(slog.NewTextHandler(&log, nil)), metrics: newMetrics(prometheus.NewRegistry())}
 	app := fiber.New()
 	app.Use(s.observe)
 	app.Get("/panel", func(c *fiber.Ctx) error {
 		var broken, sound views.Fetched[string]
-		p := s.reads(c.UserContext())
+		p := &pageReads{ctx: c.UserContext(), server: s}
 		panel(p, &broken, func(context.Context, api.Filter) (string, error) { panic("in a panel") }, api.Filter{})
 		panel(p, &sound, func(context.Context, api.Filter) (string, error) { return "sound", nil }, api.Filter{})
 		if err := p.Wait(); err != nil {
@@ -35,7 +36,7 @@ func TestPanicFailsOnlyItsPanelOrRequest(t *testing.T) {
 		return c.JSON([]any{panicked, sound.Value})
 	})
 	app.Get("/read", func(c *fiber.Ctx) error {
-		p := s.reads(c.UserContext())
+		p := &pageReads{ctx: c.UserContext(), server: s}
 		need(p, new(string), func(context.Context, api.Filter) (string, error) { panic("in a read") }, api.Filter{})
 		return p.Wait()
 	})

@@ -33,7 +33,7 @@ func TestBacktestChangesNothingAndSavingDoesAsItSaid(t *testing.T) {
 	form := url.Values{"draft": {strings.ReplaceAll(preflightRules, "\n", "\r\n")}, "base": {"0"}}
 
 	part := s.Do(http.MethodPost, editorPath+"/backtest", form, "HX-Request-Type", "partial")
-	wantEditor(t, part, http.StatusOK, "3 of 3 verdicts would change", `href="/runs/unloaded"`)
+	wantEditor(t, part, http.StatusOK, "3 of 3 verdicts would change", `href="/runs/unloaded?skill=`)
 	wantEditor(t, s.Do(http.MethodGet, part.Header.Get("HX-Replace-Url"), nil), http.StatusOK, "3 of 3 verdicts would change", "<textarea")
 	wantEditor(t, s.Do(http.MethodGet, editorPath+"?reported=true&"+form.Encode(), nil), http.StatusOK, "No run in this range")
 	wantStored(t, s, 3, "obeys ship unchecked", "skips ship unchecked")

@@ -105,9 +105,9 @@ func TestExportHasNoFormula(t *testing.T) {
 	}
 	request, link := `'@SUM(A1);'-2 "x"`, s.URL+"/runs/=1+1"
 	want := [][]string{
-		{"run_id", "ts", "source", "skill", "version", "bucket", "cause", "rival", "rule", "stale", "reported", "request", "url"},
-		{"'=1+1", "2024-06-01T10:00:00Z", "production", "'+skill", "'-1", "unchecked", "", "", "", "", "false", request, link},
-		{"'=1+1", "2024-06-01T10:00:00Z", "production", "plain", "", "unchecked", "", "", "", "", "false", request, link},
+		{"\ufeffrun_id", "ts", "source", "skill", "version", "bucket", "cause", "rival", "rule", "stale", "reported", "request", "url"},
+		{"'=1+1", "2024-06-01T10:00:00Z", "production", "'+skill", "'-1", "unchecked", "", "", "", "", "false", request, link + "?skill=%2Bskill"},
+		{"'=1+1", "2024-06-01T10:00:00Z", "production", "plain", "", "unchecked", "", "", "", "", "false", request, link + "?skill=plain"},
 		{"a\t'=b", "2024-06-01T09:59:59Z", "production", "", "", "", "", "", "", "", "", "", s.URL + "/runs/a%09=b"},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

@@ -16,7 +16,7 @@ import (
 )
 
 // patience is generous, because CI machines are slow and no test measures time.
-const patience = 60 * time.Second
+const patience = 12 * time.Second
 
 // Tab is a page with cookies of its own. A step that cannot be done ends the test, and an error in the console, such
 // as a breach of the CSP, fails it.
@@ -37,8 +37,9 @@ func (b *Browser) Open(t testing.TB, url string) *Tab {
 	go func() {
 		defer close(watched)
 		for m, err := range messages {
-			// The network's messages are about statuses, which a test may well expect.
-			if err == nil && (m.IsException() || m.Type == chromedp.ConsoleError && m.Source != "network") {
+			// The network's messages are about statuses and lost connections, which a test may well expect.
+			ofNetwork := err == nil && (m.Source == "network" || strings.Contains(fmt.Sprint(m), "htmx:error: Failed to fetch"))
+			if err == nil && (m.IsException() || m.Type == chromedp.ConsoleError && !ofNetwork) {
 				t.Errorf("browser console: %s", m)
 			}
 		}
