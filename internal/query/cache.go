@@ -107,19 +107,28 @@ type holds func(read rollup.Revision, from, to time.Time) bool
 
 // remember returns what read gives, or gave if no write has reached f's range since. No caller may change it.
 // The question must name all but f that the answer depends on.
-func remember[T any](ctx context.Context, s *Service, f api.Filter, question string, read func() (T, error)) (answer T, err error) {
+func remember[T any](ctx context.Context, s *Service, f api.Filter, question string, read func() (T, error)) (T, error) {
+	return rememberWhile(ctx, s, f, question, struct{}{}, read)
+}
+
+// rememberWhile is remember for an answer that also holds only while something else stays the same.
+func rememberWhile[T any, S comparable](ctx context.Context, s *Service, f api.Filter, question string, same S, read func() (T, error)) (answer T, err error) {
 	type kept struct {
 		answer *T
 		read   rollup.Revision
+		same   S
 	}
-	err = withEntry(ctx, s, f.Between(f.From, f.To), question, func(_ *entry, k *kept, holds holds) error {
-		if k.answer == nil || !holds(k.read, f.From, f.To) {
+	err = withEntry(ctx, s, f.Between(f.From, f.To), question, func(e *entry, k *kept, holds holds) error {
+		if k.answer == nil || k.same != same || !holds(k.read, f.From, f.To) {
 			revision := s.store.Revision()
 			fresh, err := read()
 			if err != nil {
 				return err
 			}
-			*k = kept{&fresh, revision}
+			*k = kept{&fresh, revision, same}
+			if sized, ok := any(fresh).(interface{ size() int64 }); ok {
+				e.counts.Store(sized.size())
+			}
 		}
 		answer = *k.answer
 		return nil

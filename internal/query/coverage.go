@@ -5,9 +5,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/coverage"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 )
 
 // SkillText returns the text of f's skill with its instructions: that of f's version if it names one, or else the current one,
@@ -37,8 +39,26 @@ func (s *Service) SkillText(ctx context.Context, f api.Filter) (coverage.Text, e
 }
 
 // Coverage judges every line of the text in f's latest runs, also the lines that judge nothing.
+// No caller may change the result.
 func (s *Service) Coverage(ctx context.Context, f api.Filter) (api.Coverage, error) {
-	catalog := s.store.Catalog()
+	// A later turn can settle an earlier one's lines, so a write to any day ends the answer. So does text that expires.
+	same := struct {
+		catalog *triage.Catalog
+		cutoff  time.Time
+	}{s.Catalog(), s.TextCutoff().Truncate(time.Minute)}
+	kept, err := rememberWhile(ctx, s, f.Between(time.Time{}, time.Time{}), fmt.Sprint("coverage from ", f.From, " to ", f.To), same, func() (keptCoverage, error) {
+		report, err := s.judgeLines(ctx, f, same.catalog)
+		return keptCoverage{report}, err
+	})
+	return kept.Coverage, err
+}
+
+type keptCoverage struct{ api.Coverage }
+
+// size is in counts, of which a run's entry under a line takes the room of about 20.
+func (c keptCoverage) size() int64 { return int64(20 * c.Runs * (1 + len(c.Lines))) }
+
+func (s *Service) judgeLines(ctx context.Context, f api.Filter, catalog *triage.Catalog) (api.Coverage, error) {
 	runs, cut, err := s.runsToTry(ctx, f, s.Copy(f).Rules, api.BacktestRuns)
 	if err != nil {
 		return api.Coverage{}, fmt.Errorf("find the runs of %q: %w", f.Skill, err)

@@ -3,10 +3,12 @@ package query
 import (
 	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/problem"
+	"github.com/skilltriage/skilltriage/internal/core/rule"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
@@ -86,7 +88,7 @@ func quoteAtFault(v *triage.Verdict) string {
 	o := v.Outcome()
 	switch {
 	case v.Bucket != triage.NeverLoaded && o != nil && len(o.Of.Quotes) > 0:
-		return o.Of.Quotes[0]
+		return wholeLines(cmp.Or(v.Current, v.Had), o.Of)
 	case v.Bucket != triage.NeverLoaded:
 		return ""
 	case v.Candidate != nil && v.Candidate.Description != "":
@@ -95,4 +97,17 @@ func quoteAtFault(v *triage.Verdict) string {
 		return skill.ReadFrontmatter(v.Current.Body).Description
 	}
 	return v.NeedQuote
+}
+
+// wholeLines returns the lines of a version that a rule quotes, since a quote may be only a few of their words.
+func wholeLines(v *skill.Version, r *rule.Rule) string {
+	if v == nil || r.Derived {
+		return r.Quotes[0]
+	}
+	found, lines := skill.FindQuotes(v.Body, r.Quotes), strings.Split(v.Body, "\n")
+	if len(found) == 0 {
+		return r.Quotes[0]
+	}
+	text := strings.Join(lines[found[0].First-1:min(found[0].Last, len(lines))], " ")
+	return strings.TrimPrefix(strings.Join(strings.Fields(text), " "), "- ")
 }

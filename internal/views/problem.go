@@ -214,3 +214,11 @@ func quoteTitle(p api.Problem) string {
 func suspectSentence(t api.TraitShare) string {
 	return fmt.Sprintf("is in %s of the failures, and in %s of the runs that went right", format.Rate(t.InGroup), format.Rate(t.InFollowed))
 }
+
+func problemsNote(open []api.Problem) string {
+	note := "By the runs that they affect."
+	if n := len(ProblemsData{Problems: open}.in(problem.Regressed)); n > 0 {
+		note += " " + format.CountOf(n, "problem") + " came back after a fix."
+	}
+	return note
+}

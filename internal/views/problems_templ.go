@@ -229,7 +229,7 @@ func problemsPanel(f api.Filter, all Fetched[[]api.Problem]) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = Panel(Box{ID: "problems", Title: "Problems", Note: "By the runs that they affect", More: Link{"All " + format.Count(len(open)) + " that need work", api.ProblemsURL(f)}, Flush: true, Err: all.Err}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Panel(Box{ID: "problems", Title: "Problems", Note: problemsNote(open), More: Link{"All " + format.Count(len(open)) + " that need work", api.ProblemsURL(f)}, Flush: true, Err: all.Err}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
