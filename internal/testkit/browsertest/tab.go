@@ -16,7 +16,7 @@ import (
 )
 
 // patience is generous, because CI machines are slow and no test measures time.
-const patience = 12 * time.Second
+const patience = 60 * time.Second
 
 // Tab is a page with cookies of its own. A step that cannot be done ends the test, and an error in the console, such
 // as a breach of the CSP, fails it.
