@@ -34,7 +34,8 @@ func installFolder(d driver, release string) (string, error) {
 func install(ctx context.Context, d driver, wanted string) (release string, err error) {
 	release = wanted
 	if wanted == "latest" {
-		if release, err = output(exec.CommandContext(ctx, "npm", "view", d.npm, "version")); err != nil {
+		release, err = output(exec.CommandContext(ctx, "npm", "view", d.npm, "version"))
+		if err != nil {
 			return "", err
 		}
 		release = strings.TrimSpace(release)

@@ -40,7 +40,8 @@ func (p *session) start(ctx context.Context, t turn, args []string) error {
 	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = screen, screen, &syscall.SysProcAttr{Setpgid: true}
 	var keyboard io.Writer
 	if interactive {
-		if keyboard, err = cmd.StdinPipe(); err != nil {
+		keyboard, err = cmd.StdinPipe()
+		if err != nil {
 			return err
 		}
 	}

@@ -40,7 +40,8 @@ func (cmd *demoCmd) Run(ctx context.Context, std streams) error {
 	// Real spans must not end up in data that is thrown away.
 	config.GRPCListen = ""
 	config.Registry.URLs = []string{team.RegistryURL()}
-	if config.Data, err = os.MkdirTemp("", "skilltriage-demo-"); err != nil {
+	config.Data, err = os.MkdirTemp("", "skilltriage-demo-")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(config.Data)

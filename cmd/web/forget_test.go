@@ -218,7 +218,8 @@ func TestABackupHoldsNoExpiredText(t *testing.T) {
 	wantText := func(kinds int, when string) {
 		t.Helper()
 		found := text.FindAllString(unpackedBackup(t, s)+s.Get("/api/v1/sources"), -1)
-		if slices.Sort(found); len(slices.Compact(found)) != kinds {
+		slices.Sort(found)
+		if len(slices.Compact(found)) != kinds {
 			t.Errorf("%s, there is %s", when, found)
 		}
 	}

@@ -39,7 +39,8 @@ func (c *importCmd) Run(ctx context.Context, std streams) (err error) {
 	}
 	im := &importer.Importer{Print: std.out, Stdin: std.in, Request: c.Request, Source: c.Source, Project: strings.TrimSpace(c.Project), Replace: c.Replace}
 	if !c.Print {
-		if im.Client, err = c.client(); err != nil {
+		im.Client, err = c.client()
+		if err != nil {
 			return err
 		}
 	}

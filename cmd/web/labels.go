@@ -73,7 +73,8 @@ func printLabels(out io.Writer, set []labels.Label) error {
 func summarizeLabels(out io.Writer, set []labels.Label) {
 	all, wanted := map[string]int{}, map[string]int{}
 	for _, label := range set {
-		if all[label.Skill]++; label.Wanted {
+		all[label.Skill]++
+		if label.Wanted {
 			wanted[label.Skill]++
 		}
 	}

@@ -54,7 +54,8 @@ func (cmd *localCmd) Run(ctx context.Context, std streams) error {
 	if isTerminal(std.err) {
 		config.Terminal = std.err
 	}
-	if config.Server, err = client.New(server.URL, cmd.Token); err == nil {
+	config.Server, err = client.New(server.URL, cmd.Token)
+	if err == nil {
 		err = local.Run(ctx, config)
 	}
 	return errors.Join(err, server.Close())
@@ -74,7 +75,8 @@ func (cmd *localCmd) start(ctx context.Context, data string, std streams) (*app.
 	// The address was good enough to be found taken.
 	host, _, _ := net.SplitHostPort(cmd.Listen)
 	config.Listen = net.JoinHostPort(host, "0")
-	if server, err = app.Start(ctx, config, log, std.err); err == nil {
+	server, err = app.Start(ctx, config, log, std.err)
+	if err == nil {
 		fmt.Fprintf(std.err, "%s is taken, so another port is used.\n", cmd.Listen)
 	}
 	return server, err

@@ -82,7 +82,8 @@ func (m machine) files() map[string]string {
 			return fs.SkipDir
 		}
 		info, err := entry.Info()
-		if files[path] = "folder"; err == nil && !entry.IsDir() {
+		files[path] = "folder"
+		if err == nil && !entry.IsDir() {
 			files[path] = fmt.Sprint(info.Mode(), info.Size(), info.ModTime())
 		}
 		return err
@@ -128,7 +129,8 @@ func (r *running) await(text string) {
 	r.t.Helper()
 	defer time.AfterFunc(3*time.Minute, func() { _ = r.cmd.Process.Signal(syscall.SIGTERM) }).Stop()
 	for r.lines.Scan() {
-		if r.said += r.lines.Text() + "\n"; strings.Contains(r.lines.Text(), text) {
+		r.said += r.lines.Text() + "\n"
+		if strings.Contains(r.lines.Text(), text) {
 			return
 		}
 	}

@@ -95,7 +95,8 @@ func TestRulesTestSavesNothing(t *testing.T) {
 			}
 		}
 	}
-	if s.Settle(); s.Get("/api/v1/buckets") != before {
+	s.Settle()
+	if s.Get("/api/v1/buckets") != before {
 		t.Error("the verdicts changed")
 	}
 }

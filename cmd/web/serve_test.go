@@ -30,7 +30,8 @@ func sendUntilRefused(p *process, next *atomic.Int64, interrupt func()) (acknowl
 					return
 				}
 				mu.Lock()
-				if acknowledged = append(acknowledged, batch); len(acknowledged) == 10 {
+				acknowledged = append(acknowledged, batch)
+				if len(acknowledged) == 10 {
 					close(busy)
 				}
 				mu.Unlock()

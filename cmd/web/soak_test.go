@@ -121,7 +121,8 @@ func (s *soak) killInWrites(person int, work, victim string) {
 		requests.Go(func() {
 			for status := http.StatusOK; status == http.StatusOK; {
 				batch := int(s.batches.Add(1) - 1)
-				if status, _, _ = p.call(http.MethodPost, "/api/v1/runs", soakBatch(person, batch)); status == http.StatusOK {
+				status, _, _ = p.call(http.MethodPost, "/api/v1/runs", soakBatch(person, batch))
+				if status == http.StatusOK {
 					mu.Lock()
 					acknowledged = append(acknowledged, batch)
 					mu.Unlock()

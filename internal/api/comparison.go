@@ -73,7 +73,8 @@ func ParseVersions(q url.Values) (a, b Side, given bool, err error) {
 // ParsePeriods reads a_from, a_to, b_from and b_to, of which any may be left open. It reports false if none is given.
 // A mistake is a *ParamError.
 func ParsePeriods(q url.Values, zone *time.Location) (a, b Side, given bool, err error) {
-	if a, err = parsePeriod(q, "a_from", "a_to", zone); err != nil {
+	a, err = parsePeriod(q, "a_from", "a_to", zone)
+	if err != nil {
 		return a, b, true, err
 	}
 	b, err = parsePeriod(q, "b_from", "b_to", zone)
@@ -87,7 +88,8 @@ func parsePeriod(q url.Values, from, to string, zone *time.Location) (Side, erro
 			continue
 		}
 		var err error
-		if bounds[i], err = parseBound(q.Get(name), zone); err != nil {
+		bounds[i], err = parseBound(q.Get(name), zone)
+		if err != nil {
 			return Side{}, &ParamError{name, fmt.Errorf("%.64q: %w", q.Get(name), err)}
 		}
 	}

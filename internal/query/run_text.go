@@ -18,7 +18,8 @@ func (s *Service) Texts(ctx context.Context, r api.JudgedRun, v *triage.Verdict)
 	if v.Current != nil {
 		texts.Current = api.SkillText{Label: v.Current.Label, Body: v.Current.Body}
 	}
-	if texts.Had, err = s.textHad(ctx, v); err == nil && v.Current == nil && texts.Had.Observed {
+	texts.Had, err = s.textHad(ctx, v)
+	if err == nil && v.Current == nil && texts.Had.Observed {
 		texts.Previous, err = s.textBefore(ctx, r, v)
 	}
 	if err != nil {

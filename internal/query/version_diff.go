@@ -24,7 +24,8 @@ func (s *Service) DiffVersions(ctx context.Context, name, before, after string) 
 	}
 	d := api.VersionDiff{History: h, Before: predecessor(all, i), After: all[i]}
 	if before != "" {
-		if i = slices.IndexFunc(all, func(v api.VersionInfo) bool { return v.Ref == before }); i < 0 {
+		i = slices.IndexFunc(all, func(v api.VersionInfo) bool { return v.Ref == before })
+		if i < 0 {
 			return api.VersionDiff{}, fmt.Errorf("version %q of %q: %w", before, name, ErrNotFound)
 		}
 		d.Before = &all[i]

@@ -53,7 +53,8 @@ func (s *Service) versionHistory(ctx context.Context, name string) (h api.Versio
 		}
 		h.Published, refs = append(h.Published, info), append(refs, info.Ref)
 	}
-	if h.Observed, err = s.observedVersions(ctx, name, refs); err != nil {
+	h.Observed, err = s.observedVersions(ctx, name, refs)
+	if err != nil {
 		return api.VersionHistory{}, fmt.Errorf("read the observed versions of %q: %w", name, err)
 	}
 	return h, nil

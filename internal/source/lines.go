@@ -31,10 +31,10 @@ func EachLine(ctx context.Context, r io.Reader, out *Output, visit func(line []b
 			return fmt.Errorf("line %d: %w", number, err)
 		}
 		// Files joined with cat keep each one's byte order mark.
-		line, err = bytes.TrimPrefix(line, []byte("\ufeff")), nil
+		line, err = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))), nil
 		if tooLong {
 			out.Skip(fmt.Sprintf("lines longer than %d MB", MaxLine>>20), number)
-		} else if line = bytes.TrimSpace(line); len(line) > 0 {
+		} else if len(line) > 0 {
 			err = visit(line, number)
 		}
 		if errors.Is(err, ErrMalformed) {
@@ -85,7 +85,8 @@ func (l *lineReader) next() (line []byte, tooLong bool, err error) {
 	l.long = append(l.long[:0], line...)
 	for errors.Is(err, bufio.ErrBufferFull) {
 		line, err = l.in.ReadSlice('\n')
-		if tooLong = tooLong || len(l.long)+len(line) > MaxLine; !tooLong {
+		tooLong = tooLong || len(l.long)+len(line) > MaxLine
+		if !tooLong {
 			l.long = append(l.long, line...)
 		}
 	}

@@ -38,7 +38,8 @@ func (m *markdown) heading(level int, text string) {
 func (m *markdown) text(s string) {
 	var lines []string
 	for line := range strings.SplitSeq(s+"\n", "\n") {
-		if line = markdownLine(line); line != "" {
+		line = markdownLine(line)
+		if line != "" {
 			lines = append(lines, line)
 		} else if lines != nil {
 			m.block(strings.Join(lines, "  \n"))

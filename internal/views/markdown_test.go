@@ -12,7 +12,8 @@ func TestMarkdownKeepsTextAsText(t *testing.T) {
 		"a\x1b[31m\u2028b":                         "a \\[31m b\n\n",
 	} {
 		var m markdown
-		if m.text(text); m.String() != want {
+		m.text(text)
+		if m.String() != want {
 			t.Errorf("%q became %q, want %q", text, m.String(), want)
 		}
 	}

@@ -87,7 +87,8 @@ func (e *RulesEditor) URL() (href string, fits bool) {
 	// The filter bar drops an empty parameter, and an emptied editor must stay empty.
 	q.Set("draft", cmp.Or(e.Draft, "\n"))
 	q.Set("base", e.Base)
-	if href = api.RulesPage.URL(q, e.Filter.Skill); len(href) > maxDraftURL {
+	href = api.RulesPage.URL(q, e.Filter.Skill)
+	if len(href) > maxDraftURL {
 		return plain, false
 	}
 	return href, true

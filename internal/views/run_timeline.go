@@ -203,7 +203,8 @@ func callGaps(c *run.Call) (gaps []string) {
 func callLine(c *run.Call) (line string, cut bool) {
 	whole := strings.TrimSpace(callSubject(c))
 	first, _, _ := strings.Cut(whole, "\n")
-	if line = fmt.Sprintf("%.*s", commandShown, first); line != whole {
+	line = fmt.Sprintf("%.*s", commandShown, first)
+	if line != whole {
 		return line + " …", true
 	}
 	return line, false

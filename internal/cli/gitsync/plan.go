@@ -81,7 +81,8 @@ func newPlan(ctx context.Context, dir string, options Options) (*plan, error) {
 	}
 	p := planner{root: dir, unattended: options.Unattended, files: map[string]string{}, repositories: map[string]*repository{}}
 	for _, s := range skills {
-		if p.files[s.File], err = skilldir.RealPath(s.File); err != nil {
+		p.files[s.File], err = skilldir.RealPath(s.File)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -274,7 +275,8 @@ func (p *planner) repositoryOf(ctx context.Context, dir string) (*repository, er
 	if err != nil {
 		return nil, err
 	}
-	if repo.cut, err = repo.cutAt(ctx); err != nil {
+	repo.cut, err = repo.cutAt(ctx)
+	if err != nil {
 		return nil, err
 	}
 	if repo.cut != "" {

@@ -65,7 +65,8 @@ func (p *pass) readRecords(ctx context.Context, f file, in io.Reader, out *sourc
 			out.Skip("half-written records", entry.Line)
 			continue
 		case entry.Err != nil:
-			if p.reject(entry.Runtime, f.at(entry.Line), entry.Err); p.failure != nil {
+			p.reject(entry.Runtime, f.at(entry.Line), entry.Err)
+			if p.failure != nil {
 				return p.failure
 			}
 			continue

@@ -229,7 +229,8 @@ func (p *pass) deliver(r *run.Record, format, origin string) {
 	p.installs.join(r, p.summary.warnings.add)
 	warnings, err := r.Normalize()
 	if err == nil {
-		if p.buffer = append(r.AppendJSON(p.buffer[:0]), '\n'); len(p.buffer) > run.MaxRecordBytes {
+		p.buffer = append(r.AppendJSON(p.buffer[:0]), '\n')
+		if len(p.buffer) > run.MaxRecordBytes {
 			err = fmt.Errorf("the run is larger than %d MB", run.MaxRecordBytes>>20)
 		}
 	}

@@ -50,7 +50,8 @@ func (u *upload) put(ctx context.Context, record []byte, origin string) error {
 }
 
 func (u *upload) reject(ctx context.Context, why api.SentRejection) error {
-	if u.rejections = append(u.rejections, why); len(u.rejections) < maxRejectionsHeld {
+	u.rejections = append(u.rejections, why)
+	if len(u.rejections) < maxRejectionsHeld {
 		return nil
 	}
 	return u.flush(ctx)

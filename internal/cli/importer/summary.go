@@ -65,7 +65,8 @@ func (n *notes) add(origin, text string) {
 	if slices.Contains(n.first, text) {
 		return
 	}
-	if n.count++; n.count <= maxNotes {
+	n.count++
+	if n.count <= maxNotes {
 		n.first = append(n.first, text)
 	}
 }

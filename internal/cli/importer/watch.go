@@ -160,7 +160,8 @@ func (w *Watcher) report(summary *Summary) {
 
 // backOff reports the first of a series of failures, and returns how long to wait after this one.
 func (w *Watcher) backOff(err error, interval time.Duration) time.Duration {
-	if w.failures++; w.failures == 1 {
+	w.failures++
+	if w.failures == 1 {
 		w.say(err.Error() + "; will keep trying")
 	}
 	return interval << min(w.failures-1, 4)

@@ -60,7 +60,8 @@ func Read(path string) (*Manifest, error) {
 		return nil, fmt.Errorf("read the manifest: %w", err)
 	}
 	var m Manifest
-	if err = json.Unmarshal([]byte(skilldir.Plain(text)), &m); err == nil {
+	err = json.Unmarshal([]byte(skilldir.Plain(text)), &m)
+	if err == nil {
 		err = m.check()
 	}
 	if err != nil {

@@ -80,7 +80,8 @@ type Example struct {
 }
 
 func (s *Sample) add(c triage.Input, text func() string) {
-	if s.Runs++; len(s.Examples) < examplesShown {
+	s.Runs++
+	if len(s.Examples) < examplesShown {
 		s.Examples = append(s.Examples, Example{c.Run.ID, c.Run.Time, text()})
 	}
 }

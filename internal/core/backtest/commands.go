@@ -91,7 +91,8 @@ func patternOf(words []string) string {
 		if !subcommand.MatchString(word) && word != "-m" {
 			break
 		}
-		if pattern += " " + word; word != "-m" && !slices.Contains(runners, word) {
+		pattern += " " + word
+		if word != "-m" && !slices.Contains(runners, word) {
 			break
 		}
 	}

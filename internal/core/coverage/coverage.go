@@ -97,10 +97,12 @@ func (r *Report) Line(id string) Tally {
 
 // Add counts a run's verdict, which was asked for all its lines. Runs come newest first.
 func (r *Report) Add(c triage.Input, v *triage.Verdict) {
-	if r.Runs++; r.Runs == 1 {
+	r.Runs++
+	if r.Runs == 1 {
 		r.Newest, r.Lines = c.Run.Time, map[string]*Tally{}
 	}
-	if r.Oldest = c.Run.Time; v.BeginsUse {
+	r.Oldest = c.Run.Time
+	if v.BeginsUse {
 		r.Uses = append(r.Uses, runOf(c, ""))
 	}
 	own := map[string]bool{}

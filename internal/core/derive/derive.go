@@ -73,7 +73,8 @@ func Read(body, description string) *Reading {
 	if need := ReadNeed(description, nil); need != nil && need.Grade == Certain {
 		r.files = need.Spec.Writes
 	}
-	if r.english = isEnglish(r.sentences); r.english {
+	r.english = isEnglish(r.sentences)
+	if r.english {
 		for _, read := range []func(*sentence){r.readBan, r.readAfterEdit, r.readGuard} {
 			for _, s := range r.sentences {
 				if r.found[s] == nil && s.namesAnything() {
@@ -101,7 +102,8 @@ func isEnglish(sentences []*sentence) bool {
 	letters, english := 0, 0
 	for _, s := range sentences {
 		for _, w := range word.FindAllString(strings.ToLower(s.text), -1) {
-			if letters += len(w); says().English[w] {
+			letters += len(w)
+			if says().English[w] {
 				english += len(w)
 			}
 		}
@@ -146,13 +148,16 @@ func (r *reader) reading() *Reading {
 				continue
 			}
 			asked[key], in.Spec.ID = true, in.Spec.name(in.Grade)
-			if ids[in.Spec.ID]++; ids[in.Spec.ID] > 1 {
+			ids[in.Spec.ID]++
+			if ids[in.Spec.ID] > 1 {
 				in.Spec.ID += fmt.Sprint("-", ids[in.Spec.ID])
 			}
-			if in.Rule = in.Spec.compile(); in.Rule == nil {
+			in.Rule = in.Spec.compile()
+			if in.Rule == nil {
 				continue
 			}
-			if reading.Instructions = append(reading.Instructions, in); in.Grade == Certain {
+			reading.Instructions = append(reading.Instructions, in)
+			if in.Grade == Certain {
 				reading.Certain = append(reading.Certain, in.Rule)
 			}
 		}

@@ -205,7 +205,8 @@ func (o *outliner) prose(block ast.Node) *paragraph {
 		}
 		return ast.WalkContinue, nil
 	})
-	if p.text = words.String(); len(p.marks) > 0 {
+	p.text = words.String()
+	if len(p.marks) > 0 {
 		p.start = p.marks[0].offset
 	}
 	p.quoteEnd = p.end

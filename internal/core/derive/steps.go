@@ -92,7 +92,8 @@ func (r *reader) newStep(in *scope) step {
 			if c.looks || !certain {
 				continue
 			}
-			if s.actions = append(s.actions, c.guard()); says().Consequential.MatchString(c.guard()) {
+			s.actions = append(s.actions, c.guard())
+			if says().Consequential.MatchString(c.guard()) {
 				s.weighty = append(s.weighty, c.guard())
 			}
 		}

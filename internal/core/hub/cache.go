@@ -52,7 +52,8 @@ func (c *Cache) Check(skill string, pin run.Registry) Check {
 		return check
 	}
 	check.Coordinate, check.Reading = c.Listings[i].Coordinate, c.Listings[i].Reading
-	if check.Version = Locate(pin, c.Listings[i].Records); check.Version != nil {
+	check.Version = Locate(pin, c.Listings[i].Records)
+	if check.Version != nil {
 		check.Comparison = Compare(pin, &check.Version.Version)
 	}
 	return check
@@ -96,7 +97,8 @@ func (c *Check) Executed() Executed {
 	if c.Version == nil {
 		return e
 	}
-	if e.VersionID = cmp.Or(e.VersionID, c.Version.IDText()); e.VersionID == c.Version.IDText() {
+	e.VersionID = cmp.Or(e.VersionID, c.Version.IDText())
+	if e.VersionID == c.Version.IDText() {
 		e.Digests = []string{cmp.Or(e.Digests[0], c.Version.ComplianceDigest()), cmp.Or(e.Digests[1], c.Version.Fingerprint)}
 	}
 	if e.VersionID == c.Version.IDText() || c.ComplianceDigest.Result == Matches {

@@ -137,7 +137,8 @@ func (h History) Resembles(body string) bool {
 	return slices.ContainsFunc(h.versions, func(v Version) bool {
 		lines, shared := 0, 0
 		for line := range strings.Lines(Canonical(v.Body)) {
-			if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			line = strings.TrimSpace(line)
+			if line != "" && line[0] != '#' {
 				lines++
 				if strings.Contains(body, line) {
 					shared++

@@ -68,7 +68,8 @@ func (t template) within(text string) bool { return inOrder(text, t.pieces) }
 
 func inOrder(text string, pieces []string) (found bool) {
 	for _, piece := range pieces {
-		if _, text, found = strings.Cut(text, piece); !found {
+		_, text, found = strings.Cut(text, piece)
+		if !found {
 			return false
 		}
 	}

@@ -70,7 +70,8 @@ func TestSimulationOfFixes(t *testing.T) {
 				}
 				// An answer never goes back to too early, so the first one can be found by halving.
 				first := sort.Search(looks, func(n int) bool { return stats.AssessFix(earlier, since[:n]).Result != stats.TooEarly })
-				if waits = append(waits, first*perLook); stats.AssessFix(earlier, since[:first]).Result == stats.Confirmed {
+				waits = append(waits, first*perLook)
+				if stats.AssessFix(earlier, since[:first]).Result == stats.Confirmed {
 					confirmed++
 				}
 				if stats.AssessFix(earlier, since).Result == stats.NoBetter {

@@ -66,7 +66,8 @@ func (s *Server) snapshot(c *fiber.Ctx) (snapshot api.RegistrySnapshot, f api.Fi
 	if err != nil {
 		return snapshot, f, err
 	}
-	if f, err = parseFilter(c); err != nil {
+	f, err = parseFilter(c)
+	if err != nil {
 		return snapshot, f, err
 	}
 	snapshot, err = s.query.RegistrySnapshot(c.UserContext(), f.Audit.Registry, id)

@@ -79,7 +79,8 @@ func (s *hubServer) await(id string, wanted func(hub.Check) bool) hub.Check {
 	s.t.Helper()
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
 		var reply struct{ Checks []hub.Check }
-		if s.GetJSON("/api/v1/runs/"+id+"/registry", &reply); wanted(reply.Checks[0]) {
+		s.GetJSON("/api/v1/runs/"+id+"/registry", &reply)
+		if wanted(reply.Checks[0]) {
 			return reply.Checks[0]
 		}
 		if time.Now().After(deadline) {
@@ -261,7 +262,8 @@ func TestAuditFilters(t *testing.T) {
 		for _, r := range list.Runs {
 			ids = append(ids, r.ID)
 		}
-		if slices.Sort(ids); strings.Join(ids, " ") != want || audit.Runs != int64(len(ids)) {
+		slices.Sort(ids)
+		if strings.Join(ids, " ") != want || audit.Runs != int64(len(ids)) {
 			t.Errorf("%s: listed %v and counted %d, want %s", filter, ids, audit.Runs, want)
 		}
 		s.Get("/?" + filter)

@@ -83,7 +83,8 @@ func serverAfter(t *testing.T, arrivals []arrival, pause func() bool) *apptest.S
 	t.Helper()
 	s := apptest.New(t)
 	for _, a := range arrivals {
-		if s.Must(a.method, a.path, a.body); pause() {
+		s.Must(a.method, a.path, a.body)
+		if pause() {
 			s.Settle()
 		}
 	}
@@ -103,7 +104,8 @@ func TestEveryCaseGivesItsVerdict(t *testing.T) {
 				var got *caseVerdict
 				if i := slices.IndexFunc(reply.Verdicts, func(v caseVerdict) bool { return v.Skill == "deploy-release" }); i >= 0 {
 					got = &reply.Verdicts[i]
-					if got.Skill = ""; c.Want != nil && c.Want.Stale == nil {
+					got.Skill = ""
+					if c.Want != nil && c.Want.Stale == nil {
 						got.Stale = nil
 					}
 				}

@@ -45,7 +45,8 @@ func (s *Server) comparePeriods(ctx context.Context, f api.Filter, q url.Values)
 	}
 	if !given {
 		if f.From.IsZero() || f.To.IsZero() {
-			if f, err = s.query.Resolve(ctx, f.Last(api.DefaultRange)); err != nil {
+			f, err = s.query.Resolve(ctx, f.Last(api.DefaultRange))
+			if err != nil {
 				return api.Comparison{}, err
 			}
 		}

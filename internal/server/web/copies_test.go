@@ -35,7 +35,8 @@ func TestATurnCountsOnceInAnyOrderOfArrival(t *testing.T) {
 		}
 		var all []any
 		for _, name := range order {
-			if all = append(all, copies[name]); n > 0 {
+			all = append(all, copies[name])
+			if n > 0 {
 				s.PostRuns(copies[name])
 			}
 		}

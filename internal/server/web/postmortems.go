@@ -75,7 +75,8 @@ func (s *Server) postmortemForm(c *fiber.Ctx, form views.PostmortemForm) error {
 	for _, r := range list.Runs {
 		ids = append(ids, r.ID)
 	}
-	if form.Runs, err = s.query.JudgedRuns(ctx, distinct(ids)); err != nil {
+	form.Runs, err = s.query.JudgedRuns(ctx, distinct(ids))
+	if err != nil {
 		return err
 	}
 	return render(c, views.NewPostmortemPage(s.page(c, "Save for postmortem"), form))

@@ -108,7 +108,8 @@ func TestPostmortemFormKeepsTheNotesAfterAMistake(t *testing.T) {
 		form.Set("view", "/")
 		form.Set("notes", "an hour of writing")
 		reply := s.Do(http.MethodPost, "/postmortems", form)
-		if wantWords(t, reply.Body, want, "an hour of writing"); reply.Status != http.StatusBadRequest {
+		wantWords(t, reply.Body, want, "an hour of writing")
+		if reply.Status != http.StatusBadRequest {
 			t.Errorf("%s: status %d", want, reply.Status)
 		}
 	}

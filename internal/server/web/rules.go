@@ -50,14 +50,16 @@ func (s *Server) rulesPage(c *fiber.Ctx) error {
 
 // rulesEditor reads the editor's state. Its text is the draft that was sent, or the rule set named, or the one in use.
 func (s *Server) rulesEditor(c *fiber.Ctx) (e views.RulesEditor, err error) {
-	if e.Filter, err = s.pageFilter(c); err != nil {
+	e.Filter, err = s.pageFilter(c)
+	if err != nil {
 		return e, err
 	}
 	if err := checkName("the skill's name", e.Filter.Skill); err != nil {
 		return e, err
 	}
 	e.Projects, e.Project = s.query.Catalog().Projects(e.Filter.Skill), s.query.Copy(e.Filter).Project
-	if e.Sets, err = s.query.RuleSets(c.UserContext(), e.Filter.Skill, e.Project); err != nil {
+	e.Sets, err = s.query.RuleSets(c.UserContext(), e.Filter.Skill, e.Project)
+	if err != nil {
 		return e, err
 	}
 	e.Base = cmp.Or(c.FormValue("base"), e.InUse().ID)
@@ -160,7 +162,8 @@ func (s *Server) rulesProgress(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	if f.Skill, err = skillParam(c); err != nil {
+	f.Skill, err = skillParam(c)
+	if err != nil {
 		return err
 	}
 	progress := s.progressOf(f.Skill)
@@ -183,14 +186,16 @@ func (s *Server) backtestJSON(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	if f.Skill, err = skillParam(c); err != nil {
+	f.Skill, err = skillParam(c)
+	if err != nil {
 		return err
 	}
 	draft := query.Draft{Project: c.Query("project"), Runs: c.QueryInt("runs", api.BacktestRuns)}
 	if draft.Runs < 1 || draft.Runs > maxBacktestRuns {
 		return badRequest("runs: want a number from 1 to %d", maxBacktestRuns)
 	}
-	if draft.Rules, err = rule.Parse(rawBody(c)); err != nil {
+	draft.Rules, err = rule.Parse(rawBody(c))
+	if err != nil {
 		return &ingest.Refusal{Err: err}
 	}
 	report, err := s.query.Backtest(c.UserContext(), f, draft)

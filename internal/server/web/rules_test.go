@@ -45,7 +45,8 @@ func TestBacktestChangesNothingAndSavingDoesAsItSaid(t *testing.T) {
 		Source, Origin string
 		Rules          []struct{ Description string }
 	}
-	if s.GetJSON("/api/v1"+editorPath, &reply); reply.Source != preflightRules || reply.Origin != "dashboard" || len(reply.Rules) != 1 {
+	s.GetJSON("/api/v1"+editorPath, &reply)
+	if reply.Source != preflightRules || reply.Origin != "dashboard" || len(reply.Rules) != 1 {
 		t.Errorf("got %+v", reply)
 	}
 	tallies, err := s.Query.RuleTallies(t.Context(), api.Filter{Skill: "ship"})
@@ -84,7 +85,8 @@ func TestAReaderCanBacktestButNotSave(t *testing.T) {
 	s.PostRuns(turn("skips", "11:00", "", "./deploy.sh prod"))
 	form, reader := url.Values{"draft": {preflightRules}}, "Bearer "+s.Config.Access.ReadToken
 	page := s.Do(http.MethodGet, editorPath+"?"+form.Encode(), nil, "Authorization", reader)
-	if wantEditor(t, page, http.StatusOK, "1 of 1 verdict would change"); strings.Contains(page.Body, "Save and judge") {
+	wantEditor(t, page, http.StatusOK, "1 of 1 verdict would change")
+	if strings.Contains(page.Body, "Save and judge") {
 		t.Error("a reader is offered to save")
 	}
 	wantEditor(t, s.Do(http.MethodPost, editorPath, form, "Authorization", reader), http.StatusForbidden)

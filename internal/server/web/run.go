@@ -97,7 +97,8 @@ func (s *Server) similarPage(c *fiber.Ctx) error {
 		return fiber.NewError(http.StatusNotFound, "This run has no verdict, so there is no skill to compare it on.")
 	}
 	ctx, view := c.UserContext(), views.SimilarView{This: r}
-	if view.Matches, err = s.query.Similar(ctx, r.JudgedRun, r.Lead); err != nil {
+	view.Matches, err = s.query.Similar(ctx, r.JudgedRun, r.Lead)
+	if err != nil {
 		return err
 	}
 	good, err := s.runToCompare(c, view.Matches)
@@ -110,7 +111,8 @@ func (s *Server) similarPage(c *fiber.Ctx) error {
 			return fiber.NewError(http.StatusNotFound, fmt.Sprintf("Run %q is not one in which %s went right.", good.Run.ID, r.Lead.Skill))
 		}
 		for _, side := range []*views.RunView{&view.This, &view.Good} {
-			if side.Texts.Value, err = s.query.Texts(ctx, side.JudgedRun, side.Lead); err != nil {
+			side.Texts.Value, err = s.query.Texts(ctx, side.JudgedRun, side.Lead)
+			if err != nil {
 				return err
 			}
 		}

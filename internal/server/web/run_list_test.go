@@ -28,7 +28,8 @@ func listedIDs(s *apptest.Server, path string) []string {
 		for _, r := range page.Runs {
 			ids = append(ids, r.ID)
 		}
-		if cursor = page.Next; cursor == "" {
+		cursor = page.Next
+		if cursor == "" {
 			return ids
 		}
 	}
@@ -44,7 +45,8 @@ func TestPagingSkipsAndRepeatsNothing(t *testing.T) {
 	for age, d := range []time.Duration{time.Millisecond, 2 * time.Millisecond, 12 * time.Hour, 12*time.Hour + time.Millisecond, 200 * time.Hour, 9000 * time.Hour} {
 		for _, suffix := range []string{"é:\\'", "b", "a"} {
 			r := run.Record{ID: fmt.Sprint(age, suffix), Time: end.Add(-d)}
-			if all = append(all, r.ID); suffix != "b" {
+			all = append(all, r.ID)
+			if suffix != "b" {
 				r.Injected, withSkills = []run.Injection{{Name: "one"}, {Name: "two"}}, append(withSkills, r.ID)
 			}
 			records = append(records, r)

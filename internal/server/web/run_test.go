@@ -163,7 +163,8 @@ func TestRunPermalinkSurvivesAnyID(t *testing.T) {
 				ID string `json:"run_id"`
 			}
 		}
-		if s.GetJSON("/api/v1"+link, &got); got.Run.ID != id {
+		s.GetJSON("/api/v1"+link, &got)
+		if got.Run.ID != id {
 			t.Errorf("%s gave run %q, want %q", link, got.Run.ID, id)
 		}
 	}

@@ -76,7 +76,8 @@ func (s *Server) postVersions(c *fiber.Ctx) error {
 		if err := checkName("version", string(v.Label)); err != nil {
 			return err
 		}
-		if versions[i], err = v.version(name); err != nil {
+		versions[i], err = v.version(name)
+		if err != nil {
 			return badRequest("version %q: %v", v.Label, err)
 		}
 	}
@@ -103,7 +104,8 @@ func (sent sentVersion) version(name string) (skill.Version, error) {
 	case !v.HasHash(hash):
 		return v, errors.New("body_sha256 is the hash neither of body nor of its canonical form")
 	}
-	if v.Origin = cmp.Or(sent.Origin, skill.FromAPI); v.Origin != skill.FromAPI && v.Origin != skill.FromGit {
+	v.Origin = cmp.Or(sent.Origin, skill.FromAPI)
+	if v.Origin != skill.FromAPI && v.Origin != skill.FromGit {
 		return v, fmt.Errorf("origin is %q: want api or git", v.Origin)
 	}
 	v.Project, v.Package, v.Aliases, v.Notes = strings.TrimSpace(sent.Project), string(sent.Package), sent.Aliases, sent.Notes
@@ -126,7 +128,8 @@ func parseOptionalTime(dest *time.Time, field string, text looseText) (err error
 	if text == "" {
 		return nil
 	}
-	if *dest, err = run.ParseTime(string(text)); err != nil {
+	*dest, err = run.ParseTime(string(text))
+	if err != nil {
 		return fmt.Errorf("%s: %w", field, err)
 	}
 	return nil
@@ -147,7 +150,8 @@ func (s *Server) putRules(c *fiber.Ctx) error {
 		return badRequest("parameter force: want true or false")
 	}
 	var reply api.RulesSaved
-	if reply.Changed, err = s.writer.PutRules(c.UserContext(), rules); err != nil {
+	reply.Changed, err = s.writer.PutRules(c.UserContext(), rules)
+	if err != nil {
 		return err
 	}
 	return c.JSON(reply)

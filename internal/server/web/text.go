@@ -27,7 +27,8 @@ func (s *Server) textPage(c *fiber.Ctx) error {
 	}
 	d := views.TextData{Filter: f, Line: c.Query("line"), Group: coverage.Group(c.Query("show")), Progress: s.progressOf(f.Skill)}
 	d.Projects, d.Project = s.query.Catalog().Projects(f.Skill), s.query.Copy(f).Project
-	if d.Text, err = s.query.SkillText(c.UserContext(), f); err != nil {
+	d.Text, err = s.query.SkillText(c.UserContext(), f)
+	if err != nil {
 		return err
 	}
 	reads := s.reads(c.UserContext())

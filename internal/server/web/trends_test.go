@@ -298,7 +298,8 @@ func TestVersionRatesGoByPublicationAndNotByFirstSight(t *testing.T) {
 	s.PostRuns(`{"run_id":"a","ts":"2024-06-10T10:00:00Z","skills_injected":[{"name":"ship","version":"new"}]}`,
 		`{"run_id":"b","ts":"2024-06-11T10:00:00Z","skills_injected":[{"name":"ship","version":"old"}]}`)
 	var got struct{ Versions []struct{ Version string } }
-	if s.GetJSON("/api/v1/rates/versions?skill=ship", &got); len(got.Versions) != 2 || got.Versions[0].Version != "new" {
+	s.GetJSON("/api/v1/rates/versions?skill=ship", &got)
+	if len(got.Versions) != 2 || got.Versions[0].Version != "new" {
 		t.Errorf("got %v, want new and then old", got.Versions)
 	}
 }

@@ -90,7 +90,8 @@ func (s *Server) skillAPIFilter(c *fiber.Ctx) (api.Filter, error) {
 	if err != nil {
 		return f, err
 	}
-	if f.Skill, err = skillParam(c); err != nil {
+	f.Skill, err = skillParam(c)
+	if err != nil {
 		return f, err
 	}
 	return s.query.Resolve(c.UserContext(), f)

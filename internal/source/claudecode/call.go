@@ -132,7 +132,8 @@ func (s *session) answeredBy(l *line, b block) *call {
 	if len(queue) == 0 {
 		return s.callByID(b.id)
 	}
-	if s.unanswered[key] = queue[1:]; len(queue) == 1 {
+	s.unanswered[key] = queue[1:]
+	if len(queue) == 1 {
 		delete(s.unanswered, key)
 	}
 	queue[0].turn.progress++

@@ -101,7 +101,8 @@ func (s *session) takeBody(ln *line, texts []string) bool {
 	case !l.filled:
 		s.turn.fill(l, text)
 		l.line = ln.ownUUID
-		if l.separateArguments(); isStub(l.Body) {
+		l.separateArguments()
+		if isStub(l.Body) {
 			l.Body, l.filled, l.separated, l.owed = "", false, false, true
 		}
 	}

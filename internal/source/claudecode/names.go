@@ -10,7 +10,8 @@ import (
 // skillName cleans a name that a person or a model wrote. It is empty for one that no record could hold.
 func skillName(name string) string {
 	name = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(name), "/"))
-	if name = strings.ToValidUTF8(name, "\ufffd"); len(name) > run.MaxIDBytes {
+	name = strings.ToValidUTF8(name, "\ufffd")
+	if len(name) > run.MaxIDBytes {
 		return ""
 	}
 	return name

@@ -52,7 +52,8 @@ func goalOf(text string) string {
 		return ""
 	}
 	_, goal := splitArguments(text)
-	if goal = strings.TrimSpace(goal); slices.Contains([]string{"clear", "stop", "off", "reset", "none", "cancel"}, goal) {
+	goal = strings.TrimSpace(goal)
+	if slices.Contains([]string{"clear", "stop", "off", "reset", "none", "cancel"}, goal) {
 		return ""
 	}
 	return goal
@@ -106,7 +107,8 @@ func isNotice(text string) bool {
 func unwrap(texts []string) string {
 	var typed []string
 	for _, text := range texts {
-		if text = dropWrappers(text); text != "" {
+		text = dropWrappers(text)
+		if text != "" {
 			typed = append(typed, text)
 		}
 	}

@@ -181,7 +181,8 @@ func (s *session) emit(t *turn) {
 		if c.endedIn != nil {
 			c.Overlaps = c.overlaps(s.callsAfter(t.calls[i+1:]))
 		}
-		if c.CallsMissing = s.callsMissing(c); c.CallsMissing && !t.copied {
+		c.CallsMissing = s.callsMissing(c)
+		if c.CallsMissing && !t.copied {
 			s.out.Skip("subagents whose calls are not on record", t.line)
 		}
 		r.Calls[i] = c.finished()

@@ -158,7 +158,8 @@ func (r *rollout) completed(ev event, done item) {
 	case known && a.polled:
 		return
 	case !known || a.step == nil:
-		if a.turn = r.find(ev.TurnID); a.turn == nil {
+		a.turn = r.find(ev.TurnID)
+		if a.turn == nil {
 			return
 		}
 		a.step = r.claim(a.turn, call, ev.StartedAt)

@@ -59,7 +59,8 @@ func (s *scriptScanner) take(token string, rest []string) {
 	case literal && (key == "cmd" || (key == "command" && s.isOpen("shell_command"))):
 		s.fill(run.Call{Name: execTool, Command: unquoteJS(value)})
 	case literal && key == "workdir":
-		if s.dir = unquoteJS(value); s.open > 0 {
+		s.dir = unquoteJS(value)
+		if s.open > 0 {
 			s.calls[s.open-1].dir = s.dir
 		}
 	case assigned && key == "session_id" && s.isOpen(pollTool):
@@ -75,7 +76,8 @@ func (s *scriptScanner) isOpen(tool string) bool {
 
 // begin notes a call, unless it is the one that uses the literals declared before it.
 func (s *scriptScanner) begin(tool string) {
-	if s.open = 0; s.early[tool] {
+	s.open = 0
+	if s.early[tool] {
 		s.early[tool] = false
 		return
 	}

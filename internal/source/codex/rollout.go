@@ -78,7 +78,8 @@ func (r *rollout) visit(line []byte, number int) error {
 	if r.base != nil && e.ordinal >= r.base.end {
 		return errBaseEnds
 	}
-	if r.line, r.ordinal = number, e.ordinal; e.time.After(r.now) {
+	r.line, r.ordinal = number, e.ordinal
+	if e.time.After(r.now) {
 		r.now = e.time
 	}
 	switch e.kind {
@@ -257,7 +258,8 @@ func (r *rollout) request(text string) {
 	if _, typed, ok := strings.Cut(text, "## My request for Codex:"); ok {
 		text = typed
 	}
-	if text = strings.TrimSpace(text); len(t.requests) == 0 || t.requests[len(t.requests)-1] != text {
+	text = strings.TrimSpace(text)
+	if len(t.requests) == 0 || t.requests[len(t.requests)-1] != text {
 		r.touch(t)
 		t.requests = append(t.requests, text)
 	}

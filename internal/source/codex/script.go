@@ -66,7 +66,8 @@ func (r *rollout) scriptOutput(a awaited, output parts) {
 		}
 		return
 	}
-	if output[0] = output[0][len(header[0]):]; output[0] == "" {
+	output[0] = output[0][len(header[0]):]
+	if output[0] == "" {
 		output = output[1:]
 	}
 	sc.truncated = sc.truncated || len(sc.printed)+len(output) > maxPrinted
@@ -103,7 +104,8 @@ func (r *rollout) failScript(sc *script) {
 	if !ok {
 		return
 	}
-	if sc.printed[last] = before; before == "" {
+	sc.printed[last] = before
+	if before == "" {
 		sc.printed = sc.printed[:last]
 	}
 	res := parseOutput(message)

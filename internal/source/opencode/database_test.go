@@ -33,7 +33,8 @@ func newWriter(t *testing.T) *writer {
 		t.Fatal(err)
 	}
 	var err error
-	if w.DB, err = sql.Open("sqlite", w.path); err != nil {
+	w.DB, err = sql.Open("sqlite", w.path)
+	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = w.Close() })

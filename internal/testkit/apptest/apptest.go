@@ -112,7 +112,8 @@ func (s *Server) Do(method, path string, body any, headers ...string) Reply {
 	request.Header.Set("Content-Type", contentType)
 	request.Header.Set("Authorization", "Bearer "+s.Config.Access.Token)
 	for i := 0; i < len(headers); i += 2 {
-		if request.Header.Set(headers[i], headers[i+1]); headers[i] == "Host" {
+		request.Header.Set(headers[i], headers[i+1])
+		if headers[i] == "Host" {
 			request.Host = headers[i+1]
 		}
 	}
@@ -139,7 +140,8 @@ func (s *Server) encode(body any) (payload []byte, contentType string) {
 		return []byte(body.Encode()), "application/x-www-form-urlencoded"
 	default:
 		var err error
-		if payload, err = json.Marshal(body); err != nil {
+		payload, err = json.Marshal(body)
+		if err != nil {
 			s.t.Fatal(err)
 		}
 	}

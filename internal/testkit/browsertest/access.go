@@ -62,7 +62,8 @@ func (tab *Tab) TabTo(selector string) {
 	tab.t.Helper()
 	const mostStops = 300
 	for range mostStops {
-		if tab.Press("\t"); Eval[bool](tab, "document.activeElement.matches("+quote(selector)+")") {
+		tab.Press("\t")
+		if Eval[bool](tab, "document.activeElement.matches("+quote(selector)+")") {
 			if Eval[string](tab, "getComputedStyle(document.activeElement).outlineStyle") == "none" {
 				tab.t.Errorf("%s does not show that it has the focus", selector)
 			}

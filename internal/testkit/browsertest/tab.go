@@ -28,7 +28,8 @@ type Tab struct {
 // Open loads url in a new tab, which closes with the test. If the test fails, it leaves a screenshot among its artifacts.
 func (b *Browser) Open(t testing.TB, url string) *Tab {
 	t.Helper()
-	if b.once.Do(b.start); b.err != nil {
+	b.once.Do(b.start)
+	if b.err != nil {
 		t.Fatal(b.err)
 	}
 	ctx, cancel := chromedp.NewContext(b.ctx, chromedp.WithNewBrowserContext())
