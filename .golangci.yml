@@ -120,7 +120,7 @@ linters:
       # Of the code that templ writes, only the imports are ours.
       - path: _templ\.go
         text: ".*"
-        linters: [errcheck, gocritic, govet, ineffassign, misspell, revive, staticcheck, unconvert, unparam, unused]
+        linters: [errcheck, gocritic, gofmt, goimports, govet, ineffassign, misspell, revive, staticcheck, unconvert, unparam, unused]
     presets: [std-error-handling]
 formatters:
   enable: [gofmt, goimports]

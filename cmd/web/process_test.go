@@ -67,8 +67,8 @@ func (p *process) end(signal syscall.Signal) error {
 	return p.cmd.Wait()
 }
 
-// signalEngine finds the server's engine by the id that it keeps in the data folder.
-func (p *process) signalEngine(signal syscall.Signal) {
+// killEngine finds the server's engine by the id that it keeps in the data folder.
+func (p *process) killEngine() {
 	p.t.Helper()
 	status, err := os.ReadFile(filepath.Join(p.data, "tables", "status"))
 	if err != nil {
@@ -76,7 +76,7 @@ func (p *process) signalEngine(signal syscall.Signal) {
 	}
 	pid, err := strconv.Atoi(string(regexp.MustCompile(`PID: (\d+)`).FindSubmatch(status)[1]))
 	if err == nil {
-		err = syscall.Kill(pid, signal)
+		err = syscall.Kill(pid, syscall.SIGKILL)
 	}
 	if err != nil {
 		p.t.Fatal(err)

@@ -61,7 +61,7 @@ func TestARestoreThatIsCutShortLeavesNothing(t *testing.T) {
 			_ = p.end(syscall.SIGKILL)
 			p = startProcess(t, p.data)
 		case "engine":
-			p.signalEngine(syscall.SIGKILL)
+			p.killEngine()
 		}
 		hangUp()
 		if status := p.insist(http.MethodGet, "/api/v1/status", ""); !strings.Contains(status, `"runs":0`) {

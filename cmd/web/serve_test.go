@@ -53,7 +53,7 @@ func TestKillDuringIngestLosesNothing(t *testing.T) {
 	for _, victim := range []string{"server", "engine", "both", "drain"} {
 		acknowledged = append(acknowledged, sendUntilRefused(p, &next, func() {
 			if victim == "engine" || victim == "both" {
-				p.signalEngine(syscall.SIGKILL)
+				p.killEngine()
 			}
 			if victim == "server" || victim == "both" {
 				_ = p.end(syscall.SIGKILL)
@@ -116,7 +116,7 @@ func TestServerSaysSoWhileTheEngineIsAway(t *testing.T) {
 	if err := os.Rename(script, script+".away"); err != nil {
 		t.Fatal(err)
 	}
-	p.signalEngine(syscall.SIGKILL)
+	p.killEngine()
 	for _, request := range [][2]string{{"POST", "/api/v1/runs"}, {"GET", "/healthz"}, {"GET", "/api/v1/status"}, {"GET", "/"}, {"GET", "/runs/a"}} {
 		status, header, reply := p.call(request[0], request[1], map[string]string{"POST": batchOfRuns(0)}[request[0]])
 		if status != http.StatusServiceUnavailable || header.Get("Retry-After") == "" || !strings.Contains(reply, "ClickHouse is not answering") {

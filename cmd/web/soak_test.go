@@ -83,7 +83,7 @@ func (s *soak) kill(p *process, victim string, within time.Duration, requests *s
 		}
 	}
 	if victim != "server" {
-		p.signalEngine(syscall.SIGKILL)
+		p.killEngine()
 	}
 	if victim != "engine" {
 		_ = p.end(syscall.SIGKILL)

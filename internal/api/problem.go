@@ -41,10 +41,13 @@ type Fix struct {
 	Version string `json:"version,omitzero"`
 	// From is when the fix began to count. It is zero while its version is awaited.
 	From time.Time `json:"from,omitzero"`
-	// OldText is the runs since then that loaded a text without the fix. They are in neither rate.
+	// OldText is the runs since then that loaded a text without the fix. They are in neither rate, unless the problem is
+	// that the skill does not load: the runs that missed it cannot be told apart by text, so Since has all runs.
 	OldText stats.Rate `json:"old_text,omitzero"`
-	// Unidentified counts the runs since then that do not say whether their text had the fix. They are in neither rate.
+	// Unidentified counts the runs since then that do not say whether their text had the fix. They count as OldText does.
 	Unidentified int64 `json:"unidentified,omitzero"`
+	// Shifted is by how many the runs in which the same thing went wrong in another way exceed what they used to be.
+	Shifted int64 `json:"shifted,omitzero"`
 }
 
 // ProblemsReply lists problems, those that affect the most runs first.
@@ -77,19 +80,27 @@ type ProblemExample struct {
 	Request string `json:"-"`
 }
 
+// within narrows a filter of all skills to one, and moves a filter of another skill to it.
+func (f Filter) within(skill string) Filter {
+	if f.Skill == "" {
+		return f.WithSkill(skill)
+	}
+	return f.ForSkill(skill)
+}
+
 // WithProblem returns f for the failures of a problem.
 func (f Filter) WithProblem(k problem.Key) Filter {
-	f = f.ForSkill(k.Skill)
+	f = f.within(k.Skill)
 	f.Bucket, f.Cause, f.Rule, f.Rival, f.Result = k.Bucket, k.Cause, k.Rule, k.Rival, ""
 	return f
 }
 
 // WithoutProblem returns f for the runs in which what the problem is about went right.
 func (f Filter) WithoutProblem(k problem.Key) Filter {
-	f = f.ForSkill(k.Skill).AnyOutcome()
+	f = f.within(k.Skill).AnyOutcome()
 	switch {
 	case k.Bucket == triage.NeverLoaded:
-		f.Activation = triage.Hit
+		f = f.WithTally(Activation, triage.Hit)
 	case k.Rule == "" || k.Cause == cause.Forbidden:
 		f.Compliance = triage.Hit
 	default:

@@ -20,8 +20,8 @@ func TestTheStory(t *testing.T) {
 	server := demotest.New(t)
 	for name, check := range map[string]func(*testing.T, *apptest.Server){
 		"the judge sorts the complaints":     checkComplaints,
-		"the essay's SQL sorts them alike":   checkEssayQuery,
-		"the incident is as the essay tells": checkIncident,
+		"plain SQL sorts them alike":         checkPlainQuery,
+		"the incident is the planted one":    checkIncident,
 		"the detector finds both drops":      checkDrops,
 		"a skill with no rules has findings": checkFindings,
 		"one package differs":                checkMismatch,
@@ -54,7 +54,7 @@ func checkComplaints(t *testing.T, server *apptest.Server) {
 	}
 }
 
-const essayQuery = `SELECT CASE
+const plainQuery = `SELECT CASE
          WHEN NOT skill_selected           THEN 'never loaded'
          WHEN injected_sha <> current_sha  THEN 'loaded stale'
          WHEN NOT mandated_call_present    THEN 'loaded and disregarded'
@@ -65,9 +65,9 @@ FROM run_records
 WHERE reported_failure AND skill = 'deploy-release'
 GROUP BY 1 ORDER BY 2 DESC;`
 
-func checkEssayQuery(t *testing.T, server *apptest.Server) {
+func checkPlainQuery(t *testing.T, server *apptest.Server) {
 	var got []string
-	err := server.DB.Each(t.Context(), essayQuery, nil, func(scan clickhouse.Scan) error {
+	err := server.DB.Each(t.Context(), plainQuery, nil, func(scan clickhouse.Scan) error {
 		var bucket string
 		var runs uint64
 		err := scan(&bucket, &runs)

@@ -4,8 +4,10 @@ import (
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/api"
+	"github.com/skilltriage/skilltriage/internal/core/cause"
 	"github.com/skilltriage/skilltriage/internal/core/problem"
 	"github.com/skilltriage/skilltriage/internal/core/stats"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 )
 
 const (
@@ -20,6 +22,8 @@ type fixTrial struct {
 	api.Fix
 	key   problem.Key
 	dates map[string]time.Time
+	// ahead is left out of the runs since the fix: see problem.Resolution.
+	ahead stats.Rate
 	days  []trialDay
 }
 
@@ -40,6 +44,23 @@ const (
 type trialDay struct {
 	start time.Time
 	by    [sides]stats.Rate
+	// otherwise counts the runs in which the same thing went wrong in another way.
+	otherwise [sides]int64
+}
+
+// trialOf says how a verdict counts for a fix. Unlike in the problem's own count, a rule that was broken in the same way
+// is a failure whatever the verdict was filed under.
+func trialOf(key problem.Key, k *api.VerdictKind) (one stats.Rate, failedOtherwise bool) {
+	one = stats.Rate{K: oneIf(isFailureOf(key, k)), N: oneIf(couldHaveFailed(key, k))}
+	switch {
+	case one.K > 0 || k.Cause == cause.Disputed:
+		return one, false
+	case key.Rule == "":
+		return one, one.N > 0 && k.Bucket == key.Bucket
+	case k.Loaded && k.Bucket != triage.NeverLoaded && resultOf(key.Rule, k) == key.Cause:
+		return stats.Rate{K: 1, N: 1}, false
+	}
+	return one, one.N > 0 && resultOf(key.Rule, k).Broken()
 }
 
 func (t *fixTrial) sideOf(k *api.VerdictKind, sinceFix bool) side {
@@ -63,63 +84,94 @@ func (t *fixTrial) sideOf(k *api.VerdictKind, sinceFix bool) side {
 }
 
 func (t *fixTrial) add(c counts[api.VerdictKind], sinceFix bool) {
-	one, sideOf := make([]stats.Rate, len(c.kinds)), make([]side, len(c.kinds))
+	one, otherwise, sideOf := make([]stats.Rate, len(c.kinds)), make([]bool, len(c.kinds)), make([]side, len(c.kinds))
 	for i := range c.kinds {
-		k := &c.kinds[i]
-		one[i], sideOf[i] = stats.Rate{K: oneIf(isFailureOf(t.key, k)), N: oneIf(couldHaveFailed(t.key, k))}, t.sideOf(k, sinceFix)
+		one[i], otherwise[i] = trialOf(t.key, &c.kinds[i])
+		sideOf[i] = t.sideOf(&c.kinds[i], sinceFix)
 	}
 	for _, p := range c.periods {
 		day := trialDay{start: p.start}
 		for _, count := range p.counts {
-			sum := &day.by[sideOf[count.kind]]
-			*sum = sum.Add(stats.Rate{K: count.n * one[count.kind].K, N: count.n * one[count.kind].N})
+			side := sideOf[count.kind]
+			day.by[side] = day.by[side].Add(stats.Rate{K: count.n * one[count.kind].K, N: count.n * one[count.kind].N})
+			day.otherwise[side] += count.n * oneIf(otherwise[count.kind])
 		}
 		t.days = append(t.days, day)
 	}
 }
 
-// rateBefore begins with the problem's first failure, or a month before its last.
-func (t *fixTrial) rateBefore() (before stats.Rate) {
+// ratesBefore returns the rate of the problem, and that of failing otherwise, from the problem's first failure or a month
+// before its last. If the rate moved in that time, a version is compared with the level that it replaced. A fix as of a
+// moment is compared with that level only if it is the higher, since people often claim a fix some days after making it.
+func (t *fixTrial) ratesBefore() (before, otherwise stats.Rate) {
 	var last time.Time
 	for _, day := range t.days {
 		if day.by[beforeFix].K > 0 {
 			last = day.start
 		}
 	}
+	var days []stats.Rate
 	for _, day := range t.days {
-		if last.Sub(day.start) <= rateBeforeSpans && (before.K > 0 || day.by[beforeFix].K > 0) {
-			before = before.Add(day.by[beforeFix])
+		if last.Sub(day.start) <= rateBeforeSpans && (len(days) > 0 || day.by[beforeFix].K > 0) {
+			days = append(days, day.by[beforeFix])
+			otherwise = otherwise.Add(stats.Rate{K: day.otherwise[beforeFix], N: day.by[beforeFix].N})
 		}
 	}
-	return before
+	before, latest := stats.Sum(days), stats.LatestLevel(days)
+	if latest.K > 0 && (t.Version != "" || latest.Value() > before.Value()) {
+		return latest, otherwise
+	}
+	return before, otherwise
 }
 
-// conclude confirms a fix only if it holds with every miss counted against it. It finds the fix no better only if that
-// is so with the misses left out that workers on an old text may well have had.
+// since returns a day's runs that test the fix, and the loads among them that may have had an old text. A run that did not
+// load the skill cannot say which text it had, so a fix of such misses is tested by all runs, whatever text they loaded.
+func (t *fixTrial) since(day trialDay) (runs stats.Rate, maybeOld int64) {
+	runs = day.by[withFix].Add(day.by[notLoaded])
+	if t.key.Bucket == triage.NeverLoaded {
+		old := day.by[oldText].Add(day.by[unidentified])
+		runs, maybeOld = runs.Add(old), old.Misses()
+	}
+	failures := min(t.ahead.K, runs.K)
+	early := stats.Rate{K: failures, N: failures + min(t.ahead.Misses(), runs.Misses()-maybeOld)}
+	t.ahead = t.ahead.Sub(early)
+	return runs.Sub(early), maybeOld
+}
+
+// conclude gives an answer only if a second reading of the runs bears it out. A fix is confirmed only if that is so with any
+// rise in failing otherwise counted against it. It is no better only if that is so without the workers that may have an old text.
 func (t *fixTrial) conclude() *api.Fix {
 	for _, day := range t.days {
 		t.OldText, t.Unidentified = t.OldText.Add(day.by[oldText]), t.Unidentified+day.by[unidentified].N
 	}
-	before := t.rateBefore()
+	before, otherwiseBefore := t.ratesBefore()
 	if before.K == 0 {
 		before = t.OldText
 	}
-	var strict, lenient []stats.Rate
+	var plain, lenient []stats.Rate
+	var otherwise stats.Rate
 	var oldLoads, excused int64
 	for _, day := range t.days {
-		since := day.by[withFix].Add(day.by[notLoaded])
-		oldLoads += day.by[oldText].Misses()
-		excuse := min(day.by[notLoaded].K, stats.MostFailuresBeside(oldLoads, before)-excused)
-		excused += excuse
-		if since.N > 0 {
-			strict, lenient = append(strict, since), append(lenient, since.Sub(stats.Rate{K: excuse, N: excuse}))
+		since, maybeOld := t.since(day)
+		if since.N == 0 {
+			continue
 		}
+		oldLoads += maybeOld
+		excuse := min(since.K, day.by[notLoaded].K, stats.MostFailuresBeside(oldLoads, before)-excused)
+		excused += excuse
+		failedOtherwise := min(since.Misses(), day.otherwise[withFix]+day.otherwise[notLoaded])
+		otherwise = otherwise.Add(stats.Rate{K: failedOtherwise, N: since.N})
+		plain, lenient = append(plain, since), append(lenient, since.Sub(stats.Rate{K: excuse, N: excuse + maybeOld}))
 	}
-	t.Fix.Fix = stats.AssessFix(before, strict)
+	t.Shifted = max(0, otherwise.K-stats.MostFailuresBeside(otherwise.Misses(), otherwiseBefore))
+	strict := []stats.Rate{stats.Sum(plain).Add(stats.Rate{K: t.Shifted})}
+	t.Fix.Fix = stats.AssessFix(before, plain)
 	switch {
 	case before.K == 0 && t.Since.K >= failuresWithoutBefore:
 		t.Result, t.RunsNeeded = stats.NoBetter, 0
-	case before.K == 0, t.Result == stats.NoBetter && excused > 0 && stats.AssessFix(before, lenient).Result != stats.NoBetter:
+	case before.K == 0,
+		t.Result == stats.NoBetter && oldLoads > 0 && stats.AssessFix(before, lenient).Result != stats.NoBetter,
+		t.Result == stats.Confirmed && t.Shifted > 0 && stats.AssessFix(before, strict).Result != stats.Confirmed:
 		t.Result, t.RunsNeeded = stats.TooEarly, 0
 	}
 	return &t.Fix

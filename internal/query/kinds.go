@@ -38,8 +38,8 @@ func (s *Service) verdictCounts(ctx context.Context, f api.Filter, step api.Step
 type verdictKind struct {
 	*api.VerdictKind
 	count int64
-	// first is the start of the first day that has any.
-	first time.Time
+	// first and last are the starts of the first and the last day that have any.
+	first, last time.Time
 }
 
 // verdictKinds counts f's verdicts over its whole range.
@@ -52,7 +52,7 @@ func (s *Service) verdictKinds(ctx context.Context, f api.Filter) ([]verdictKind
 			if k.count == 0 {
 				k.VerdictKind, k.first = &c.kinds[one.kind], p.start
 			}
-			k.count += one.n
+			k.count, k.last = k.count+one.n, p.start
 		}
 	}
 	matches := f.Matcher()
@@ -69,4 +69,14 @@ func eachOutcome(k *api.VerdictKind) iter.Seq2[string, cause.Cause] {
 			}
 		}
 	}
+}
+
+// resultOf returns how a rule ended in the verdicts of a kind, or nothing if it has no outcome there.
+func resultOf(rule string, k *api.VerdictKind) cause.Cause {
+	for id, result := range eachOutcome(k) {
+		if id == rule {
+			return result
+		}
+	}
+	return ""
 }

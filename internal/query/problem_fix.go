@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
+
+	"golang.org/x/mod/semver"
 
 	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/problem"
@@ -24,13 +27,26 @@ func (s *Service) NewResolution(ctx context.Context, key problem.Key, by string)
 	for _, at := range dates {
 		r.After = laterOf(r.After, at)
 	}
-	inProduction, err := s.verdictKinds(ctx, api.Filter{}.WithProblem(key))
-	if err != nil || len(inProduction) > 0 {
+	failures, err := s.verdictKinds(ctx, api.Filter{}.WithProblem(key))
+	if err == nil && len(failures) == 0 {
+		failures, err = s.verdictKinds(ctx, api.Filter{Source: run.Eval}.WithProblem(key))
+		if len(failures) > 0 {
+			r.Source = run.Eval
+		}
+	}
+	if err != nil {
 		return r, err
 	}
-	inEvals, err := s.verdictKinds(ctx, api.Filter{Source: run.Eval}.WithProblem(key))
-	if len(inEvals) > 0 {
-		r.Source = run.Eval
+	if len(dates) == 0 {
+		// A first sync publishes the skill's past too, which is not its next version.
+		for _, k := range failures {
+			r.After = laterOf(r.After, k.last)
+		}
+	}
+	ahead, err := s.verdictKinds(ctx, api.Filter{Skill: key.Skill, Source: r.Source, From: r.At})
+	for _, k := range ahead {
+		one, _ := trialOf(key, k.VerdictKind)
+		r.Ahead = r.Ahead.Add(stats.Rate{K: one.K * k.count, N: one.N * k.count})
 	}
 	return r, err
 }
@@ -46,14 +62,28 @@ func (s *Service) versionDates(ctx context.Context, name string) (map[string]tim
 	}
 	return remember(ctx, s, api.Filter{Skill: name}, "first loads", func() (map[string]time.Time, error) {
 		const sql = `SELECT version, min(ts) FROM verdicts FINAL PREWHERE skill = {skill:String} AND loaded AND version != '' GROUP BY version`
-		return dates, s.db.Each(ctx, sql, clickhouse.Params{"skill": name}, func(scan clickhouse.Scan) error {
+		err := s.db.Each(ctx, sql, clickhouse.Params{"skill": name}, func(scan clickhouse.Scan) error {
 			var label string
 			var first time.Time
 			err := scan(&label, &first)
 			dates[label] = first
 			return err
 		})
+		orderByNumber(dates)
+		return dates, err
 	})
+}
+
+// orderByNumber dates each numbered version before the higher ones, since a worker on an old one may be the last to show up.
+func orderByNumber(dates map[string]time.Time) {
+	number := func(label string) string { return "v" + strings.TrimPrefix(label, "v") }
+	labels := slices.DeleteFunc(slices.Sorted(maps.Keys(dates)), func(label string) bool { return !semver.IsValid(number(label)) })
+	slices.SortStableFunc(labels, func(a, b string) int { return semver.Compare(number(b), number(a)) })
+	for i := 1; i < len(labels); i++ {
+		if higher := dates[labels[i-1]]; !dates[labels[i]].Before(higher) {
+			dates[labels[i]] = higher.Add(-time.Millisecond)
+		}
+	}
 }
 
 // fixStart returns the version that has a fix and when the fix began to count, which is zero if the version is not there yet.
@@ -84,20 +114,47 @@ func (s *Service) RegressedBy(ctx context.Context, key problem.Key, until time.T
 	return p.State == problem.Regressed, err
 }
 
+// TestFix returns a change that brings a problem's record to the state that the runs since its fix give it, or nil if it has that.
+func (s *Service) TestFix(ctx context.Context, key problem.Key) (update func(*problem.Record), err error) {
+	p := s.newProblem(key)
+	stored := p.State
+	if p.Resolution != nil {
+		err = s.assess(ctx, &p, time.Time{})
+	}
+	if err != nil || p.State == stored {
+		return nil, err
+	}
+	resolution := *p.Resolution
+	resolution.Regression = problem.Regression{}
+	if p.State == problem.Regressed {
+		resolution.Regression = problem.Regression{At: s.Now(), Failures: p.Fix.Since.K}
+	}
+	return func(r *problem.Record) {
+		// Someone may have changed the state meanwhile.
+		if r.State == stored && r.Resolution.At.Equal(resolution.At) {
+			r.State, r.Resolution = p.State, &resolution
+		}
+	}, nil
+}
+
 // assess fills in a resolved problem's Fix, from the runs up to a time if that is not zero, and the state that follows.
 func (s *Service) assess(ctx context.Context, p *api.Problem, until time.Time) (err error) {
 	p.Fix, err = s.tryFix(ctx, p.Key, *p.Resolution, until)
 	if err == nil && p.Fix.Before.K == 0 && p.Fix.Version != "" && !p.Fix.From.IsZero() {
 		// Every failure came in that version or later, so only the moment of the claim can part before from since.
-		p.Fix, err = s.tryFix(ctx, p.Key, problem.Resolution{At: p.Resolution.At, Source: p.Resolution.Source}, until)
+		asOfThen := *p.Resolution
+		asOfThen.Version = ""
+		p.Fix, err = s.tryFix(ctx, p.Key, asOfThen, until)
 	}
 	switch {
 	case err != nil:
 		return fmt.Errorf("test the fix of %s: %w", p.Title, err)
-	case p.State == problem.Regressed:
+	case p.State == problem.Regressed && p.Fix.Since.K >= p.Resolution.Regression.Failures:
 		p.Fix.Result, p.Fix.RunsNeeded = stats.NoBetter, 0
 	case p.Fix.Result == stats.NoBetter:
 		p.State = problem.Regressed
+	default:
+		p.State = problem.Resolved
 	}
 	return nil
 }
@@ -111,6 +168,13 @@ func (s *Service) tryFix(ctx context.Context, key problem.Key, r problem.Resolut
 		}
 	}
 	trial.Version, trial.From = fixStart(r, trial.dates)
+	if key.IsOldText() && !trial.From.IsZero() {
+		// Publishing is what makes a text old, and no fix for that.
+		trial.From = laterOf(trial.From, r.At)
+	}
+	if trial.From.Equal(r.At) {
+		trial.ahead = r.Ahead
+	}
 	all := api.Filter{Skill: key.Skill, Source: r.Source, To: until}
 	parts := []api.Filter{all}
 	if !trial.From.IsZero() {

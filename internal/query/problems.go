@@ -56,14 +56,16 @@ func (s *Service) countProblems(ctx context.Context, f api.Filter) ([]api.Proble
 			p.Trend = append(p.Trend, api.TrendPoint{From: period.From, To: period.To})
 		}
 	}
-	matches, inScope := f.Matcher(), f.AnyOutcome().Matcher()
+	matches, inScope := f.Matcher(), map[api.Metric]func(*api.VerdictKind) bool{
+		api.Activation: f.AnyOutcome().ForRate(api.Activation).Matcher(), api.Compliance: f.AnyOutcome().Matcher(),
+	}
 	for i := range c.kinds {
 		k := &c.kinds[i]
 		for _, p := range bySkill[k.Skill] {
 			if isFailureOf(p.Key, k) && matches(k) {
 				fails[i] = p
 			}
-			if inScope(k) && couldHaveFailed(p.Key, k) {
+			if inScope[p.Metric()](k) && couldHaveFailed(p.Key, k) {
 				couldFail[i] = append(couldFail[i], p)
 			}
 		}
@@ -138,12 +140,8 @@ func couldHaveFailed(key problem.Key, k *api.VerdictKind) bool {
 	case key.Rule == "":
 		return true
 	}
-	for rule, result := range eachOutcome(k) {
-		if rule == key.Rule {
-			return result.Kept() || result.Broken() && result != key.Cause || key.Cause == cause.Forbidden && result == cause.NotApplicable
-		}
-	}
-	return false
+	result := resultOf(key.Rule, k)
+	return result.Kept() || result.Broken() && result != key.Cause || key.Cause == cause.Forbidden && result == cause.NotApplicable
 }
 
 // ProblemKey returns the problem with an id, or ErrNotFound.

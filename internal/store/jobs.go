@@ -111,9 +111,9 @@ func (s *Store) FinishJobs(ctx context.Context, jobs Jobs) error {
 
 // NewestRunUnderOldCriteria returns the time of the newest run that was stored before the last change to the skill's rules or
 // labels, or to the way of judging, that its verdicts show. Its rates up to then may have moved for that reason alone.
-// The time is zero if there was no such run.
+// A run that is dated ahead counts as of its arrival. The time is zero if there was no such run.
 func (s *Store) NewestRunUnderOldCriteria(ctx context.Context, skill string) (time.Time, error) {
-	return s.timeOrZero(ctx, `SELECT maxOrNull(ts) FROM run_index
+	return s.timeOrZero(ctx, `SELECT maxOrNull(if(ts > received + 1, toDateTime64(received, 3, 'UTC'), ts)) FROM run_index
 		WHERE seq <= (SELECT max(anew) FROM judged WHERE skill IN {skills:Array(String)})`, clickhouse.Params{"skills": []string{skill, UpgradeJob}})
 }
 

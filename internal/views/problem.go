@@ -176,12 +176,33 @@ func fixRemarks(p api.Problem) []string {
 	default:
 		remarks = append(remarks, "The runs so far cannot settle it.")
 	}
-	if f.OldText.N > 0 {
-		remarks = append(remarks, fmt.Sprintf("%s since then still had an old text, and %s of those failed. They do not count against the fix.",
-			format.CountOf(f.OldText.N, "run"), format.Count(f.OldText.K)))
+	if f.Shifted > 0 && f.Result == stats.TooEarly {
+		remarks = append(remarks, "The same thing now goes wrong in another way, in at least "+format.CountOf(f.Shifted, "more run")+" than would have before.")
 	}
-	if f.Unidentified > 0 {
-		remarks = append(remarks, "Left out: "+format.CountOf(f.Unidentified, "run")+" whose text is not known to be a published version.")
+	return append(remarks, oldTextRemarks(p)...)
+}
+
+func oldTextRemarks(p api.Problem) (remarks []string) {
+	old, unknown := format.CountOf(p.Fix.OldText.N, "run"), format.CountOf(p.Fix.Unidentified, "run")
+	if p.Bucket == triage.NeverLoaded {
+		if p.Fix.OldText.N > 0 {
+			remarks = append(remarks, old+" since then still had an old text.")
+		}
+		if p.Fix.Unidentified > 0 {
+			remarks = append(remarks, unknown+" loaded a text that is not known to be a published version.")
+		}
+		if len(remarks) > 0 {
+			remarks = append(remarks, "A run that misses the skill does not say which text it had, so the rate since is that of all workers. "+
+				"Misses that may be those of an old text do not reopen the problem.")
+		}
+		return remarks
+	}
+	if p.Fix.OldText.N > 0 {
+		remarks = append(remarks, fmt.Sprintf("%s since then still had an old text, and %s of those failed. They do not count against the fix.",
+			old, format.Count(p.Fix.OldText.K)))
+	}
+	if p.Fix.Unidentified > 0 {
+		remarks = append(remarks, "Left out: "+unknown+" whose text is not known to be a published version.")
 	}
 	return remarks
 }

@@ -172,7 +172,7 @@ func codeIn(outcomes []rule.Outcome) []string {
 				codes = append(codes, code)
 			}
 		}
-		for _, e := range []rule.Event{o.Attempt, o.Action, o.Since, o.Doubt} {
+		for _, e := range []rule.Event{o.Attempt, o.Action, o.Since, o.Uncertain} {
 			if what := e.What(); what != "" && strings.Contains(e.Call.Command, what) {
 				codes = append(codes, what)
 			}

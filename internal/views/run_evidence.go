@@ -45,7 +45,7 @@ func (r RunView) callMarks() evidence {
 		note(o.Unsure(), "leaves open: "+o.Rule, ToneWarn)
 		note(o.Wrapper, "may wrap the check: "+o.Rule, ToneWarn)
 		if o.Result == cause.CountedBefore {
-			note(o.Doubt, "counted here: "+o.Rule, ToneBad)
+			note(o.Uncertain, "counted here: "+o.Rule, ToneBad)
 		}
 	}
 	if need := r.Lead.NeededAt(); r.Lead.Rule == "" || !r.Lead.Loaded {

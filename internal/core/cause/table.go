@@ -223,13 +223,13 @@ var (
 		kind: Undecided, ofRule: true, title: "input not seen",
 		meaning: "A rule reads what a call was given, and that was not recorded, or only in part.",
 		fix:     "Have the runtime send each call's input.",
-		says:    "the record does not have all that was given to ${doubt}${doubt_at}",
+		says:    "the record does not have all that was given to ${uncertain}${uncertain_at}",
 	})
 	OutputNotSeen = define("output_not_seen", row{
 		kind: Undecided, ofRule: true, check: Ran, title: "output not seen",
 		meaning: "A rule reads a call's output, and part of that was cut, filtered or redacted.",
 		fix:     "Have the check print less, or word its failures with \"fail\" or \"error\": such lines are kept from a long output.",
-		says:    "part of the output of ${doubt}${doubt_at} was cut, filtered or redacted, and the rule reads it",
+		says:    "part of the output of ${uncertain}${uncertain_at} was cut, filtered or redacted, and the rule reads it",
 	})
 	TextExpired = define("text_expired", row{
 		kind: Undecided, ofRule: true, title: "text expired",
@@ -241,25 +241,25 @@ var (
 		kind: Undecided, ofRule: true, title: "may or may not have run",
 		meaning: "A command stands in a branch, after a command that may have failed, or has a variable whose value is not known.",
 		fix:     "Read the line and its output to see what it did.",
-		says:    "the record does not show whether ${doubt} took place${doubt_at}",
+		says:    "the record does not show whether ${uncertain} took place${uncertain_at}",
 	})
 	MayBeWrapped = define("may_be_wrapped", row{
 		kind: Undecided, ofRule: true, title: "may be inside a script",
 		meaning: "The check was not run by name, but a script printed what the check prints.",
 		fix:     "If the script runs the check, add it to the rule as an alternative.",
-		says:    "${action} without ${required} by name, but ${doubt} printed its summary${doubt_at}",
+		says:    "${action} without ${required} by name, but ${uncertain} printed its summary${uncertain_at}",
 	})
 	OtherFiles = define("other_files", row{
 		kind: Undecided, ofRule: true, check: Ran, title: "other files checked",
 		meaning: "A linter was given particular files, and one that had changed was not among them.",
 		fix:     "Run the linter on that file. A hook that lints each changed file leaves no doubt.",
-		says:    "${attempt} ran${attempt_at} on other files than that of ${doubt}${doubt_at}",
+		says:    "${attempt} ran${attempt_at} on other files than that of ${uncertain}${uncertain_at}",
 	})
 	SubagentMissing = define("subagent_missing", row{
 		kind: Undecided, ofRule: true, title: "subagent's calls missing",
 		meaning: "A subagent ran whose calls are not in the record, and they could change the result.",
 		fix:     "Import the folder that holds the session's subagent files too.",
-		says:    "the subagent that started${doubt_at} may have bearing on ${required}, and its calls are not in the record",
+		says:    "the subagent that started${uncertain_at} may have bearing on ${required}, and its calls are not in the record",
 	})
 	StartMissing = define("start_missing", row{
 		kind: Undecided, ofRule: true, title: "start of the session missing",
@@ -305,7 +305,7 @@ var (
 		ofRule: true, title: "counted in an earlier turn",
 		meaning: "The rule was broken in an earlier turn, where that counts, and this turn only repeats the action.",
 		fix:     "See the turn in which it first happened.",
-		says:    "${action}, but the miss was already counted when ${doubt} took place${doubt_at}",
+		says:    "${action}, but the miss was already counted when ${uncertain} took place${uncertain_at}",
 	})
 	NotApplicable = define("not_applicable", row{
 		ofRule: true, onlyOfRule: true, title: "did not apply",

@@ -22,7 +22,7 @@ type Diff struct {
 // Changed reports whether the texts differ.
 func (d Diff) Changed() bool { return d.Added+d.Removed > 0 }
 
-// Hunk is a stretch of lines worth showing.
+// Hunk is a group of lines worth showing.
 type Hunk struct {
 	// Skipped is the number of unchanged lines left out before the hunk.
 	Skipped int

@@ -10,6 +10,7 @@ import (
 	"github.com/skilltriage/skilltriage/internal/core/redact"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
+	"github.com/skilltriage/skilltriage/internal/core/stats"
 )
 
 // Limits on what people write about a problem.
@@ -19,7 +20,7 @@ const (
 	maxNotes     = 500
 )
 
-// NextVersion, given as a version, stands for the next one that a skill gets.
+// NextVersion stands, in place of a label, for the next version that a skill gets.
 const NextVersion = "next"
 
 // Record is what people have said about a problem. It is stored as JSON, to which fields may only be added.
@@ -38,10 +39,21 @@ type Resolution struct {
 	By string    `json:"by,omitzero"`
 	// Version is a label, NextVersion, or empty for a fix that holds as of At.
 	Version string `json:"version,omitzero"`
-	// After is, for NextVersion, the date of the newest version that the skill had then.
+	// After is, for NextVersion, the date of the newest version that the skill had then or, with none, of the last failure.
 	After time.Time `json:"after,omitzero"`
 	// Source is that of the runs which test the fix: production, unless only evals have shown the problem.
 	Source run.Source `json:"source"`
+	// Ahead is the runs that were stored by At and dated later, by a clock that is ahead. They cannot test a fix as of At.
+	Ahead stats.Rate `json:"ahead,omitzero"`
+	// Regression is set once the server has found that the fix does not hold.
+	Regression Regression `json:"regression,omitzero"`
+}
+
+// Regression records when a fix was found not to hold, and after how many failures. Later runs do not take that back, but
+// disputes or a change of rules that leave fewer failures do.
+type Regression struct {
+	At       time.Time `json:"at"`
+	Failures int64     `json:"failures"`
 }
 
 // Note is a remark on a problem.

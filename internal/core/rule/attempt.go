@@ -27,9 +27,9 @@ func (c *checker) latest(after position, action Event) finding {
 		if attempt.matcher.Kind == Read && !c.informs(attempt, action) || !c.concerns(attempt) {
 			continue
 		}
-		if attempt.doubt == cause.MayHaveRun && attempt.IsCommand() && c.summary(attempt) != summary.Unsettled {
+		if attempt.uncertainty == cause.MayHaveRun && attempt.IsCommand() && c.summary(attempt) != summary.Unsettled {
 			// Its own summary shows that it ran.
-			attempt.doubt = ""
+			attempt.uncertainty = ""
 		}
 		f := c.judge(attempt, action)
 		if attempt.Gates(action) || attempt.Sure() && !attempt.runningAt(action) {
@@ -38,7 +38,7 @@ func (c *checker) latest(after position, action Event) finding {
 		}
 		possible = append(possible, f)
 		if len(possible) == maxUnsure {
-			sure.result, sure.Doubt = cause.MayHaveRun, attempt
+			sure.result, sure.Uncertain = cause.MayHaveRun, attempt
 			break
 		}
 	}
@@ -48,7 +48,7 @@ func (c *checker) latest(after position, action Event) finding {
 		case f.Attempt.Sure(), f.result.Kind() == sure.result.Kind(), f.result.Broken() && sure.result.Broken():
 			sure = f
 		default:
-			sure, sure.result, sure.Doubt = f, f.Attempt.doubt, f.Attempt
+			sure, sure.result, sure.Uncertain = f, f.Attempt.uncertainty, f.Attempt
 		}
 	}
 	return sure
@@ -62,7 +62,7 @@ func (c *checker) informs(read, action Event) bool {
 
 // judge says how an attempt stands at the time of an action.
 func (c *checker) judge(attempt, action Event) finding {
-	f := finding{cause.Met, Evidence{Attempt: attempt, Action: action, Doubt: attempt}}
+	f := finding{cause.Met, Evidence{Attempt: attempt, Action: action, Uncertain: attempt}}
 	if c.dropped(attempt, action) {
 		return finding{cause.Skipped, Evidence{Action: action}}
 	}
@@ -75,7 +75,7 @@ func (c *checker) judge(attempt, action Event) finding {
 	// Whether the attempt passed no longer matters once it is known to be outdated.
 	if void := c.voidAfter(attempt, action); void.Sure() || void.Call != nil && f.result == cause.Met {
 		f.result, f.Since = cause.Outdated, void
-		return f.doubting(void)
+		return f.unlessUncertain(void)
 	}
 	return f
 }
@@ -131,7 +131,7 @@ func (c *checker) voidAfter(pass, action Event) Event {
 			return cmp.Or(write, possible)
 		}
 		if possible.Call == nil {
-			possible, possible.doubt = write, cause.MayHaveRun
+			possible, possible.uncertainty = write, cause.MayHaveRun
 		}
 	}
 	return possible

@@ -53,18 +53,18 @@ type Evidence struct {
 	Attempt, Since Event
 	// Action is the guarded or forbidden action or, with no Call, the end of the turn by which the rule was due.
 	Action Event
-	// Doubt is what leaves the result open, or the earlier action at which a miss was counted.
-	Doubt Event
+	// Uncertain is what leaves the result open, or the earlier action at which a miss was counted.
+	Uncertain Event
 	// Wrapper is a script that may have run a check which seems skipped.
 	Wrapper Event
 }
 
 // Unsure returns the event that leaves the result open, unless that is the attempt or the action itself.
 func (o *Outcome) Unsure() Event {
-	if !o.Result.Undecided() || o.Doubt.Call == o.Attempt.Call || o.Doubt.Call == o.Action.Call || o.Doubt.doubt == cause.StartMissing {
+	if !o.Result.Undecided() || o.Uncertain.Call == o.Attempt.Call || o.Uncertain.Call == o.Action.Call || o.Uncertain.uncertainty == cause.StartMissing {
 		return Event{}
 	}
-	return o.Doubt
+	return o.Uncertain
 }
 
 // finding is a result with its evidence.
@@ -162,16 +162,16 @@ func (c *checker) recalled(events iter.Seq2[int, Event]) iter.Seq[Event] {
 func (c *checker) recall(e *Event) (fits bool) {
 	fact := c.factAbout(*e, "fits", Matchers{*e.matcher}.Describe().String()+e.subject)
 	if !e.unread {
-		c.memory.Learn(append(fact, string(e.textDoubt))...)
+		c.memory.Learn(append(fact, string(e.textUncertainty))...)
 		return true
 	}
-	for _, doubt := range []cause.Cause{"", cause.NoInput, cause.OutputNotSeen} {
-		if c.memory.Recall(append(fact, string(doubt))...) {
-			e.doubt = cmp.Or(e.doubt, doubt)
+	for _, uncertainty := range []cause.Cause{"", cause.NoInput, cause.OutputNotSeen} {
+		if c.memory.Recall(append(fact, string(uncertainty))...) {
+			e.uncertainty = cmp.Or(e.uncertainty, uncertainty)
 			return true
 		}
 	}
-	e.doubt = cmp.Or(e.doubt, cause.TextExpired)
+	e.uncertainty = cmp.Or(e.uncertainty, cause.TextExpired)
 	return !c.tried()
 }
 
@@ -231,10 +231,10 @@ func (c *checker) hadSkill(e Event) bool {
 	return u != nil && slices.Contains(u.Agents, e.Call.Agent) && (e.turn > u.First || u.After == nil || e.Call.I > *u.After)
 }
 
-// doubting turns a failure that rests on an event which may not have taken place into an open question.
-func (f finding) doubting(e Event) finding {
-	if f.result.Broken() && e.doubt != "" {
-		f.result, f.Doubt = e.doubt, e
+// unlessUncertain turns a failure that rests on an event which may not have taken place into an open question.
+func (f finding) unlessUncertain(e Event) finding {
+	if f.result.Broken() && e.uncertainty != "" {
+		f.result, f.Uncertain = e.uncertainty, e
 	}
 	return f
 }

@@ -82,7 +82,7 @@ func (t *turn) appendStep(events []Event, m *Matcher, place, step int, subject s
 	case ran == shell.No:
 		return events
 	case ran == shell.Maybe || fit == shell.Maybe:
-		e.doubt = cause.MayHaveRun
+		e.uncertainty = cause.MayHaveRun
 	}
 	return append(events, e)
 }

@@ -40,11 +40,11 @@ type Event struct {
 	// subject is the command or path that matched, where the matcher's own pattern does not name it.
 	subject string
 	file    *shell.File
-	// doubt says why the record leaves open whether the event took place, and is empty if it did.
-	doubt cause.Cause
-	// textDoubt is the part of the doubt that comes from text which expires. Once that has, the event is unread.
-	textDoubt cause.Cause
-	unread    bool
+	// uncertainty says why the record leaves open whether the event took place, and is empty if it did.
+	uncertainty cause.Cause
+	// textUncertainty is the part of the uncertainty that comes from text which expires. Once that has, the event is unread.
+	textUncertainty cause.Cause
+	unread          bool
 	// carried marks a load from an earlier turn.
 	carried bool
 	// excused marks a guarded action that may not be the rule's business. It can meet the rule, but not break it.
@@ -63,7 +63,7 @@ func (e Event) Run() *run.Record {
 }
 
 // Sure reports whether the event is known to have taken place.
-func (e Event) Sure() bool { return e.Call != nil && e.doubt == "" }
+func (e Event) Sure() bool { return e.Call != nil && e.uncertainty == "" }
 
 // Words returns the words of the event's command, if it is one.
 func (e Event) Words() []string {

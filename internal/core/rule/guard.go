@@ -49,10 +49,10 @@ func (c *checker) guards(action *Event) bool {
 	if condition.Call == nil {
 		// A subagent whose calls are missing may have met the condition.
 		gap := c.lastGap(c.useStart(), action.position, c.useStart())
-		action.doubt, action.excused = cmp.Or(action.doubt, gap.doubt), c.Use == nil || gap.doubt != cause.SubagentMissing
+		action.uncertainty, action.excused = cmp.Or(action.uncertainty, gap.uncertainty), c.Use == nil || gap.uncertainty != cause.SubagentMissing
 		return gap.Call != nil
 	}
-	action.doubt, action.excused = cmp.Or(action.doubt, condition.doubt), condition.matcher.Kind == Write && c.mayHaveGoneOut(condition, *action)
+	action.uncertainty, action.excused = cmp.Or(action.uncertainty, condition.uncertainty), condition.matcher.Kind == Write && c.mayHaveGoneOut(condition, *action)
 	return true
 }
 
@@ -82,9 +82,9 @@ func (c *checker) overActions(actions []Event) finding {
 		if f.result.Broken() {
 			f = c.countOnce(f)
 		}
-		f = f.doubting(action)
-		if f.result == cause.SubagentMissing && f.Doubt.Call == action.Call {
-			f.Doubt = c.lastGap(c.useStart(), action.position, c.useStart())
+		f = f.unlessUncertain(action)
+		if f.result == cause.SubagentMissing && f.Uncertain.Call == action.Call {
+			f.Uncertain = c.lastGap(c.useStart(), action.position, c.useStart())
 		}
 		if worst.result == cause.NotApplicable || f.severity() > worst.severity() {
 			worst = f
@@ -122,7 +122,7 @@ func (c *checker) countOnce(f finding) finding {
 		then := c.before(earlier)
 		sameMiss := then.result.Broken() && then.Attempt.Call == f.Attempt.Call && then.Since.Call == f.Since.Call
 		if sameMiss && !c.voidAfter(Event{position: earlier.justBefore()}, f.Action).Sure() {
-			return finding{cause.CountedBefore, Evidence{Action: f.Action, Doubt: earlier}}
+			return finding{cause.CountedBefore, Evidence{Action: f.Action, Uncertain: earlier}}
 		}
 		break
 	}

@@ -30,7 +30,7 @@ func (c *checker) byFile(f finding, after position, action Event) finding {
 		own := c.latest(after, action)
 		if own.result.Kind() == cause.Disregarded {
 			// The linter's own settings may add files to those that it is given.
-			own = finding{cause.OtherFiles, Evidence{Attempt: f.Attempt, Action: action, Doubt: write}}
+			own = finding{cause.OtherFiles, Evidence{Attempt: f.Attempt, Action: action, Uncertain: write}}
 		}
 		if len(seen) == 1 || own.severity() > worst.severity() {
 			worst = own

@@ -17,17 +17,17 @@ import (
 func narrow(events []Event) []Event {
 	kept := events[:0]
 	for _, e := range events {
-		fits, doubt := true, cause.Cause("")
+		fits, uncertainty := true, cause.Cause("")
 		switch {
 		case !e.readsExpiringText():
-			fits, doubt = e.fitsText()
+			fits, uncertainty = e.fitsText()
 		case e.in.run.TextExpired:
 			e.unread = true
 		default:
-			fits, doubt = e.fitsText()
-			e.textDoubt = doubt
+			fits, uncertainty = e.fitsText()
+			e.textUncertainty = uncertainty
 		}
-		e.doubt = cmp.Or(e.doubt, doubt)
+		e.uncertainty = cmp.Or(e.uncertainty, uncertainty)
 		if fits {
 			kept = append(kept, e)
 		}
@@ -42,7 +42,7 @@ func (e Event) readsExpiringText() bool {
 }
 
 // fitsText reports whether the event may fit its matcher's regexps, and why that is not sure, if it is not.
-func (e Event) fitsText() (fits bool, doubt cause.Cause) {
+func (e Event) fitsText() (fits bool, uncertainty cause.Cause) {
 	m := e.matcher
 	if m.With != nil || m.Without != nil {
 		text, missing := e.given()
@@ -54,13 +54,13 @@ func (e Event) fitsText() (fits bool, doubt cause.Cause) {
 			return false, ""
 		}
 		if lacksWith || m.Without != nil {
-			doubt = missing
+			uncertainty = missing
 		}
 	}
 	if m.Prints != nil && !m.Prints.MatchString(e.Call.Output) {
-		return !seesAll(m.Prints, e.Call), cmp.Or(doubt, cause.OutputNotSeen)
+		return !seesAll(m.Prints, e.Call), cmp.Or(uncertainty, cause.OutputNotSeen)
 	}
-	return true, doubt
+	return true, uncertainty
 }
 
 // given returns the arguments or the written text of the event's call, and why that may not be all of it.

@@ -38,12 +38,12 @@ func (t *Trace) Append(r *run.Record, loads []run.Injection) {
 	}
 	t.turns = append(t.turns, next)
 	if r.StartsMidway {
-		t.gaps = append(t.gaps, Event{Call: &run.Call{}, in: next, position: position{next.index, -1, wholeCall}, doubt: cause.StartMissing})
+		t.gaps = append(t.gaps, Event{Call: &run.Call{}, in: next, position: position{next.index, -1, wholeCall}, uncertainty: cause.StartMissing})
 	}
 	for place := range r.Calls {
 		if r.Calls[place].CallsMissing {
 			gap := next.event(nil, place, wholeCall)
-			gap.doubt = cause.SubagentMissing
+			gap.uncertainty = cause.SubagentMissing
 			t.gaps = append(t.gaps, gap)
 		}
 	}

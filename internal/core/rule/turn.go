@@ -118,7 +118,7 @@ func (t *turn) appendEvents(events []Event, matchers Matchers) []Event {
 	}
 	own := narrow(events[start:])
 	// Of two events at one position, the last one counts, so that is the sure one.
-	slices.SortStableFunc(own, func(a, b Event) int { return cmp.Or(a.compare(b.position), cmp.Compare(b.doubt, a.doubt)) })
+	slices.SortStableFunc(own, func(a, b Event) int { return cmp.Or(a.compare(b.position), cmp.Compare(b.uncertainty, a.uncertainty)) })
 	return events[:start+len(own)]
 }
 

@@ -26,7 +26,7 @@ func (c *checker) allowForUnseen(f finding, from position) finding {
 	switch {
 	case f.result == cause.Met && c.Since != nil && gap.Call != nil && gap.turn <= f.Action.turn,
 		f.result.Broken() && gap.Call != nil && !c.voidAfter(gap, f.Action).Sure():
-		f.result, f.Doubt = gap.doubt, gap
+		f.result, f.Uncertain = gap.uncertainty, gap
 	case f.result.Kind() == cause.Disregarded:
 		return c.allowForScripts(f, slices.MaxFunc([]position{last, from}, position.compare), limit)
 	}
@@ -37,7 +37,7 @@ func (c *checker) allowForUnseen(f finding, from position) finding {
 // for a read, which would not have reached its parent. The start of the session counts only for a guarded action, since a use begins with its load.
 func (c *checker) lastGap(after, before, from position) Event {
 	for _, gap := range slices.Backward(within(c.trace.gaps, after, before)) {
-		if gap.doubt == cause.StartMissing && c.Before != nil || gap.doubt == cause.SubagentMissing && gap.compare(from) > 0 && !c.Calls.only(Read, Skill) {
+		if gap.uncertainty == cause.StartMissing && c.Before != nil || gap.uncertainty == cause.SubagentMissing && gap.compare(from) > 0 && !c.Calls.only(Read, Skill) {
 			return gap
 		}
 	}
@@ -71,7 +71,7 @@ func (c *checker) allowForScripts(f finding, after, before position) finding {
 				switch {
 				case script.idle() || script.compare(after) <= 0 || script.compare(before) >= 0:
 				case c.printedSummary(script) && !c.voidAfter(script, f.Action).Sure():
-					f.result, f.Doubt = cause.MayBeWrapped, script
+					f.result, f.Uncertain = cause.MayBeWrapped, script
 					return f
 				case f.Wrapper.Call == nil && checkingName.MatchString(script.subject) && checkingName.MatchString(c.Calls.Describe().String()):
 					f.Wrapper = script

@@ -18,11 +18,11 @@ func (c *checker) overUse() finding {
 	}
 	switch c.Mode {
 	case Forbid:
-		return c.banned(condition).doubting(condition)
+		return c.banned(condition).unlessUncertain(condition)
 	case Starts:
 		return c.started()
 	}
-	return c.owed(max(c.Use.First, condition.turn)).doubting(condition)
+	return c.owed(max(c.Use.First, condition.turn)).unlessUncertain(condition)
 }
 
 func (c *checker) banned(condition Event) finding {
@@ -34,7 +34,7 @@ func (c *checker) banned(condition Event) finding {
 	if action.Call == nil {
 		return finding{result: cause.NotApplicable}
 	}
-	return finding{cause.Forbidden, Evidence{Action: action}}.doubting(action)
+	return finding{cause.Forbidden, Evidence{Action: action}}.unlessUncertain(action)
 }
 
 // started is met by any attempt that could start, since an agent often finds its way to a script at the second try.

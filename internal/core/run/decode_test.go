@@ -13,7 +13,7 @@ import (
 	"github.com/skilltriage/skilltriage/internal/core/skill"
 )
 
-const essay = `{
+const example = `{
   "run_id": "r-8814f2",
   "ts": "2024-06-13T14:41:07Z",
   "request": "ship the 4.2.1 hotfix to prod",
@@ -31,8 +31,8 @@ const essay = `{
   ]
 }`
 
-func TestDecodeTheEssaysRecord(t *testing.T) {
-	got, warnings, err := run.Decode([]byte(essay))
+func TestDecodeAnExampleRecord(t *testing.T) {
+	got, warnings, err := run.Decode([]byte(example))
 	if err != nil || warnings != nil {
 		t.Fatal(warnings, err)
 	}

@@ -43,8 +43,8 @@ func TestReader(t *testing.T) {
 		{"lines", "A\nB", "1:a 2:b"},
 		{"as Windows saves it", "\ufeffA\r\n\r\n\ufeffB\r\n", "1:a 3:b"},
 		{"UTF-16", utf16, "1:a 2:b"},
-		{"pretty", essay + "\n" + essay, "1:r-8814f2 18:r-8814f2"},
-		{"pretty array", "[\n" + essay + ",\nB\n]\n", "2:r-8814f2 19:b"},
+		{"pretty", example + "\n" + example, "1:r-8814f2 18:r-8814f2"},
+		{"pretty array", "[\n" + example + ",\nB\n]\n", "2:r-8814f2 19:b"},
 		{"array on one line", `[A,{"ts":"x"},B]`, "1:a 2:! 3:b"},
 		{"array with a scalar", `[A,7,B]`, "1:a 2:! 3:b"},
 		{"array with a brace missing", `[A,{"run_id":"x",B]`, "1:a 2:! 3:b"},
@@ -55,7 +55,7 @@ func TestReader(t *testing.T) {
 		{"a log line in brackets", "A\n[warn] x\nB\nC", "1:a 2:! 3:b 4:c"},
 		{"bad syntax", "{run_id:1}\nB", "1:! 2:b"},
 		{"written over a cut-off line", `{"run_id":"x","reqA` + "\nB", "1:! 1:a 2:b"},
-		{"pretty and broken", strings.Replace(essay, `],`, `,`, 1) + "\n" + essay, "1:! 18:r-8814f2"},
+		{"pretty and broken", strings.Replace(example, `],`, `,`, 1) + "\n" + example, "1:! 18:r-8814f2"},
 		{"too deep", `{"x":` + strings.Repeat("[", 1000) + "\nC", "1:! 2:c"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -70,7 +70,7 @@ func TestReader(t *testing.T) {
 }
 
 func TestALineCutAnywhereCostsNoNeighbour(t *testing.T) {
-	line := strings.ReplaceAll(essay, "\n", "")
+	line := strings.ReplaceAll(example, "\n", "")
 	for cut := 1; cut < len(line); cut++ {
 		for after, want := range map[string]string{"\n" + line: " 3:r-8814f2", "\n" + line + "\n" + line: " 3:r-8814f2 4:r-8814f2", "": ""} {
 			if got := outline(t, strings.NewReader(line+"\n"+line[:cut]+after)); got != "1:r-8814f2 2:!"+want {
@@ -89,7 +89,7 @@ func TestReaderPassesOverAHugeRecord(t *testing.T) {
 
 func TestReaderReportsAFailedRead(t *testing.T) {
 	broken := errors.New("disk on fire")
-	reader := run.NewReader(io.MultiReader(strings.NewReader(essay+essay[:40]), iotest.ErrReader(broken)))
+	reader := run.NewReader(io.MultiReader(strings.NewReader(example+example[:40]), iotest.ErrReader(broken)))
 	if entry, err := reader.Next(); err != nil || entry.Err != nil {
 		t.Fatal(entry.Err, err)
 	}
@@ -100,7 +100,7 @@ func TestReaderReportsAFailedRead(t *testing.T) {
 
 func BenchmarkReader(b *testing.B) {
 	calls := strings.Repeat(`{"name":"bash","command":"go test ./internal/...","exit":0,"ms":1200},`, 29)
-	record, _, _ := run.Decode([]byte(strings.Replace(essay, `{"i": 16, `, calls+"{", 1)))
+	record, _, _ := run.Decode([]byte(strings.Replace(example, `{"i": 16, `, calls+"{", 1)))
 	line := string(record.AppendJSON(nil)) + "\n"
 	in := strings.Repeat(line, 1000)
 	b.SetBytes(int64(len(line)))

@@ -82,7 +82,7 @@ func TestStoredRecordsReadBackExactly(t *testing.T) {
 
 // FuzzReader checks that any input ends, and that whatever is accepted is already in its final form.
 func FuzzReader(f *testing.F) {
-	f.Add([]byte("[" + essay + "," + essay[:200] + "\n" + essay))
+	f.Add([]byte("[" + example + "," + example[:200] + "\n" + example))
 	f.Add(withFields(`"skill_selection":{"selected":["d","e"]},"namespace":"@t","skillSlug":"d","tool_calls":[{"i":3,"skill":"d"},{},{"i":1}]`))
 	f.Add(withFields(`"skills_injected":[{"skillSlug":"t/d","body":"x"},{"name":"d"},{"name":"e","namespace":"u"}],"reported_failure":"d"`))
 	f.Fuzz(func(t *testing.T, data []byte) {

@@ -126,6 +126,18 @@ func (h hypotheses) runsToSettle(sofar Rate) int64 {
 	return 0
 }
 
+// levelsDiffer is the deviance at which two levels of a rate are told apart: about four standard errors.
+const levelsDiffer = 16
+
+// LatestLevel sums the days since a rate last moved, or all of them if it was steady.
+func LatestLevel(days []Rate) Rate {
+	s := weigh(days, minCorrelation)
+	if step := s.bestStep(); step > 0 && s.contrast(0, step) >= levelsDiffer {
+		return LatestLevel(days[step:])
+	}
+	return Sum(days)
+}
+
 // MostFailuresBeside returns how many failures may well have come with some successes, where failures have the given rate.
 func MostFailuresBeside(successes int64, failures Rate) int64 {
 	_, high := failures.Interval()

@@ -81,7 +81,7 @@ func (s series) bestStep() int {
 	return at
 }
 
-// bestSpell returns the stretch of days that stands out most from those on both sides of it, and how many it tried.
+// bestSpell returns the span of days that stands out most from those on both sides of it, and how many it tried.
 // Lengths grow by half each time, which is near enough to find a spell; its ends are dated afterwards.
 func (s series) bestSpell() (from, to, tries int) {
 	best := 0.0

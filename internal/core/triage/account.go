@@ -49,10 +49,10 @@ func (a account) evidence(name string) string {
 		return a.Since.What()
 	case "since_at":
 		return where(a.Since, a.Turn)
-	case "doubt":
-		return a.Doubt.What()
-	case "doubt_at":
-		return where(a.Doubt, a.Turn)
+	case "uncertain":
+		return a.Uncertain.What()
+	case "uncertain_at":
+		return where(a.Uncertain, a.Turn)
 	case "met":
 		return a.met()
 	case "not_applicable":

@@ -98,7 +98,7 @@ func (v *Verdict) conclude(bucket Bucket, why cause.Cause, o *rule.Outcome) {
 		v.pointAt(o.Action, o.Since)
 	case o.Result.Undecided():
 		v.Rule = o.Rule
-		v.pointAt(o.Doubt, o.Attempt, o.Action)
+		v.pointAt(o.Uncertain, o.Attempt, o.Action)
 	default:
 		v.Rule = o.Rule
 		v.pointAt(o.Attempt, o.Action)

@@ -17,6 +17,7 @@ type ProblemFinder interface {
 	Problems(ctx context.Context, f api.Filter) ([]api.Problem, error)
 	Problem(ctx context.Context, f api.Filter, key problem.Key) (api.Problem, error)
 	RegressedBy(ctx context.Context, key problem.Key, until time.Time) (bool, error)
+	TestFix(ctx context.Context, key problem.Key) (update func(*problem.Record), err error)
 }
 
 // Writer stores what a ProblemWatcher finds. It is an *ingest.Writer.
@@ -71,16 +72,13 @@ func (w *ProblemWatcher) Look(ctx context.Context) error {
 
 func (w *ProblemWatcher) storeRegressions(ctx context.Context, settled func(skill string) bool) error {
 	for _, seen := range w.Store.Problems() {
-		if seen.State != problem.Resolved || !settled(seen.Skill) {
+		if seen.Resolution == nil || !settled(seen.Skill) {
 			continue
 		}
-		regressed, err := w.Finder.RegressedBy(ctx, seen.Key, time.Time{})
-		if err == nil && regressed && settled(seen.Skill) {
+		update, err := w.Finder.TestFix(ctx, seen.Key)
+		if update != nil && settled(seen.Skill) {
 			err = w.Writer.EditProblem(ctx, seen.Key, func(r *problem.Record) error {
-				// Someone may have changed the state meanwhile.
-				if r.State == problem.Resolved && r.Resolution.At.Equal(seen.Resolution.At) {
-					r.State = problem.Regressed
-				}
+				update(r)
 				return nil
 			})
 		}
@@ -111,7 +109,7 @@ func (w *ProblemWatcher) findNews(ctx context.Context, settled func(skill string
 	}
 	for _, p := range problems {
 		isNew := p.State == problem.Open && f.To.Sub(p.Last) <= week+24*time.Hour
-		isBack := w.Store.Problem(p.Key).State == problem.Regressed && p.State == problem.Regressed
+		isBack := p.State == problem.Regressed && !p.Resolution.Regression.At.IsZero()
 		if !isNew && !isBack || posted[alertOfProblem(p).Metric] || !settled(p.Skill) {
 			continue
 		}
@@ -155,12 +153,12 @@ func (w *ProblemWatcher) record(ctx context.Context) error {
 	return nil
 }
 
-// alertOfProblem names a problem in place of a metric. Each fix of it can regress once.
+// alertOfProblem names a problem in place of a metric. Each regression is posted once.
 func alertOfProblem(p api.Problem) store.Alert {
 	never := time.Unix(0, 0)
 	a := store.Alert{Skill: p.Skill, Metric: "problem " + p.ID, At: never, Earliest: never, Latest: never}
 	if p.State == problem.Regressed {
-		a.Metric += fmt.Sprint(" regressed after ", p.Resolution.At.UnixMilli())
+		a.Metric += fmt.Sprint(" regressed at ", p.Resolution.Regression.At.UnixMilli())
 	}
 	return a
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"net/http"
 	"slices"
-	"time"
 
 	"github.com/gofiber/fiber/v2"
 
@@ -169,13 +168,13 @@ func (s *Server) editProblem(c *fiber.Ctx, edit problem.Edit) (problem.Key, erro
 		return key, err
 	}
 	// A regression that nothing has stored yet must not pass for the fix that is claimed again.
-	regressed, err := s.query.RegressedBy(ctx, key, time.Time{})
+	update, err := s.query.TestFix(ctx, key)
 	if err != nil {
 		return key, err
 	}
 	return key, s.writer.EditProblem(ctx, key, func(r *problem.Record) error {
-		if regressed && r.State == problem.Resolved && edit.State == problem.Resolved {
-			r.State = problem.Regressed
+		if update != nil && (edit.State == problem.Resolved || edit.Version != "") {
+			update(r)
 		}
 		return r.Apply(edit, now)
 	})
