@@ -8,7 +8,7 @@ KILLS  ?= 200
 VERSION = $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 DIST    = skilltriage-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: build local demo run browser test soak lint generate generated bench conformance dist install clean
+.PHONY: build local demo run browser test race soak lint generate generated bench conformance dist install clean
 
 build:
 	go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o $(BIN) ./cmd/web
@@ -28,6 +28,10 @@ browser:
 
 test: browser
 	go test -timeout 30m ./...
+
+# The tests of the server, whose goroutines share state, under the race detector. It needs a C compiler.
+race:
+	CGO_ENABLED=1 go test -race -timeout 50m ./internal/ingest/... ./internal/store/... ./internal/query/... ./internal/server/... ./internal/core/safe
 
 soak:
 	go test ./cmd/web -run Soak -v -timeout 0 -kills $(KILLS) $(SOAK_FLAGS)
