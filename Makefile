@@ -57,7 +57,8 @@ conformance: build
 # The archive needs neither Go nor npm: the binary finds the engine beside itself.
 dist: build
 	rm -rf dist/$(DIST) && mkdir -p dist/$(DIST)
-	cp -R $(BIN) "$$($(BIN) engine)" README.md docs dist/$(DIST)/
+	cp -R $(BIN) "$$($(BIN) engine)" README.md CHANGELOG.md docs dist/$(DIST)/
+	tools/licences.sh dist/$(DIST)/licences
 	tar -C dist -czf dist/$(DIST).tar.gz $(DIST)
 	rm -rf dist/$(DIST)
 

@@ -58,10 +58,10 @@ func TestFilterBarKeepsThePagesOwnParameters(t *testing.T) {
 	f, _ := api.ParseFilter(address.Query())
 	f.From, f.To = june(1, 0), june(8, 0)
 	bar := filterBar{Page{URL: *address}, f}
-	if got, want := bar.saveURL(), "/postmortems/new?view="+url.QueryEscape("/compare?a=v1&attr.model=m&from=2024-06-01T00%3A00%3A00Z&stale=false&to=2024-06-08T00%3A00%3A00Z"); got != want {
+	if got, want := bar.saveURL(), "/postmortems/new?view="+url.QueryEscape("/compare?a=v1&attr.model=m&from=2024-06-01T00%3A00%3A00Z&to=2024-06-08T00%3A00%3A00Z"); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	want := []chip{{"model", "m", "/compare?a=v1&range=7d&stale=false"}}
+	want := []chip{{"model", "m", "/compare?a=v1&range=7d"}}
 	if got := bar.chips(); !slices.Equal(got, want) {
 		t.Errorf("got chips %q, want %q", got, want)
 	}

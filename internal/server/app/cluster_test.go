@@ -91,7 +91,8 @@ func TestTwoShardsAnswerAsOneEngine(t *testing.T) {
 	if err := shards[1].Close(); err != nil {
 		t.Fatal(err)
 	}
-	for _, path := range []string{"/healthz", "/api/v1/status", "/api/v1/buckets", "/api/v1/runs", "/api/v1/rates", "/"} {
+	// Counts that were read before are still whole, so these ask for others.
+	for _, path := range []string{"/healthz", "/api/v1/status", "/api/v1/buckets?source=eval", "/api/v1/runs", "/api/v1/rates?source=eval", "/?source=eval"} {
 		if reply := sharded.Do(http.MethodGet, path, nil); reply.Status != http.StatusServiceUnavailable {
 			t.Errorf("%s with a shard lost: %d %.200s", path, reply.Status, reply.Body)
 		}
