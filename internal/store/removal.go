@@ -113,7 +113,5 @@ func (s *Store) rewrite(ctx context.Context, change string, r removal, params cl
 }
 
 func (s *Store) isDue(ctx context.Context, r removal, params clickhouse.Params) (bool, error) {
-	var found bool
-	err := s.db.Get(ctx, `SELECT toBool(count()) FROM (SELECT 1 FROM `+r.table+` WHERE `+r.where+` LIMIT 1)`, params, &found)
-	return found, err
+	return s.db.HasLocal(ctx, `SELECT 1 FROM `+r.table+` WHERE `+r.where, params)
 }

@@ -16,12 +16,6 @@ import (
 	"github.com/skilltriage/skilltriage/internal/testkit/demotest"
 )
 
-// wholePackets keeps a shard whose LIMIT is reached from hanging up on the other in mid-packet. A ClickHouse server bears
-// that, but the embedded engines that stand in for servers here can abort.
-const wholePackets = `<clickhouse><profiles><default><use_hedged_requests>0</use_hedged_requests>
-	<async_socket_for_remote>0</async_socket_for_remote><async_query_sending_for_remote>0</async_query_sending_for_remote>
-	</default></profiles></clickhouse>`
-
 // startShards starts two engines that know each other as the cluster "pair".
 func startShards(t *testing.T) []*engine.Engine {
 	var err error
@@ -37,7 +31,7 @@ func startShards(t *testing.T) []*engine.Engine {
 	}
 	var shards []*engine.Engine
 	for _, port := range ports {
-		files := map[string]string{"config.d/pair.xml": remote + "</pair></remote_servers></clickhouse>", "users.d/pair.xml": wholePackets}
+		files := map[string]string{"config.d/pair.xml": remote + "</pair></remote_servers></clickhouse>"}
 		shards = append(shards, startEngine(t, engine.Config{Port: port, Password: "shared"}, files))
 	}
 	return shards

@@ -32,8 +32,7 @@ func (d *Database) CheckEmpty(ctx context.Context) error {
 		return err
 	}
 	for _, table := range tables {
-		var used bool
-		err := d.db.Get(ctx, `SELECT toBool(count()) FROM (SELECT 1 FROM `+table.Name+` LIMIT 1)`, nil, &used)
+		used, err := d.db.HasLocal(ctx, `SELECT 1 FROM `+table.Name, nil)
 		if err != nil {
 			return err
 		}

@@ -81,6 +81,17 @@ func (db *DB) ExecLocal(ctx context.Context, statement string, params Params) er
 	return nil
 }
 
+// HasLocal reports whether a SELECT finds a row in the tables that any one server holds.
+func (db *DB) HasLocal(ctx context.Context, query string, params Params) (found bool, err error) {
+	for _, node := range db.nodes {
+		err = node.Get(ctx, `SELECT toBool(count()) FROM (`+query+` LIMIT 1)`, params, &found)
+		if err != nil || found {
+			break
+		}
+	}
+	return found, err
+}
+
 // Columns lists the columns that T's `ch` tags name, for a SELECT or an INSERT.
 func Columns[T any]() string {
 	var names []string
