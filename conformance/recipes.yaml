@@ -27,6 +27,11 @@
   recipe: {file: {doc: runtimes.md, has: AfterAgent}, path: .gemini/settings.json}
   turns: *twice
 
+- name: "recipe: hook, two turns"
+  runtimes: [github-copilot]
+  recipe: {file: {doc: runtimes.md, has: agentStop}, path: .copilot/hooks/skilltriage.json}
+  turns: *twice
+
 # The hook comes in time to read a long output.
 - name: "recipe: hook"
   runtimes: [github-copilot]

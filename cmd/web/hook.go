@@ -13,6 +13,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/skilltriage/skilltriage/internal/cli/importer"
+	"github.com/skilltriage/skilltriage/internal/source"
 )
 
 type hookCmd struct {
@@ -60,6 +61,7 @@ func (c *hookCmd) send(ctx context.Context, in io.Reader) (*importer.Summary, er
 		Transcript string `json:"transcript_path"`
 		// TranscriptPath is Copilot CLI's spelling.
 		TranscriptPath string
+		Timestamp      source.Time
 	}
 	if err := json.NewDecoder(in).Decode(&event); err != nil {
 		return nil, fmt.Errorf("read the hook's JSON from standard input: %w", err)
@@ -68,9 +70,14 @@ func (c *hookCmd) send(ctx context.Context, in io.Reader) (*importer.Summary, er
 	if transcript == "" {
 		return nil, errors.New("the hook's JSON has no transcript_path")
 	}
+	var dueAfter time.Time
+	if event.TranscriptPath != "" {
+		// Copilot CLI writes its log only after a pause in its events, and the start of this hook is one of them.
+		dueAfter = event.Timestamp.Time
+	}
 	server, err := c.client()
 	if err != nil {
 		return nil, err
 	}
-	return (&importer.Importer{Client: server, Project: strings.TrimSpace(c.Project)}).ImportEndedTurn(ctx, kong.ExpandPath(transcript))
+	return (&importer.Importer{Client: server, Project: strings.TrimSpace(c.Project)}).ImportEndedTurn(ctx, kong.ExpandPath(transcript), dueAfter)
 }

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -182,6 +183,22 @@ func TestHookSendsTheTranscript(t *testing.T) {
 	out, log, err := runWithInput(t.Context(), hookEvent(t, claudeSession), "hook", "--server", server.URL, "--timeout", "1m")
 	if out+log != "" || err != nil || storedRuns(server) != 2 {
 		t.Errorf("got %q, %v and %d runs", out+log, err, storedRuns(server))
+	}
+}
+
+func TestHookWaitsForALogThatCopilotHasYetToWrite(t *testing.T) {
+	server := apptest.New(t)
+	path := filepath.Join(t.TempDir(), "events.jsonl")
+	event := fmt.Sprintf(`{"transcriptPath":%q,"timestamp":%d}`, path, time.Now().UnixMilli())
+	const events = `{"type":"session.start","id":"e0","timestamp":"2026-01-05T10:00:00Z","data":{"sessionId":"s1","copilotVersion":"1.0.102"}}
+{"type":"user.message","id":"e1","timestamp":"2026-01-05T10:00:01Z","data":{"content":"Ship it."}}
+{"type":"assistant.message","id":"e2","timestamp":"2026-01-05T10:00:02Z","data":{"content":"Done."}}
+`
+	written := make(chan error)
+	time.AfterFunc(100*time.Millisecond, func() { written <- os.WriteFile(path, []byte(events), 0o600) })
+	_, log, err := runWithInput(t.Context(), strings.NewReader(event), "hook", "--server", server.URL, "--timeout", "1m", "--verbose")
+	if err := errors.Join(err, <-written); err != nil || storedRuns(server) != 1 {
+		t.Errorf("got %q, %v and %d runs", log, err, storedRuns(server))
 	}
 }
 

@@ -12,25 +12,32 @@ const (
 	flushPoll = 25 * time.Millisecond
 )
 
-// ImportEndedTurn imports the log of a session whose last turn has just ended. A runtime may call its hook before the
-// end of the turn is on disk, so while the turn seems open, the log is read again if it grows soon.
-func (im *Importer) ImportEndedTurn(ctx context.Context, path string) (*Summary, error) {
-	size := sizeOf(path)
+// ImportEndedTurn imports the log of a session whose last turn has just ended. A runtime may call its hook before that
+// turn, or even the log, is on disk. So the log is read again if it grows soon, for as long as the turn seems open or the
+// log is older than dueAfter, a time after which the runtime is known to write to it.
+func (im *Importer) ImportEndedTurn(ctx context.Context, path string, dueAfter time.Time) (*Summary, error) {
+	read := stateOf(path)
 	summary, err := im.Import(ctx, []string{path})
-	for deadline := time.Now().Add(flushTime); err == nil && summary.endsOpen && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(flushTime); err == nil && (summary.endsOpen || read.written.Before(dueAfter)) && time.Now().Before(deadline); {
 		time.Sleep(flushPoll)
-		if now := sizeOf(path); now != size {
-			size = now
+		if now := stateOf(path); now.size != read.size {
+			read = now
 			summary, err = im.Import(ctx, []string{path})
 		}
 	}
 	return summary, err
 }
 
-func sizeOf(path string) int64 {
+// logState is zero for a log that is not there.
+type logState struct {
+	size    int64
+	written time.Time
+}
+
+func stateOf(path string) logState {
 	info, err := os.Stat(path)
 	if err != nil {
-		return 0
+		return logState{}
 	}
-	return info.Size()
+	return logState{info.Size(), info.ModTime()}
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -134,8 +135,28 @@ func TestTheEndOfATurnThatIsWrittenLateIsSent(t *testing.T) {
 		}
 		return records.Write(record)
 	})
-	_, err := (&Importer{Print: delivered}).ImportEndedTurn(t.Context(), "s1.jsonl")
+	_, err := (&Importer{Print: delivered}).ImportEndedTurn(t.Context(), "s1.jsonl", time.Time{})
 	if first, second, _ := strings.Cut(records.String(), "\n"); err != nil || !strings.Contains(first, `"open"`) || !strings.Contains(second, "Done.") {
+		t.Errorf("got %v and\n%s", err, &records)
+	}
+}
+
+func TestATurnOfWhichNothingIsWrittenYetIsSent(t *testing.T) {
+	reply := `{"type":"assistant","sessionId":"s1","message":{"content":[{"type":"text","text":"Done."}]}}` + "\n"
+	inFolder(t, map[string]string{"s1.jsonl": promptLine("s1", "u1") + reply})
+	ended := time.Now().Add(-time.Minute)
+	if err := os.Chtimes("s1.jsonl", time.Time{}, ended.Add(-time.Minute)); err != nil {
+		t.Fatal(err)
+	}
+	var records strings.Builder
+	delivered := writerFunc(func(record []byte) (int, error) {
+		if records.Len() == 0 {
+			appendTo(t, "s1.jsonl", promptLine("s1", "u2")+reply)
+		}
+		return records.Write(record)
+	})
+	_, err := (&Importer{Print: delivered}).ImportEndedTurn(t.Context(), "s1.jsonl", ended)
+	if err != nil || !strings.Contains(records.String(), "u2") {
 		t.Errorf("got %v and\n%s", err, &records)
 	}
 }
