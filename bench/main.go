@@ -67,7 +67,7 @@ type bench struct {
 	data    dataset
 	base    baselines
 	server  *server
-	// lastRun is sent again before each view of a page.
+	// lastRun is sent under a new id before each view of a page.
 	lastRun run.Record
 	// agedRuns were stored for the sweep to remove, besides the year's.
 	agedRuns int

@@ -123,11 +123,11 @@ type pageTimes struct{ first, usual time.Duration }
 
 func (t pageTimes) String() string { return duration(t.usual) + ", at first " + duration(t.first) }
 
-// timePage has a run of the last day arrive before each view, since the server keeps the counts of days that have not changed.
+// timePage has a new run of the skill arrive before each view, since the server keeps what it has read until a write.
 func (b *bench) timePage(ctx context.Context, paths []string) (pageTimes, error) {
 	var times []time.Duration
 	for try := range 1 + tries {
-		b.lastRun.Response = new(rand.Text())
+		b.lastRun.ID, b.lastRun.Time = rand.Text(), b.lastRun.Time.Add(time.Millisecond)
 		if err := demo.PostRuns(ctx, b.server.api, b.lastRun.AppendJSON(nil)); err != nil {
 			return pageTimes{}, err
 		}
@@ -145,8 +145,11 @@ func (b *bench) pages(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	lastDay := b.year.Day(demo.YearDays - 1)
-	b.lastRun = lastDay[len(lastDay)-1]
+	for _, r := range b.year.Day(demo.YearDays - 1) {
+		if r.SessionID == "" && len(r.Injected) > 0 && r.Injected[0].Name == demo.MainSkill {
+			b.lastRun = r
+		}
+	}
 	for _, p := range slices.Concat(mainPages(), otherPages, []page{runPage}) {
 		took, err := b.timePage(ctx, p.paths)
 		if err != nil {

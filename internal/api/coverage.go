@@ -15,10 +15,10 @@ type Coverage struct {
 }
 
 // LinesOf judges every line of a skill's text in a run. It returns nil if the skill has no verdict there.
-func LinesOf(c triage.Input, catalog *triage.Catalog, skill string) *triage.Verdict {
+func LinesOf(c triage.Input, catalog *triage.Catalog, skill string) *coverage.Entry {
 	c.Only, c.AllLines = []string{skill}, true
 	if verdicts := triage.Judge(c, catalog); len(verdicts) > 0 {
-		return &verdicts[0]
+		return coverage.EntryOf(c, &verdicts[0])
 	}
 	return nil
 }
@@ -37,7 +37,7 @@ func (r JudgedRun) MarkedText(v *triage.Verdict, text SkillText) MarkedText {
 	}
 	marked := MarkedText{Text: coverage.NewText(r.Catalog.Library(), text.Label, text.Body, listed, v.Rules)}
 	if lines := LinesOf(r.Input, r.Catalog, v.Skill); lines != nil {
-		marked.Report.Add(r.Input, lines)
+		marked.Report.Add(lines)
 	}
 	return marked
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/skilltriage/skilltriage/internal/core/backtest"
 	"github.com/skilltriage/skilltriage/internal/core/cause"
 	"github.com/skilltriage/skilltriage/internal/core/rule"
-	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store"
 )
 
@@ -58,7 +57,7 @@ func (s *Service) Backtest(ctx context.Context, f api.Filter, draft Draft) (api.
 			if test.Runs() == wanted {
 				return api.Backtest{Report: test.Report(), Cut: true}, nil
 			}
-			test.Try(c)
+			test.Try(c.Input)
 		}
 	}
 	return api.Backtest{Report: test.Report(), Cut: cut}, nil
@@ -73,7 +72,7 @@ func (s *Service) tryDisputes(ctx context.Context, f api.Filter, test *backtest.
 	}
 	inputs, err := s.inputsOf(ctx, runs)
 	for _, input := range inputs {
-		test.TryDispute(input)
+		test.TryDispute(input.Input)
 	}
 	return err
 }
@@ -122,15 +121,10 @@ func (s *Service) latestOf(ctx context.Context, sc scope, limit, offset int) (ru
 	return runs, err
 }
 
-func (s *Service) inputsOf(ctx context.Context, runs []datedRun) ([]triage.Input, error) {
+func (s *Service) inputsOf(ctx context.Context, runs []datedRun) ([]store.RunInput, error) {
 	ids := make([]string, len(runs))
 	for i, r := range runs {
 		ids[i] = r.ID
 	}
-	stored, err := s.store.RunInputs(ctx, ids)
-	inputs := make([]triage.Input, len(stored))
-	for i := range stored {
-		inputs[i] = stored[i].Input
-	}
-	return inputs, err
+	return s.store.RunInputs(ctx, ids)
 }

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/skilltriage/skilltriage/internal/api"
-	"github.com/skilltriage/skilltriage/internal/store/rollup"
+	"github.com/skilltriage/skilltriage/internal/store"
 )
 
 // The bounds of a cache. A count takes 16 bytes.
@@ -19,8 +19,8 @@ const (
 	maxCachedCounts = 1 << 20
 )
 
-// cache holds what was read from the tables that count verdicts and runs. Nothing in it is used once a write has reached
-// the days that it is about, so it never shows an old figure as current.
+// cache holds what was read from the tables that count verdicts and runs. Once a write has reached the days that something
+// is about, that is brought up to date or read again, so it never shows an old figure as current.
 type cache struct {
 	mu      sync.Mutex
 	entries *simplelru.LRU[string, *entry]
@@ -64,7 +64,7 @@ func (c *cache) entry(key string) *entry {
 // page is what the reads of one page share.
 type page struct {
 	// began is the revision that the page must show. It need not chase the writes that come while it is read.
-	began rollup.Revision
+	began store.Revision
 	// cache is for the filters that rest on more than the counted tables, such as a search.
 	cache *cache
 }
@@ -80,7 +80,7 @@ func (s *Service) pageOf(ctx context.Context) *page {
 	if p, ok := ctx.Value(pageKey{}).(*page); ok {
 		return p
 	}
-	return &page{s.store.Revision(), newCache()}
+	return &page{s.store.Changes.Revision(), newCache()}
 }
 
 // withEntry calls use with the cache's value for a question about f, which starts out as the zero T. Use may change it.
@@ -98,37 +98,28 @@ func withEntry[T any](ctx context.Context, s *Service, f api.Filter, question st
 	if e.value == nil {
 		e.value = new(T)
 	}
-	return use(e, e.value.(*T), func(read rollup.Revision, from, to time.Time) bool {
-		return read >= p.began || read >= s.store.LastChange(from, to)
+	return use(e, e.value.(*T), func(read store.Revision, from, to time.Time) bool {
+		return read >= p.began || read >= s.store.Changes.LastChange(from, to)
 	})
 }
 
-type holds func(read rollup.Revision, from, to time.Time) bool
+type holds func(read store.Revision, from, to time.Time) bool
 
 // remember returns what read gives, or gave if no write has reached f's range since. No caller may change it.
 // The question must name all but f that the answer depends on.
-func remember[T any](ctx context.Context, s *Service, f api.Filter, question string, read func() (T, error)) (T, error) {
-	return rememberWhile(ctx, s, f, question, struct{}{}, read)
-}
-
-// rememberWhile is remember for an answer that also holds only while something else stays the same.
-func rememberWhile[T any, S comparable](ctx context.Context, s *Service, f api.Filter, question string, same S, read func() (T, error)) (answer T, err error) {
+func remember[T any](ctx context.Context, s *Service, f api.Filter, question string, read func() (T, error)) (answer T, err error) {
 	type kept struct {
 		answer *T
-		read   rollup.Revision
-		same   S
+		read   store.Revision
 	}
-	err = withEntry(ctx, s, f.Between(f.From, f.To), question, func(e *entry, k *kept, holds holds) error {
-		if k.answer == nil || k.same != same || !holds(k.read, f.From, f.To) {
-			revision := s.store.Revision()
+	err = withEntry(ctx, s, f.Between(f.From, f.To), question, func(_ *entry, k *kept, holds holds) error {
+		if k.answer == nil || !holds(k.read, f.From, f.To) {
+			revision := s.store.Changes.Revision()
 			fresh, err := read()
 			if err != nil {
 				return err
 			}
-			*k = kept{&fresh, revision, same}
-			if sized, ok := any(fresh).(interface{ size() int64 }); ok {
-				e.counts.Store(sized.size())
-			}
+			*k = kept{&fresh, revision}
 		}
 		answer = *k.answer
 		return nil

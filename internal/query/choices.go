@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/store"
+
 	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/cause"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
@@ -74,6 +76,15 @@ func (s *Service) attributeChoices(ctx context.Context, period api.Filter) (choi
 			sc := s.runRows(f)
 			sc.table = "facet_hours"
 			return sc.from() + `AND kind = 'attr'`, sc.params
+		},
+		written: func(w store.Write, add func(attributeValue, writtenRow)) {
+			for i := range w.Runs {
+				for name, value := range store.AttrsOf(w.Runs[i].Attrs) {
+					if value, counted := s.store.Facet(name, value); counted {
+						add(attributeValue{name, value}, writtenRun(&w.Runs[i]))
+					}
+				}
+			}
 		},
 	}.count(ctx, s, period, api.Day)
 	runs := map[attributeValue]int64{}

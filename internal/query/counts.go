@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/api"
+	"github.com/skilltriage/skilltriage/internal/store"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
-	"github.com/skilltriage/skilltriage/internal/store/rollup"
 )
 
 // counts is how many rows there are of each kind, by the hour or by the day. No caller may change it.
@@ -50,21 +50,27 @@ type counting[K any] struct {
 	targets func(*K) []any
 	// rows returns a FROM clause for f's rows, which have the columns, ts and n.
 	rows func(f api.Filter) (string, clickhouse.Params)
+	// written calls add for each row that a write gives to those, whatever its run's time, source and attributes.
+	written func(w store.Write, add func(K, writtenRow))
+	// key tells kinds apart. It is nil where == does.
+	key func(K) any
 }
 
 // span is a day of the filter's zone, or the part of one that lies in its range, in Unix milliseconds.
 type span struct{ from, to int64 }
 
-// countsByDay is what the cache keeps of a counting. Days are kept one by one, so that a page reads only those that
-// have changed since they were last shown: as a rule, today.
+// countsByDay is what the cache keeps of a counting. Days are kept one by one, so that a page has to bring up
+// to date only those that have changed since they were last shown: as a rule, today.
 type countsByDay[K any] struct {
 	kinds []K
-	index map[string]int
+	index map[any]int
 	days  map[span]keptDay
 }
 
 type keptDay struct {
-	read    rollup.Revision
+	read store.Revision
+	// exact says that it has nothing of a later revision, so later writes can be added to it.
+	exact   bool
 	periods []period
 }
 
@@ -79,12 +85,23 @@ func (c counting[K]) count(ctx context.Context, s *Service, f api.Filter, step a
 	}
 	err = withEntry(ctx, s, f.Between(time.Time{}, time.Time{}), c.name+" by "+string(step), func(e *entry, kept *countsByDay[K], holds holds) error {
 		if kept.days == nil || len(kept.days) > maxKeptDays+len(days) {
-			*kept = countsByDay[K]{index: map[string]int{}, days: map[span]keptDay{}}
+			*kept = countsByDay[K]{index: map[any]int{}, days: map[span]keptDay{}}
 			e.counts.Store(0)
+		}
+		keep := func(d span, day keptDay) {
+			e.counts.Add(day.size() - kept.days[d].size())
+			kept.days[d] = day
 		}
 		wanted := slices.DeleteFunc(slices.Clone(days), func(d span) bool {
 			day, there := kept.days[d]
-			return there && holds(day.read, time.UnixMilli(d.from), time.UnixMilli(d.to))
+			if !there || holds(day.read, time.UnixMilli(d.from), time.UnixMilli(d.to)) {
+				return there
+			}
+			later, ok := c.catchUp(s, f, step, d, kept)
+			if ok {
+				keep(d, later)
+			}
+			return ok
 		})
 		for _, group := range readTogether(wanted, days, f.Location()) {
 			read, err := c.read(ctx, s, f, step, group, kept)
@@ -92,8 +109,7 @@ func (c counting[K]) count(ctx context.Context, s *Service, f api.Filter, step a
 				return fmt.Errorf("count %s: %w", c.name, err)
 			}
 			for i, d := range group {
-				e.counts.Add(read[i].size() - kept.days[d].size())
-				kept.days[d] = read[i]
+				keep(d, read[i])
 			}
 		}
 		all.kinds = slices.Clip(kept.kinds)
@@ -116,7 +132,7 @@ func (d keptDay) size() int64 {
 
 // read counts some neighbouring days with one query, and adds any new kinds to kept.
 func (c counting[K]) read(ctx context.Context, s *Service, f api.Filter, step api.Step, days []span, kept *countsByDay[K]) ([]keptDay, error) {
-	revision, zone := s.store.Revision(), f.Location()
+	revision, zone := s.store.Changes.Revision(), f.Location()
 	from, params := c.rows(f.Between(time.UnixMilli(days[0].from).UTC(), time.UnixMilli(days[len(days)-1].to).UTC()))
 	params["zone"] = zone.String()
 	start := "toDate32(ts, {zone:String})"
@@ -134,13 +150,13 @@ func (c counting[K]) read(ctx context.Context, s *Service, f api.Filter, step ap
 		if err := scan(append(c.targets(&kind), &starts, &totals)...); err != nil {
 			return err
 		}
-		i := kept.indexOf(kind)
+		i := c.indexOf(kind, kept)
 		for j, start := range starts {
 			byStart[start] = append(byStart[start], count{i, totals[j]})
 		}
 		return nil
 	})
-	read := slices.Repeat([]keptDay{{read: revision}}, len(days))
+	read := slices.Repeat([]keptDay{{read: revision, exact: s.store.Changes.IsStill(revision)}}, len(days))
 	for _, number := range slices.Sorted(maps.Keys(byStart)) {
 		start := time.Unix(number, 0).In(zone)
 		if step != api.Hour {
@@ -152,8 +168,11 @@ func (c counting[K]) read(ctx context.Context, s *Service, f api.Filter, step ap
 	return read, err
 }
 
-func (kept *countsByDay[K]) indexOf(kind K) int {
-	name := fmt.Sprintf("%#v", kind)
+func (c counting[K]) indexOf(kind K, kept *countsByDay[K]) int {
+	var name any = kind
+	if c.key != nil {
+		name = c.key(kind)
+	}
 	i, known := kept.index[name]
 	if !known {
 		i = len(kept.kinds)

@@ -4,80 +4,144 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/coverage"
+	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
+	"github.com/skilltriage/skilltriage/internal/store"
 )
 
-// SkillText returns the text of f's skill with its instructions: that of f's version if it names one, or else the current one,
-// or else the latest that a run loaded. It has no lines if none is known.
-func (s *Service) SkillText(ctx context.Context, f api.Filter) (coverage.Text, error) {
-	own := s.Copy(f)
-	if v := own.History.Current(s.Now()); v != nil && v.Body != "" && cmp.Or(f.Version, v.Label) == v.Label {
-		return coverage.NewText(s.Catalog().Library(), v.Label, v.Body, s.store.Description(f.Skill), own.Rules), nil
-	}
-	history, err := s.versionHistory(ctx, f.Skill)
-	if err != nil {
-		return coverage.Text{}, err
-	}
-	versions := slices.DeleteFunc(history.All(), func(v api.VersionInfo) bool { return v.Body == "" || v.Project != "" && v.Project != own.Project })
-	var shown api.VersionInfo
-	for _, fits := range []func(api.VersionInfo) bool{
-		func(v api.VersionInfo) bool { return v.Ref == f.Version },
-		func(v api.VersionInfo) bool { return v.Current },
-		func(api.VersionInfo) bool { return true },
-	} {
-		if i := slices.IndexFunc(versions, fits); i >= 0 {
-			shown = versions[i]
-			break
-		}
-	}
-	return coverage.NewText(s.store.Catalog().Library(), shown.Ref, shown.Body, s.store.Description(f.Skill), own.Rules), nil
+// keptLines is the latest runs of a filter with all of a skill's lines judged. No verdict is stored for lines that are only
+// proposed or observed, and the runs lie scattered on disk, so after a write only its sessions are judged again.
+type keptLines struct {
+	catalog *triage.Catalog
+	read    store.Revision
+	// runs are newest first, and cut says that older ones were left out.
+	runs []judgedLines
+	cut  bool
+	// firstText is when the oldest text arrived that any of this rests on.
+	firstText time.Time
+}
+
+type judgedLines struct {
+	*coverage.Entry
+	session run.SessionKey
+}
+
+func newestFirst(a, b judgedLines) int {
+	return cmp.Or(b.Time.Compare(a.Time), strings.Compare(b.ID, a.ID))
 }
 
 // Coverage judges every line of the text in f's latest runs, also the lines that judge nothing.
-// No caller may change the result.
-func (s *Service) Coverage(ctx context.Context, f api.Filter) (api.Coverage, error) {
-	// A later turn can settle an earlier one's lines, so a write to any day ends the answer. So does text that expires.
-	same := struct {
-		catalog *triage.Catalog
-		cutoff  time.Time
-	}{s.Catalog(), s.TextCutoff().Truncate(time.Minute)}
-	kept, err := rememberWhile(ctx, s, f.Between(time.Time{}, time.Time{}), fmt.Sprint("coverage from ", f.From, " to ", f.To), same, func() (keptCoverage, error) {
-		report, err := s.judgeLines(ctx, f, same.catalog)
-		return keptCoverage{report}, err
+func (s *Service) Coverage(ctx context.Context, f api.Filter) (report api.Coverage, err error) {
+	f = inUTC(f).Between(f.From, f.To)
+	err = withEntry(ctx, s, f, "lines", func(e *entry, kept *keptLines, holds holds) (err error) {
+		current := kept.catalog == s.Catalog() && (kept.firstText.IsZero() || !kept.firstText.Before(s.TextCutoff()))
+		// A later turn can settle an earlier one's lines, so a write to any day counts.
+		if current && !holds(kept.read, time.Time{}, time.Time{}) {
+			current, err = s.catchUpLines(ctx, f, kept)
+		}
+		if !current && err == nil {
+			*kept, err = s.judgeLines(ctx, f)
+		}
+		if err != nil {
+			*kept = keptLines{}
+			return fmt.Errorf("judge the lines of %q: %w", f.Skill, err)
+		}
+		for _, r := range kept.runs {
+			report.Add(r.Entry)
+		}
+		report.Cut = kept.cut
+		// A run's note on a line takes the room of about 10 counts.
+		e.counts.Store(int64(10 * report.Runs * (1 + len(report.Lines))))
+		return nil
 	})
-	return kept.Coverage, err
+	return report, err
 }
 
-type keptCoverage struct{ api.Coverage }
-
-// size is in counts, of which a run's entry under a line takes the room of about 20.
-func (c keptCoverage) size() int64 { return int64(20 * c.Runs * (1 + len(c.Lines))) }
-
-func (s *Service) judgeLines(ctx context.Context, f api.Filter, catalog *triage.Catalog) (api.Coverage, error) {
+func (s *Service) judgeLines(ctx context.Context, f api.Filter) (keptLines, error) {
+	kept := keptLines{catalog: s.Catalog(), read: s.store.Changes.Revision()}
 	runs, cut, err := s.runsToTry(ctx, f, s.Copy(f).Rules, api.BacktestRuns)
 	if err != nil {
-		return api.Coverage{}, fmt.Errorf("find the runs of %q: %w", f.Skill, err)
+		return keptLines{}, err
 	}
-	report := api.Coverage{Cut: cut}
 	for chunk := range slices.Chunk(runs, api.BacktestRuns) {
 		inputs, err := s.inputsOf(ctx, chunk)
 		if err != nil {
-			return api.Coverage{}, err
+			return keptLines{}, err
 		}
-		for _, c := range inputs {
-			if report.Runs == api.BacktestRuns {
-				report.Cut = true
-				return report, nil
-			}
-			if v := api.LinesOf(c, catalog, f.Skill); v != nil {
-				report.Add(c, v)
+		kept.add(inputs, f.Skill)
+		if kept.cut {
+			break
+		}
+	}
+	kept.cut = kept.cut || cut
+	return kept, nil
+}
+
+// add judges runs that k does not have, and keeps the newest of all.
+func (k *keptLines) add(inputs []store.RunInput, skill string) {
+	for _, c := range inputs {
+		if !c.FirstText.IsZero() && (k.firstText.IsZero() || c.FirstText.Before(k.firstText)) {
+			k.firstText = c.FirstText
+		}
+		if entry := api.LinesOf(c.Input, k.catalog, skill); entry != nil {
+			k.runs = append(k.runs, judgedLines{entry, c.Run.SessionKey()})
+		}
+	}
+	slices.SortFunc(k.runs, newestFirst)
+	if len(k.runs) > api.BacktestRuns {
+		k.runs, k.cut = slices.Delete(k.runs, api.BacktestRuns, len(k.runs)), true
+	}
+}
+
+// catchUpLines judges again the sessions that were written since k was read. It reports false if that is not enough.
+func (s *Service) catchUpLines(ctx context.Context, f api.Filter, k *keptLines) (bool, error) {
+	writes, latest, logged := s.store.Changes.Since(k.read)
+	// Any more of a filter is held against stored verdicts. With no run kept, it is not known how far back k has looked.
+	if !logged || f.WithSkill("").NarrowsVerdicts() || f.NarrowsRuns() || k.cut && len(k.runs) == 0 {
+		return false, nil
+	}
+	written, had, within := k.sessionsOf(writes, f.Skill), len(k.runs), f
+	if k.cut {
+		within = f.Between(k.runs[had-1].Time, f.To)
+	}
+	inputs, err := s.store.SessionInputs(ctx, slices.Collect(maps.Keys(written)), func(r store.Run) bool {
+		return inPeriod(within, r.Time, r.Source, func() map[string]string { return r.Attributes })
+	})
+	if err != nil {
+		return false, err
+	}
+	k.runs, k.read = slices.DeleteFunc(k.runs, func(r judgedLines) bool { return written[r.session] }), latest
+	k.add(inputs, f.Skill)
+	// The place of a run that has gone belongs to an older one.
+	return !k.cut || len(k.runs) >= had, nil
+}
+
+// sessionsOf returns the sessions in which the writes may have changed the skill's lines.
+func (k *keptLines) sessionsOf(writes []store.Write, skill string) map[run.SessionKey]bool {
+	sessions, retracted := map[run.SessionKey]bool{}, map[string]bool{}
+	for _, w := range writes {
+		for i := range w.Runs {
+			sessions[w.Runs[i].Session] = true
+		}
+		for i := range w.Verdicts {
+			if v := &w.Verdicts[i]; v.Skill == skill && v.N > 0 {
+				sessions[v.Session] = true
+			} else if v.Skill == skill {
+				retracted[v.RunID] = true
 			}
 		}
 	}
-	return report, nil
+	for _, r := range k.runs {
+		if retracted[r.ID] {
+			sessions[r.session] = true
+		}
+	}
+	return sessions
 }

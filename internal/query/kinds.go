@@ -2,10 +2,15 @@ package query
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/skilltriage/skilltriage/internal/core/run"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
+	"github.com/skilltriage/skilltriage/internal/store"
 
 	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/cause"
@@ -31,7 +36,26 @@ func (s *Service) verdictCounts(ctx context.Context, f api.Filter, step api.Step
 			}
 			return sc.from(), sc.params
 		},
+		written: func(w store.Write, add func(api.VerdictKind, writtenRow)) {
+			for i := range w.Verdicts {
+				if v := &w.Verdicts[i]; f.Skill == "" || v.Skill == f.Skill {
+					add(kindOf(v), writtenVerdict(v))
+				}
+			}
+		},
+		key: func(k api.VerdictKind) any {
+			k.Outcomes = append([]string{}, k.Outcomes...)
+			return fmt.Sprintf("%#v", k)
+		},
 	}.count(ctx, s, f.Without(api.Field.InRollups).WithSkill(f.Skill), step)
+}
+
+func kindOf(v *store.VerdictRow) api.VerdictKind {
+	return api.VerdictKind{
+		Skill: v.Skill, Version: v.Version, Current: v.Current, Rival: v.Rival, Rule: v.Rule,
+		Bucket: triage.Bucket(v.Bucket), Cause: cause.Cause(v.Cause), Via: run.Via(v.Via), Stale: v.Stale, Loaded: v.Loaded, Reported: v.Reported,
+		Activation: triage.Tally(v.Activation), Compliance: triage.Tally(v.Compliance), Outcomes: v.Outcomes,
+	}
 }
 
 // verdictKind counts the verdicts of a filter that are of one kind.

@@ -5,6 +5,9 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
+
+	"github.com/skilltriage/skilltriage/internal/store"
 
 	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
@@ -43,6 +46,18 @@ func (s *Service) listings(ctx context.Context, f api.Filter) ([]listing, error)
 				FROM (SELECT toStartOfDay(ts) AS day, listed, name_only, sum(n) AS runs` + sc.from() + `GROUP BY ALL)
 				ARRAY JOIN ['listed', 'name_only'] AS kind, [listed, name_only] AS names) WHERE ` + wanted, sc.params
 		},
+		written: func(w store.Write, add func(listingKind, writtenRow)) {
+			for i := range w.Runs {
+				r := &w.Runs[i]
+				for how, names := range map[string]string{"listed": r.Listed, "name_only": r.NameOnly} {
+					for name := range strings.SplitSeq(names, "\n") {
+						if name != "" && (f.Skill == "" || name == f.Skill) {
+							add(listingKind{name, how}, writtenRun(r))
+						}
+					}
+				}
+			}
+		},
 	}.count(ctx, s, inUTC(f.RunsOnly()), api.Day)
 	bySkill := map[string]listing{}
 	for i, total := range c.totals() {
@@ -73,6 +88,12 @@ func (s *Service) runGaps(ctx context.Context, f api.Filter) (g api.RunGaps, err
 				sc.table = "run_hours"
 			}
 			return `FROM (SELECT ts, n, has_candidates, toBool(has_selection OR has_injected) AS has_loads, has_calls` + sc.from() + `)`, sc.params
+		},
+		written: func(w store.Write, add func(runKind, writtenRow)) {
+			for i := range w.Runs {
+				r := &w.Runs[i]
+				add(runKind{r.HasCandidates, r.HasSelection || r.HasInjected, r.HasCalls}, writtenRun(r))
+			}
 		},
 	}.count(ctx, s, inUTC(f.RunsOnly()), api.Day)
 	for i, runs := range c.totals() {

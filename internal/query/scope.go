@@ -1,8 +1,6 @@
 package query
 
 import (
-	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -102,32 +100,6 @@ func wholeHours(f api.Filter) bool {
 // wholeDays reports whether f's bounds, and the days of its zone, begin at midnight in UTC.
 func wholeDays(f api.Filter) bool {
 	return f.Location() == time.UTC && f.From.Truncate(oneDay).Equal(f.From) && f.To.Truncate(oneDay).Equal(f.To)
-}
-
-// newestSQL keeps a wrong clock from moving the pages. A run does not count before its time has come, and one that was
-// dated well after its arrival then counts as of its arrival.
-const newestSQL = `SELECT if(ts > received + INTERVAL 1 HOUR, received, ts) AS hour FROM run_hours
-WHERE %s AND ts <= {now:DateTime64(3, 'UTC')} GROUP BY hour HAVING sum(n) > 0 ORDER BY hour DESC LIMIT 1`
-
-// Resolve fills the bounds of a relative range, which ends with the newest run of f's source. Every other method
-// takes a resolved filter.
-func (s *Service) Resolve(ctx context.Context, f api.Filter) (api.Filter, error) {
-	f, err := s.resolveAudit(ctx, f)
-	if err != nil || f.Range.Duration() == 0 {
-		return f, err
-	}
-	sc := s.runRows(api.Filter{Source: f.Source})
-	sc.params["now"] = s.store.Now().Truncate(time.Hour)
-	newest, err := remember(ctx, s, api.Filter{Source: f.Source}, fmt.Sprint("newest hour by ", sc.params["now"]), func() ([]time.Time, error) {
-		return clickhouse.Column[time.Time](ctx, s.db, fmt.Sprintf(newestSQL, sc.where()), sc.params)
-	})
-	if err != nil {
-		return f, fmt.Errorf("find the newest run: %w", err)
-	}
-	if len(newest) == 0 {
-		return f.EndingAt(s.store.Now()), nil
-	}
-	return f.EndingAt(newest[0]), nil
 }
 
 const oneDay = 24 * time.Hour

@@ -11,10 +11,10 @@ import (
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
-	"github.com/skilltriage/skilltriage/internal/store/rollup"
 )
 
-type indexRow struct {
+// IndexRow is a row of the table run_index.
+type IndexRow struct {
 	Time          time.Time      `ch:"ts"`
 	ID            string         `ch:"run_id"`
 	Seq           Seq            `ch:"seq"`
@@ -44,8 +44,8 @@ type Pin struct {
 	Project string `json:"project,omitzero"`
 }
 
-func newIndexRow(r Run, seq Seq) (indexRow, error) {
-	row := indexRow{
+func newIndexRow(r Run, seq Seq) (IndexRow, error) {
+	row := IndexRow{
 		Time: r.Time, ID: r.ID, Seq: seq, N: 1, Session: r.SessionKey(), Received: r.Received, Source: string(r.Source),
 		Attrs: attrsJSON(r.Attributes), Runtime: r.Attributes["runtime"], CallCount: uint32(len(r.Calls)),
 		HasInjected: r.Injected != nil, HasIdentity: r.Injected != nil, HasCalls: r.Calls != nil && !rule.Blind(r.Calls),
@@ -73,7 +73,7 @@ func newIndexRow(r Run, seq Seq) (indexRow, error) {
 		}
 		text, err := json.Marshal(pin)
 		if err != nil {
-			return indexRow{}, err
+			return IndexRow{}, err
 		}
 		row.Pins = append(row.Pins, string(text))
 	}
@@ -111,10 +111,10 @@ func (s *Store) PutDerived(ctx context.Context, seq Seq, runs []Run, replaced Sc
 }
 
 func (s *Store) putIndex(ctx context.Context, seq Seq, runs []Run, replaced Scope) error {
-	var rows []indexRow
+	var rows []IndexRow
 	if len(replaced.IDs) > 0 {
 		prewhere, params := replaced.prewhere()
-		if err := s.db.Select(ctx, &rows, `SELECT `+clickhouse.Columns[indexRow]()+` FROM run_index FINAL`+prewhere, params); err != nil {
+		if err := s.db.Select(ctx, &rows, `SELECT `+clickhouse.Columns[IndexRow]()+` FROM run_index FINAL`+prewhere, params); err != nil {
 			return fmt.Errorf("read the run index: %w", err)
 		}
 		for i := range rows {
@@ -132,6 +132,5 @@ func (s *Store) putIndex(ctx context.Context, seq Seq, runs []Run, replaced Scop
 		}
 		rows = append(rows, row)
 	}
-	defer rollup.NoteChanges(s.Tables, rows, func(row *indexRow) time.Time { return row.Time })
-	return clickhouse.Insert(ctx, s.db, "run_index", rows)
+	return s.Changes.record(Write{Runs: rows}, func() error { return clickhouse.Insert(ctx, s.db, "run_index", rows) })
 }

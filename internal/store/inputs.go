@@ -60,6 +60,15 @@ func (s *Store) RunInputs(ctx context.Context, ids []string) ([]RunInput, error)
 	return s.completed(ctx, inputs)
 }
 
+// SessionInputs returns the wanted runs of some sessions.
+func (s *Store) SessionInputs(ctx context.Context, sessions []run.SessionKey, wanted func(Run) bool) ([]RunInput, error) {
+	runs, err := s.SessionRuns(ctx, sessions)
+	if err != nil {
+		return nil, err
+	}
+	return s.completed(ctx, s.InputsOf(Sessions(runs), wanted))
+}
+
 func (s *Store) sessionsHolding(ctx context.Context, ids []string) ([]Run, error) {
 	keys, err := s.Keys(ctx, ids)
 	if err != nil {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -35,6 +36,13 @@ func AttrLine(name, value string) string {
 	var w jx.Writer
 	writeAttr(&w, name, value)
 	return w.String()
+}
+
+// AttrsOf reads the attrs column.
+func AttrsOf(column string) (attrs map[string]string) {
+	// The column is what attrsJSON wrote.
+	_ = json.Unmarshal([]byte(column), &attrs)
+	return attrs
 }
 
 // NameList sorts names and puts each once between newlines, so that a list holds the list of any one of its names.

@@ -66,7 +66,7 @@ func (s *Store) RemoveExpired(ctx context.Context) error {
 // retract cancels runs' rows in the signed tables, which corrects the rollups too. Both halves vanish when they merge.
 // The index goes last, so prewhere may read it.
 func (s *Store) retract(ctx context.Context, prewhere string, params clickhouse.Params) error {
-	defer s.NoteChangeToAll()
+	defer s.Changes.recordAll()
 	for _, table := range []string{"verdicts", "run_index"} {
 		err := s.db.ExecLocal(ctx, fmt.Sprintf(`INSERT INTO %[1]s SELECT * REPLACE (toInt8(-n) AS n) FROM %[1]s FINAL %s`, table, prewhere), params)
 		if err != nil {

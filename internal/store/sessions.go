@@ -19,6 +19,8 @@ type Session struct {
 	judged *triage.Session
 	// lacksText says that the text of some turn has expired.
 	lacksText bool
+	// firstText is when the first turn arrived that still has its text.
+	firstText time.Time
 }
 
 func byTime(a, b Run) int { return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.ID, b.ID)) }
@@ -60,6 +62,9 @@ func (s *Session) replace(from int, runs []Run) {
 	records := make([]*run.Record, len(runs))
 	for i, r := range runs {
 		records[i], s.lacksText = r.Record, s.lacksText || r.TextExpired
+		if !r.TextExpired && (s.firstText.IsZero() || r.Received.Before(s.firstText)) {
+			s.firstText = r.Received
+		}
 	}
 	s.Runs = append(s.Runs[:from], runs...)
 	s.judged.Replace(from, records)
@@ -94,6 +99,8 @@ func (s *Session) Change(out, in []Run, catalog *triage.Catalog) (turns []int) {
 type RunInput struct {
 	triage.Input
 	Received time.Time
+	// FirstText is when the oldest text of its session arrived, or zero if all has expired.
+	FirstText time.Time
 
 	sessionLacksText bool
 }
@@ -103,7 +110,7 @@ func (s *Store) InputAt(session *Session, turn int) RunInput {
 	r := session.Runs[turn]
 	return RunInput{
 		Input:    triage.Input{Run: r.Record, Session: session.judged, Turn: turn, Marks: s.Marks(r.ID)},
-		Received: r.Received, sessionLacksText: session.lacksText,
+		Received: r.Received, FirstText: session.firstText, sessionLacksText: session.lacksText,
 	}
 }
 

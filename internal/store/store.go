@@ -43,6 +43,7 @@ type Store struct {
 	*catalog.Skills
 	*rollup.Tables
 	Backups *backup.Database
+	Changes *ChangeLog
 
 	db        *clickhouse.DB
 	retention Retention
@@ -65,7 +66,8 @@ type Store struct {
 
 // Open returns a store on db.
 func Open(ctx context.Context, db *clickhouse.DB, retention Retention, now func() time.Time) (*Store, error) {
-	s := &Store{Tables: rollup.New(db), Backups: backup.New(db), db: db, retention: retention, now: now}
+	changes := &ChangeLog{days: map[int64]Revision{}}
+	s := &Store{Tables: rollup.New(db, changes.recordAll), Changes: changes, Backups: backup.New(db), db: db, retention: retention, now: now}
 	// New fails only for a size below 1.
 	s.listings, _ = lru.New[string, *Listing](cachedListings)
 	s.bodies = bodies.New(db, s.TextCutoff)
@@ -75,7 +77,7 @@ func Open(ctx context.Context, db *clickhouse.DB, retention Retention, now func(
 
 // Reload replaces all that the store keeps in memory with what the database holds.
 func (s *Store) Reload(ctx context.Context) error {
-	defer s.NoteChangeToAll()
+	defer s.Changes.recordAll()
 	s.bodies.ClearCache()
 	s.listings.Purge()
 	for _, load := range []func(context.Context) error{s.trimNames, s.loadErasures, s.LoadSkills, s.LoadAttributes, s.loadMarks, s.loadProblems} {

@@ -9,7 +9,6 @@ import (
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
-	"github.com/skilltriage/skilltriage/internal/store/rollup"
 )
 
 // VerdictRow is a row of the verdicts table.
@@ -22,6 +21,8 @@ type VerdictRow struct {
 	LoadedWith []string  `ch:"loaded_with"`
 	CallExit   *int64    `ch:"call_exit"`
 	Memory     []uint64  `ch:"memory"`
+	// Session is not stored, and is zero in a row that was read.
+	Session run.SessionKey `ch:"-"`
 }
 
 // verdictValues are the columns that == can compare.
@@ -55,11 +56,11 @@ func VerdictRows(r *run.Record, verdicts []triage.Verdict) []VerdictRow {
 	if len(verdicts) == 0 {
 		return nil
 	}
-	attrs := attrsJSON(r.Attributes)
+	attrs, session := attrsJSON(r.Attributes), r.SessionKey()
 	rows := make([]VerdictRow, len(verdicts))
 	for i := range verdicts {
 		v := &verdicts[i]
-		rows[i] = VerdictRow{N: 1, Time: r.Time, Memory: v.Memory, verdictValues: verdictValues{
+		rows[i] = VerdictRow{N: 1, Time: r.Time, Memory: v.Memory, Session: session, verdictValues: verdictValues{
 			Skill: v.Skill, RunID: r.ID, Source: string(r.Source), Bucket: string(v.Bucket), Cause: string(v.Cause),
 			Rule: v.Rule, Rival: v.Rival, Version: v.Version, Current: v.CurrentLabel(),
 			Stale: v.Stale, Selected: v.Facts.Selected, Loaded: v.Loaded, Reported: v.Reported, Via: string(v.Via),
@@ -183,8 +184,7 @@ func (s *Store) PutVerdicts(ctx context.Context, seq Seq, changes []VerdictRow) 
 		}
 	}
 	s.verdictsWritten.Add(int64(len(changes)))
-	defer rollup.NoteChanges(s.Tables, changes, func(row *VerdictRow) time.Time { return row.Time })
-	return clickhouse.Insert(ctx, s.db, "verdicts", changes)
+	return s.Changes.record(Write{Verdicts: changes}, func() error { return clickhouse.Insert(ctx, s.db, "verdicts", changes) })
 }
 
 // VerdictsWritten counts the rows that PutVerdicts was given since the store opened.

@@ -2,13 +2,7 @@
 package coverage
 
 import (
-	"fmt"
 	"time"
-
-	"github.com/skilltriage/skilltriage/internal/core/cause"
-	"github.com/skilltriage/skilltriage/internal/core/derive"
-	"github.com/skilltriage/skilltriage/internal/core/rule"
-	"github.com/skilltriage/skilltriage/internal/core/triage"
 )
 
 // Group is one of the ways in which runs are counted for a line.
@@ -45,18 +39,12 @@ func (g Group) Parts() []Group {
 	return []Group{g}
 }
 
-var groupOf = map[cause.Kind]Group{cause.Kept: Done, cause.Disregarded: Skipped, cause.Failed: Failed, cause.Undecided: Unknown}
-
 // Run is a run that is counted, with what happened in it.
 type Run struct {
 	ID   string
 	Time time.Time
 	// Request is the start of the run's, and Text says what happened.
 	Request, Text string
-}
-
-func runOf(c triage.Input, text string) Run {
-	return Run{c.Run.ID, c.Run.Time, rule.Clip(fmt.Sprintf("%.200s", c.Run.Request)), text}
 }
 
 // Tally is what became of one line.
@@ -95,82 +83,23 @@ func (r *Report) Line(id string) Tally {
 	return *r.Lines[id]
 }
 
-// Add counts a run's verdict, which was asked for all its lines. Runs come newest first.
-func (r *Report) Add(c triage.Input, v *triage.Verdict) {
+// Add counts a run. Runs come newest first.
+func (r *Report) Add(e *Entry) {
 	r.Runs++
 	if r.Runs == 1 {
-		r.Newest, r.Lines = c.Run.Time, map[string]*Tally{}
+		r.Newest, r.Lines = e.Time, map[string]*Tally{}
 	}
-	r.Oldest = c.Run.Time
-	if v.BeginsUse {
-		r.Uses = append(r.Uses, runOf(c, ""))
+	r.Oldest = e.Time
+	if e.beginsUse {
+		r.Uses = append(r.Uses, e.Run)
 	}
-	own := map[string]bool{}
-	for i := range v.Outcomes {
-		if o := &v.Outcomes[i]; !o.Of.Derived && v.Loaded {
-			own[o.Rule] = true
-			r.addOutcome(c, o.Rule, o)
+	for _, n := range e.notes {
+		t := r.Lines[n.line]
+		if t == nil {
+			t = &Tally{Runs: map[Group][]Run{}}
+			r.Lines[n.line] = t
 		}
-	}
-	if v.Rules != nil && v.Rules.NeededWhen != nil {
-		own[derive.NeedID] = true
-		if v.NeededByWork {
-			r.addNeed(c, v, v.Activation != triage.Miss, v.Finding())
-		}
-	}
-	for i := range v.Lines {
-		line := &v.Lines[i]
-		switch {
-		case own[line.ID]:
-		case line.ID == derive.NeedID:
-			r.addNeed(c, v, line.Outcome.Result == cause.Met, triage.Happened(line.Outcome.Action, c.Turn)+".")
-		default:
-			r.addOutcome(c, line.ID, &line.Outcome)
-		}
-		if line.Usage != nil {
-			r.addUsage(c, line.ID, line.Usage)
-		}
-	}
-}
-
-func (r *Report) add(c triage.Input, id string, g Group, text string) *Tally {
-	if r.Lines[id] == nil {
-		r.Lines[id] = &Tally{Runs: map[Group][]Run{}}
-	}
-	t := r.Lines[id]
-	t.Runs[g] = append(t.Runs[g], runOf(c, text))
-	return t
-}
-
-func (r *Report) addOutcome(c triage.Input, id string, o *rule.Outcome) {
-	if g := groupOf[o.Result.Kind()]; g != "" {
-		r.add(c, id, g, triage.Account(o)+".")
-	}
-}
-
-func (r *Report) addNeed(c triage.Input, v *triage.Verdict, loaded bool, text string) {
-	g := Skipped
-	switch {
-	case v.Activation == triage.Undecided, !v.Loaded && v.Bucket == triage.Unknown:
-		g = Unknown
-	case loaded:
-		g = Done
-	}
-	r.add(c, derive.NeedID, g, text)
-}
-
-func (r *Report) addUsage(c triage.Input, id string, u *rule.Usage) {
-	if u.Times == 0 && u.Partial {
-		r.add(c, id, Unseen, "The record does not show all that the agent did.")
-		return
-	}
-	if u.Times == 0 {
-		r.add(c, id, Unused, "")
-		return
-	}
-	t := r.add(c, id, Used, triage.Happened(u.First, c.Turn)+".")
-	t.Times, t.FailedTimes, t.UnknownTimes = t.Times+u.Times, t.FailedTimes+u.Failed, t.UnknownTimes+u.Unknown
-	if u.Failed > 0 {
-		r.add(c, id, Errors, fmt.Sprintf("%d of %d ended in errors, the first when %s.", u.Failed, u.Times-u.Unknown, triage.Happened(u.FirstFailed, c.Turn)))
+		t.Runs[n.group] = append(t.Runs[n.group], Run{e.ID, e.Time, e.Request, n.text})
+		t.Times, t.FailedTimes, t.UnknownTimes = t.Times+n.times, t.FailedTimes+n.failed, t.UnknownTimes+n.unknown
 	}
 }

@@ -36,6 +36,16 @@ func (t *Tables) IsRolledUp(name string) bool {
 	return t.attributes.rolled[xxhash.Sum64String(name)] != nil
 }
 
+// Facet returns the value under which facet_hours counts an attribute, and reports whether it counts it at all.
+func (t *Tables) Facet(name, value string) (string, bool) {
+	if t.IsRolledUp(name) {
+		return value, value != ""
+	}
+	t.attributes.mu.RLock()
+	defer t.attributes.mu.RUnlock()
+	return "", value != "" && slices.Contains(t.attributes.wide, xxhash.Sum64String(name))
+}
+
 // LoadAttributes replaces the attributes in memory with those that the database holds.
 func (t *Tables) LoadAttributes(ctx context.Context) error {
 	var names, wide []uint64
@@ -77,7 +87,7 @@ func (t *Tables) LearnAttributes(ctx context.Context, seq uint64, runs []*run.Re
 	if err != nil || len(index.wide) == wasWide {
 		return err
 	}
-	defer t.NoteChangeToAll()
+	defer t.recounted()
 	for _, statement := range []string{
 		`INSERT INTO verdict_days SELECT * REPLACE (-n AS n) FROM verdict_days WHERE xxHash64(attr) IN {names:Array(UInt64)}`,
 		`INSERT INTO facet_hours SELECT kind, name, change.1, source, ts, change.2 FROM facet_hours

@@ -1,6 +1,5 @@
 // Package rollup maintains the tables that count verdicts and runs by the hour and by the day. Materialized views fill
-// them. This package chooses the attributes that they count by, repairs them after a crash, merges them, and
-// says which days have changed.
+// them. This package chooses the attributes that they count by, repairs them after a crash, and merges them.
 package rollup
 
 import (
@@ -14,18 +13,19 @@ import (
 type Tables struct {
 	db         *clickhouse.DB
 	attributes attributeIndex
-	changes    changeLog
+	// recounted is called after each write of its own that may change the counts of any day.
+	recounted func()
 }
 
 // New returns the rollups in db. Call LoadAttributes before anything else.
-func New(db *clickhouse.DB) *Tables {
-	return &Tables{db: db, changes: changeLog{days: map[int64]Revision{}}}
+func New(db *clickhouse.DB, recounted func()) *Tables {
+	return &Tables{db: db, recounted: recounted}
 }
 
 // ReconcileRollups adds to each rollup whatever it lacks of its source. A table and the views that it feeds are not
 // written in one step, so a crash can leave them apart.
 func (t *Tables) ReconcileRollups(ctx context.Context) error {
-	defer t.NoteChangeToAll()
+	defer t.recounted()
 	feeds, err := t.db.Feeds(ctx)
 	if err != nil {
 		return err
