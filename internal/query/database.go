@@ -28,7 +28,9 @@ func (s *Service) Health(ctx context.Context) error { return s.db.Health(ctx) }
 func (s *Service) DiskFull() bool { return s.db.DiskFull() }
 
 // StoredRuns counts the runs of all sources.
-func (s *Service) StoredRuns(ctx context.Context) (int64, error) { return s.store.CountRuns(ctx) }
+func (s *Service) StoredRuns(ctx context.Context) (int64, error) {
+	return remember(ctx, s, api.Filter{}, "stored runs", func() (int64, error) { return s.store.CountRuns(ctx) })
+}
 
 // TextCutoff returns the time before which a run must have arrived for its text to have expired.
 func (s *Service) TextCutoff() time.Time { return s.store.TextCutoff() }

@@ -18,14 +18,8 @@ import (
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
-const (
-	// The run list looks first in a short window of time, and then in ever longer ones before it.
-	firstWindow  = 12 * time.Hour
-	windowGrowth = 12
-	windows      = 3
-	// excerptRunes is how much of a request a list carries.
-	excerptRunes = 300
-)
+// excerptRunes is how much of a request a list carries.
+const excerptRunes = 300
 
 // runKey is a run's place in the list. The id orders runs of the same millisecond.
 type runKey struct {
@@ -75,12 +69,11 @@ func (s *Service) Runs(ctx context.Context, f api.Filter, cursor string, limit i
 
 // runKeys finds the newest n runs without reading the whole of f's range.
 func (s *Service) runKeys(ctx context.Context, f api.Filter, after *runKey, n int) ([]runKey, error) {
-	parts, err := s.windows(ctx, f)
-	if err != nil {
-		return nil, err
-	}
 	var keys []runKey
-	for _, part := range parts {
+	for part, err := range s.windows(ctx, f) {
+		if err != nil {
+			return nil, err
+		}
 		sc := s.runRows(part)
 		if part.NarrowsVerdicts() {
 			sc = s.verdictRows(part)
@@ -101,24 +94,6 @@ func (s *Service) runKeys(ctx context.Context, f api.Filter, after *runKey, n in
 		}
 	}
 	return keys, nil
-}
-
-// windows splits f's range into parts, newest first.
-func (s *Service) windows(ctx context.Context, f api.Filter) ([]api.Filter, error) {
-	end := f.To
-	if end.IsZero() {
-		latest, err := s.Resolve(ctx, f.Last(api.DefaultRange))
-		if err != nil {
-			return nil, err
-		}
-		end = latest.To
-	}
-	var parts []api.Filter
-	for length := firstWindow; len(parts) < windows && end.Add(-length).After(f.From); length *= windowGrowth {
-		parts = append(parts, f.Between(end.Add(-length), f.To))
-		f = f.Between(f.From, end.Add(-length))
-	}
-	return append(parts, f), nil
 }
 
 // listedRows picks the rows of some runs. Their times let the primary key skip the rest of the table.

@@ -197,6 +197,7 @@ func (t *turn) commands(place int) []shell.Command {
 }
 
 // Commands returns the simple commands that a call ran, which are none unless it has a shell line.
+// No caller may change them.
 func Commands(call *run.Call) []shell.Command {
 	if call.Command == "" || isPatch(call) || skillOf(call) != "" {
 		return nil
@@ -204,7 +205,7 @@ func Commands(call *run.Call) []shell.Command {
 	if strings.EqualFold(call.Name, "powershell") || strings.EqualFold(call.Name, "pwsh") || strings.EqualFold(call.Name, "cmd") {
 		return shell.Parse(call.Command, shell.PowerShell)
 	}
-	return shell.Parse(call.Command, shell.Bash)
+	return shell.Repeated(call.Command)
 }
 
 // skillOf returns the skill that a call asked for.
