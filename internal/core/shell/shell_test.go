@@ -1,6 +1,8 @@
 package shell_test
 
 import (
+	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -269,5 +271,17 @@ func BenchmarkParse(b *testing.B) {
 				shell.Parse(line, shell.Bash)
 			}
 		})
+	}
+}
+
+func TestRepeatedGivesEachLineItsOwnCommands(t *testing.T) {
+	// There are more lines than slots, so many share one.
+	for round := range 2 {
+		for i := range 5000 {
+			line := fmt.Sprintf("make check%d | tail -n 1", i)
+			if got, want := shell.Repeated(line), shell.Parse(line, shell.Bash); !reflect.DeepEqual(got, want) {
+				t.Fatalf("round %d, %s: got %+v, want %+v", round, line, got, want)
+			}
+		}
 	}
 }

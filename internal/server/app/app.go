@@ -171,7 +171,7 @@ func (a *App) serve(ctx context.Context, config Config) error {
 	if err := a.startAlerts(ctx, config.Alerts); err != nil {
 		return err
 	}
-	a.background(ctx, "trim memory", func(ctx context.Context) { a.trimWhenIdle(ctx, config.ClickHouse == "") })
+	a.background(ctx, "trim memory", a.trimWhenIdle)
 	server, err := web.New(ctx, web.Config{
 		Query: a.Query, Writer: a.Writer, Access: config.Access, Sample: config.Sample, Log: a.log, Metrics: a.metrics,
 	})

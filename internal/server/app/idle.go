@@ -16,7 +16,7 @@ const (
 
 // trimWhenIdle hands memory back to the system once a spell of work has ended. Left alone, Go and the embedded engine
 // would each hold on to what a large import needed for many minutes.
-func (a *App) trimWhenIdle(ctx context.Context, embedded bool) {
+func (a *App) trimWhenIdle(ctx context.Context) {
 	allocated := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
 	var checked, trimmed uint64
 	for {
@@ -31,8 +31,9 @@ func (a *App) trimWhenIdle(ctx context.Context, embedded bool) {
 			// The first collection only moves pooled buffers aside.
 			runtime.GC()
 			debug.FreeOSMemory()
-			if embedded {
+			if a.engine != nil {
 				_ = a.DB.Exec(ctx, `SYSTEM JEMALLOC PURGE`, nil)
+				a.engine.Rest()
 			}
 			trimmed = now
 		}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -23,6 +24,11 @@ import (
 
 // start runs an engine in a folder that everyone may read, and returns the folder and the options of its DSN file.
 func start(t *testing.T) (string, ch.Options) {
+	_, dir, options := startEngine(t)
+	return dir, options
+}
+
+func startEngine(t *testing.T) (*engine.Engine, string, ch.Options) {
 	library, err := engine.Library(t.Context(), t.Output())
 	if err != nil {
 		t.Fatal(err)
@@ -42,7 +48,7 @@ func start(t *testing.T) (string, ch.Options) {
 		t.Fatal(err)
 	}
 	options.Auth.Database = "system"
-	return dir, *options
+	return e, dir, *options
 }
 
 func readFile(t *testing.T, path ...string) string {
@@ -164,5 +170,22 @@ func TestEngineHasNoPortAndNoReadableFiles(t *testing.T) {
 		if fields[state] == listening && open[fmt.Sprintf("socket:[%s]", fields[inode])] {
 			t.Errorf("the engine listens on %s", fields[1])
 		}
+	}
+}
+
+func TestARestingEngineLetsGoOfItsCodeAndStillAnswers(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only on Linux does it let go")
+	}
+	e, dir, options := startEngine(t)
+	mapped := func() int {
+		kilobytes, _ := strconv.Atoi(regexp.MustCompile(`RssFile:\s*(\d+)`).FindStringSubmatch(readFile(t, "/proc", pidOf(t, dir), "status"))[1])
+		return kilobytes
+	}
+	before := mapped()
+	e.Rest()
+	// The process takes a connection only after the signal that was sent before it.
+	if err := ping(t, options); err != nil || mapped() >= before {
+		t.Errorf("got %v, with %d kB mapped where it had %d", err, mapped(), before)
 	}
 }

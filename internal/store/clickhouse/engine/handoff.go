@@ -5,14 +5,18 @@ import (
 	"errors"
 	"net"
 	"os"
+	"runtime/debug"
 	"syscall"
 )
 
 // The guard and the engine's process share a pair of Unix sockets. The child sends one byte when it takes connections, and
 // the guard then sends one byte for each connection, with the connection's descriptor attached.
+// The byte restSignal, with nothing attached, says that the server has become idle.
 
 // handoffFD is the child's end: the first descriptor after the standard three.
 const handoffFD = 3
+
+const restSignal = 1
 
 func newHandoff() (parent *net.UnixConn, child *os.File, err error) {
 	// The lock keeps a process that starts meanwhile from inheriting the sockets.
@@ -53,13 +57,17 @@ func sendConnection(handoff *net.UnixConn, conn *net.TCPConn) error {
 	return cmp.Or(err, controlErr)
 }
 
-// receiveConnections calls take with each descriptor that the guard sends, until the guard is gone.
-func receiveConnections(handoff *net.UnixConn, take func(fd int)) {
-	attached := make([]byte, syscall.CmsgSpace(4))
+// receiveConnections calls take with each descriptor that the guard sends and rest for each restSignal, until the guard is gone.
+func receiveConnections(handoff *net.UnixConn, rest func(), take func(fd int)) {
+	sent, attached := make([]byte, 1), make([]byte, syscall.CmsgSpace(4))
 	for {
-		n, size, _, _, err := handoff.ReadMsgUnix(make([]byte, 1), attached)
+		n, size, _, _, err := handoff.ReadMsgUnix(sent, attached)
 		if err != nil || n == 0 {
 			return
+		}
+		if sent[0] == restSignal {
+			debug.FreeOSMemory()
+			rest()
 		}
 		// A process that has too many open files gets the byte alone, and the client sees its connection close.
 		messages, _ := syscall.ParseSocketControlMessage(attached[:size])

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"fmt"
 	"net"
 	"sync/atomic"
 
@@ -41,13 +42,17 @@ func takeConnections(handoff *net.UnixConn, guardPort int, library string, handl
 	if err != nil {
 		return 0, err
 	}
-	go receiveConnections(handoff, func(fd int) {
+	im, err := readImage(library, handle)
+	if err != nil {
+		return 0, fmt.Errorf("read %s: %w", library, err)
+	}
+	go receiveConnections(handoff, im.releaseCode, func(fd int) {
 		// Go made the socket non-blocking, and the engine's reads block.
 		_ = unix.SetNonblock(fd, false)
 		l.waiting <- fd
 		_, _ = unix.Write(l.bell, []byte{0})
 	})
-	return guardPort, redirectImports(library, handle, map[string]uintptr{
+	return guardPort, im.redirectImports(map[string]uintptr{
 		"bind":   purego.NewCallback(l.bind),
 		"listen": purego.NewCallback(l.listen),
 		"accept": purego.NewCallback(l.accept),

@@ -17,7 +17,7 @@ func takeConnections(handoff *net.UnixConn, _ int, _ string, _ uintptr) (port in
 	go func() {
 		awaitListener(address)
 		_, _ = handoff.Write([]byte{0})
-		receiveConnections(handoff, func(fd int) { go relay(fd, address) })
+		receiveConnections(handoff, func() {}, func(fd int) { go relay(fd, address) })
 	}()
 	return port, err
 }

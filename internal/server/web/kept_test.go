@@ -1,0 +1,169 @@
+package web_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/skilltriage/skilltriage/internal/api"
+	"github.com/skilltriage/skilltriage/internal/core/safe"
+	"github.com/skilltriage/skilltriage/internal/query"
+	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
+)
+
+// figures are answers that a server keeps from page to page, and brings up to date without reading them again.
+type figures struct {
+	To       time.Time
+	Usage    []api.Usage
+	Choices  api.Choices
+	Rates    [2]api.Series
+	Coverage api.Coverage
+}
+
+func figuresOf(ctx context.Context, q *query.Service, f api.Filter) (all figures, err error) {
+	f, err = q.Resolve(ctx, f)
+	if err != nil {
+		return all, err
+	}
+	var errs [5]error
+	all.To = f.To
+	all.Usage, errs[0] = q.Usage(ctx, f)
+	all.Choices, errs[1] = q.Choices(ctx, f)
+	all.Rates[0], errs[2] = q.Rates(ctx, f, api.Hour)
+	all.Rates[1], errs[3] = q.Rates(ctx, f, api.Day)
+	all.Coverage, errs[4] = q.Coverage(ctx, f.WithSkill("protos"))
+	return all, errors.Join(errs[:]...)
+}
+
+func wantFreshFigures(t *testing.T, s *apptest.Server, after string, views ...string) {
+	t.Helper()
+	fresh := query.New(s.DB, s.Store)
+	for _, view := range views {
+		f := filterOf(t, view)
+		want, wantErr := figuresOf(t.Context(), fresh, f)
+		got, err := figuresOf(t.Context(), s.Query, f)
+		if err := errors.Join(err, wantErr); err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+			t.Fatalf("after %s, %s (-fresh +kept):\n%s", after, view, diff)
+		}
+	}
+}
+
+func filterOf(t *testing.T, view string) api.Filter {
+	t.Helper()
+	values, _ := url.ParseQuery(view)
+	f, err := api.ParseFilter(values)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f
+}
+
+// randomTurn returns one of 12 runs in 5 sessions, so that it often replaces an earlier one.
+func randomTurn(random *rand.Rand) string {
+	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
+	return fmt.Sprintf(`{"run_id":"r%d","session_id":"s%d","ts":"2024-06-1%dT%s:00Z","source":%q,"attributes":{"model":%q},"carries_loads":true,`+
+		`"skill_selection":{"candidates":[%s]},"skills_injected":[%s],"tool_calls":[{"name":"Edit","path":%q},{"command":%q,"exit":%s}],"response":"Done."}`,
+		random.IntN(12), random.IntN(5), random.IntN(3), pick("00:10", "18:20", "18:40", "23:59"), pick("production", "production", "eval"), pick("a", "b", ""),
+		pick(`"protos"`, `"protos",{"name":"ship","listing":"name_only"}`, ""), pick(`{"name":"protos","version":"v1"}`, `"ship"`, ""),
+		pick("a.proto", "a.go"), pick("buf lint", "git commit -m x", "buf breaking", "./deploy.sh prod"), pick("0", "1"))
+}
+
+func TestKeptFiguresEqualFreshOnesAfterAnyWrite(t *testing.T) {
+	t.Parallel()
+	s, random := apptest.New(t), rand.New(rand.NewPCG(1, 2))
+	s.PostVersion("protos", "v1", "2024-05-01T00:00:00Z", protosText)
+	views := []string{"range=24h", "range=7d&tz=Asia/Kolkata&attr.model=a", "range=7d&skill=protos&source=all"}
+	for step := range 24 {
+		did := randomTurn(random)
+		switch step {
+		case 10, 11:
+			did = "a report"
+			s.Do(http.MethodPost, api.ReportsRoute.Path(), map[string]string{"run_id": fmt.Sprint("r", step-8), "skill": "protos"})
+		case 14:
+			did = "new rules"
+			s.PutRules("ship", preflightRules)
+		case 17:
+			did = "an erasure"
+			s.Do(http.MethodDelete, api.SessionRoute.Path("s1"), nil)
+		case 20:
+			did = "the expiry of all text"
+			s.Advance(s.Store.Retention().Text + time.Hour)
+		default:
+			s.PostRuns(did)
+		}
+		s.Settle()
+		wantFreshFigures(t, s, did, views...)
+	}
+}
+
+func TestKeptFiguresCountOnceAWriteThatCameWhileTheyWereRead(t *testing.T) {
+	t.Parallel()
+	s, random := protosServer(t), rand.New(rand.NewPCG(3, 4))
+	var views []string
+	for day := range 10 {
+		// Each view is new to the server, so it is read while the run arrives.
+		views = append(views, fmt.Sprintf("from=2024-06-10T00:%02d:00Z&to=2024-06-13T00:00:00Z", day))
+		f := filterOf(t, views[day])
+		var reading safe.Group
+		reading.Go(func() error {
+			_, err := figuresOf(t.Context(), s.Query, f)
+			return err
+		})
+		s.PostRuns(randomTurn(random))
+		if err := reading.Wait(); err != nil {
+			t.Fatal(err)
+		}
+		wantFreshFigures(t, s, "a write during a read", views[day])
+	}
+}
+
+func TestKeptLinesStayThoseOfTheLatestRuns(t *testing.T) {
+	t.Parallel()
+	s := protosServer(t)
+	loads := func(id string, minute int, skill string) string {
+		return fmt.Sprintf(`{"run_id":%q,"ts":%d,"request":"one of many","skills_injected":[{"name":%q,"version":"v1"}],"tool_calls":[]}`, id, 1718400000+60*minute, skill)
+	}
+	var many []string
+	for i := range api.BacktestRuns + 10 {
+		many = append(many, loads(fmt.Sprint("m", i), i, "protos"))
+	}
+	for _, write := range []string{
+		strings.Join(many, "\n"), loads("newest", 900, "protos"), loads("oldest", -5, "protos"), loads("m300", 300, "other"), loads("m301", -9, "protos"),
+	} {
+		s.PostRuns(write)
+		s.Settle()
+		wantFreshFigures(t, s, write[:60], "range=7d", "range=7d&skill=protos&version=v1")
+	}
+}
+
+func TestANewRunIsCountedWithoutReadingTheRollups(t *testing.T) {
+	t.Parallel()
+	s := protosServer(t)
+	f := filterOf(t, "range=7d")
+	before, err := figuresOf(t.Context(), s.Query, f)
+	if err != nil {
+		t.Fatal(err)
+	}
+	postMany(s, 1, "later", `"skills_injected":[{"name":"protos","version":"v1"}],"tool_calls":[]`)
+	for _, table := range []string{"verdict_hours", "verdict_days", "run_hours", "facet_hours", "run_index"} {
+		if err := s.DB.Exec(t.Context(), "TRUNCATE TABLE "+table, nil); err != nil {
+			t.Fatal(err)
+		}
+	}
+	after, err := figuresOf(t.Context(), s.Query, f)
+	if err != nil || before.Usage[0].Loaded != 4 || after.Usage[0].Loaded != 5 || after.Usage[0].Listed != 5 || after.Coverage.Runs != before.Coverage.Runs+1 {
+		t.Errorf("got %v, and\n%+v after\n%+v", err, after, before)
+	}
+}

@@ -1,0 +1,41 @@
+package store
+
+import (
+	"errors"
+	"testing"
+)
+
+func TestTheLogGivesAllWritesSinceARevisionOrNone(t *testing.T) {
+	write := func(rows int, err error) func(*ChangeLog) {
+		return func(log *ChangeLog) {
+			_ = log.record(Write{Runs: make([]IndexRow, rows)}, func() error {
+				if log.IsStill(log.Revision()) {
+					t.Error("the log is still during a write")
+				}
+				return err
+			})
+		}
+	}
+	for name, c := range map[string]struct {
+		change func(*ChangeLog)
+		logged bool
+	}{
+		"a write":           {write(maxLoggedRows, nil), true},
+		"too large a write": {write(maxLoggedRows+1, nil), false},
+		"a failed write":    {write(1, errors.New("broken")), false},
+		"a change to all":   {(*ChangeLog).recordAll, false},
+	} {
+		log := &ChangeLog{days: map[int64]Revision{}}
+		write(1, nil)(log)
+		before := log.Revision()
+		c.change(log)
+		writes, latest, logged := log.Since(before)
+		if logged != c.logged || logged && len(writes) != 1 || log.IsStill(before) || !log.IsStill(latest) {
+			t.Errorf("%s: got %d writes, %t", name, len(writes), logged)
+		}
+		write(2, nil)(log)
+		if writes, _, _ := log.Since(latest); len(writes) != 1 || len(writes[0].Runs) != 2 {
+			t.Errorf("%s: the next write gives %v", name, writes)
+		}
+	}
+}
