@@ -71,6 +71,27 @@ func TestPagingSkipsAndRepeatsNothing(t *testing.T) {
 	}
 }
 
+func TestASearchFindsEachRunOnceAcrossItsWindows(t *testing.T) {
+	t.Parallel()
+	s := apptest.New(t)
+	var records []any
+	var want []string
+	// Seven runs share each time, so the edge of the first window lies among them.
+	for i := range 1100 {
+		r := run.Record{ID: fmt.Sprint("r", 9999-i), Time: time.Date(2024, 6, 13, 15, -i/7, 0, 0, time.UTC), Request: "tidy up"}
+		if i%100 == 0 || i > 990 && i < 1010 {
+			r.Request, want = "refund it", append(want, r.ID)
+		}
+		records = append(records, r)
+	}
+	s.PostRuns(records...)
+	for _, filter := range []string{"q=refund", "q=refund&range=7d", "q=refund&range=7d&limit=12"} {
+		if diff := cmp.Diff(want, listedIDs(s, "/api/v1/runs?"+filter)); diff != "" {
+			t.Errorf("%s: %s", filter, diff)
+		}
+	}
+}
+
 func TestSearchFindsRequestsUntilTheyExpire(t *testing.T) {
 	t.Parallel()
 	s := apptest.New(t)
