@@ -40,7 +40,7 @@ type datedRun struct {
 // Backtest judges f's latest runs by a draft of its skill's rules: those with a verdict, and those that may gain one.
 func (s *Service) Backtest(ctx context.Context, f api.Filter, draft Draft) (api.Backtest, error) {
 	wanted := cmp.Or(draft.Runs, api.BacktestRuns)
-	runs, cut, err := s.runsToTry(ctx, f, draft.Rules, wanted)
+	runs, leftOut, err := s.runsToTry(ctx, f, draft.Rules, wanted)
 	if err != nil {
 		return api.Backtest{}, fmt.Errorf("find runs to backtest %q on: %w", f.Skill, err)
 	}
@@ -60,7 +60,7 @@ func (s *Service) Backtest(ctx context.Context, f api.Filter, draft Draft) (api.
 			test.Try(c.Input)
 		}
 	}
-	return api.Backtest{Report: test.Report(), Cut: cut}, nil
+	return api.Backtest{Report: test.Report(), Cut: !leftOut.IsZero()}, nil
 }
 
 // tryDisputes gives the test the latest disputed verdicts of any time, since they are few and each took someone's thought.
@@ -77,22 +77,26 @@ func (s *Service) tryDisputes(ctx context.Context, f api.Filter, test *backtest.
 	return err
 }
 
-// runsToTry returns, newest first, all runs that have or may gain a verdict back to some time, and whether there are older ones.
-func (s *Service) runsToTry(ctx context.Context, f api.Filter, draft *rule.Set, wanted int) (runs []datedRun, cut bool, err error) {
+// runsToTry returns, newest first, all runs that have or may gain a verdict back to some time. If it leaves older ones
+// out, it returns the latest time that one of those may have.
+func (s *Service) runsToTry(ctx context.Context, f api.Filter, draft *rule.Set, wanted int) (runs []datedRun, leftOut time.Time, err error) {
 	limit := backtestLooks * wanted
 	runs, err = s.latestOf(ctx, s.verdictRows(f), limit+1, 0)
 	// A filter on verdicts leaves no room for runs that have none yet.
 	if all := f.WithSkill(""); err == nil && !all.NarrowsVerdicts() {
-		runs, cut, err = s.addPossible(ctx, runs, f, draft, wanted)
+		runs, leftOut, err = s.addPossible(ctx, runs, f, draft, wanted)
 	}
 	slices.SortFunc(runs, func(a, b datedRun) int { return cmp.Or(b.Time.Compare(a.Time), strings.Compare(b.ID, a.ID)) })
 	runs = slices.CompactFunc(runs, func(a, b datedRun) bool { return a.ID == b.ID })
-	return runs[:min(len(runs), limit)], cut || len(runs) > limit, err
+	if len(runs) > limit {
+		runs, leftOut = runs[:limit], runs[limit].Time
+	}
+	return runs, leftOut, err
 }
 
 // addPossible adds the runs that may gain a verdict: the turns of sessions that name the skill, and the runs whose calls
 // have a literal of one of its triggers. It drops the runs that lie further back than it searched.
-func (s *Service) addPossible(ctx context.Context, runs []datedRun, f api.Filter, draft *rule.Set, wanted int) (_ []datedRun, cut bool, err error) {
+func (s *Service) addPossible(ctx context.Context, runs []datedRun, f api.Filter, draft *rule.Set, wanted int) (_ []datedRun, leftOut time.Time, err error) {
 	all := f.WithSkill("")
 	searched := backtestSearch * max(1, wanted/api.BacktestRuns)
 	if len(runs) > wanted {
@@ -108,11 +112,13 @@ func (s *Service) addPossible(ctx context.Context, runs []datedRun, f api.Filter
 		OR run_id GLOBAL IN (SELECT run_id FROM runs PREWHERE thread GLOBAL IN (`+latest+`) WHERE `+store.MayHoldAction(triggers, sc.params)+`))`)
 	more, err := s.latestOf(ctx, sc, backtestLooks*wanted+1, 0)
 	if err != nil || triggers == nil {
-		return append(runs, more...), false, err
+		return append(runs, more...), leftOut, err
 	}
 	beyond, err := s.latestOf(ctx, s.runRows(all), 1, searched)
-	runs = slices.DeleteFunc(append(runs, more...), func(r datedRun) bool { return len(beyond) > 0 && !r.Time.After(beyond[0].Time) })
-	return runs, len(beyond) > 0, err
+	if len(beyond) > 0 {
+		leftOut = beyond[0].Time
+	}
+	return slices.DeleteFunc(append(runs, more...), func(r datedRun) bool { return !r.Time.After(leftOut) }), leftOut, err
 }
 
 func (s *Service) latestOf(ctx context.Context, sc scope, limit, offset int) (runs []datedRun, err error) {

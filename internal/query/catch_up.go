@@ -44,7 +44,10 @@ func (r writtenRow) in(f api.Filter) bool {
 func (c counting[K]) catchUp(s *Service, f api.Filter, step api.Step, d span, kept *countsByDay[K]) (keptDay, bool) {
 	day := kept.days[d]
 	writes, latest, logged := s.store.Changes.Since(day.read)
-	if !logged || !day.exact || !inRollups(f) {
+	// Where the clocks change by half an hour, ClickHouse has hours of its own.
+	_, offsetEnds := time.UnixMilli(d.from).In(f.Location()).ZoneBounds()
+	clocksChange := !offsetEnds.IsZero() && offsetEnds.UnixMilli() < d.to
+	if !logged || !day.exact || !inRollups(f) || clocksChange {
 		return keptDay{}, false
 	}
 	// Pages may still be reading the old periods.

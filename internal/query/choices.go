@@ -8,11 +8,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skilltriage/skilltriage/internal/store"
-
 	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/cause"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
+	"github.com/skilltriage/skilltriage/internal/store"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 

@@ -92,17 +92,18 @@ func (c counting[K]) count(ctx context.Context, s *Service, f api.Filter, step a
 			e.counts.Add(day.size() - kept.days[d].size())
 			kept.days[d] = day
 		}
-		wanted := slices.DeleteFunc(slices.Clone(days), func(d span) bool {
+		var wanted []span
+		for _, d := range days {
 			day, there := kept.days[d]
-			if !there || holds(day.read, time.UnixMilli(d.from), time.UnixMilli(d.to)) {
-				return there
+			if there && holds(day.read, time.UnixMilli(d.from), time.UnixMilli(d.to)) {
+				continue
 			}
-			later, ok := c.catchUp(s, f, step, d, kept)
-			if ok {
+			if later, ok := c.catchUp(s, f, step, d, kept); ok {
 				keep(d, later)
+			} else {
+				wanted = append(wanted, d)
 			}
-			return ok
-		})
+		}
 		for _, group := range readTogether(wanted, days, f.Location()) {
 			read, err := c.read(ctx, s, f, step, group, kept)
 			if err != nil {

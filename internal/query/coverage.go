@@ -21,11 +21,22 @@ import (
 type keptLines struct {
 	catalog *triage.Catalog
 	read    store.Revision
-	// runs are newest first, and cut says that older ones were left out.
-	runs []judgedLines
-	cut  bool
+	// begun is when the runs were last looked for among all that are stored.
+	begun time.Time
+	// runs are newest first. If older ones were left out, leftOut is the latest time that one of those may have.
+	runs    []judgedLines
+	leftOut time.Time
 	// firstText is when the oldest text arrived that any of this rests on.
 	firstText time.Time
+}
+
+// maxLinesAge lets the search for runs, which goes back only so far, move on with time.
+const maxLinesAge = time.Hour
+
+// isCurrent reports whether only writes can have changed k.
+func (k *keptLines) isCurrent(s *Service) bool {
+	textExpired := !k.firstText.IsZero() && k.firstText.Before(s.TextCutoff())
+	return k.catalog == s.Catalog() && s.Now().Sub(k.begun) < maxLinesAge && !textExpired
 }
 
 type judgedLines struct {
@@ -41,7 +52,7 @@ func newestFirst(a, b judgedLines) int {
 func (s *Service) Coverage(ctx context.Context, f api.Filter) (report api.Coverage, err error) {
 	f = inUTC(f).Between(f.From, f.To)
 	err = withEntry(ctx, s, f, "lines", func(e *entry, kept *keptLines, holds holds) (err error) {
-		current := kept.catalog == s.Catalog() && (kept.firstText.IsZero() || !kept.firstText.Before(s.TextCutoff()))
+		current := kept.isCurrent(s)
 		// A later turn can settle an earlier one's lines, so a write to any day counts.
 		if current && !holds(kept.read, time.Time{}, time.Time{}) {
 			current, err = s.catchUpLines(ctx, f, kept)
@@ -56,7 +67,7 @@ func (s *Service) Coverage(ctx context.Context, f api.Filter) (report api.Covera
 		for _, r := range kept.runs {
 			report.Add(r.Entry)
 		}
-		report.Cut = kept.cut
+		report.Cut = !kept.leftOut.IsZero()
 		// A run's note on a line takes the room of about 10 counts.
 		e.counts.Store(int64(10 * report.Runs * (1 + len(report.Lines))))
 		return nil
@@ -65,8 +76,8 @@ func (s *Service) Coverage(ctx context.Context, f api.Filter) (report api.Covera
 }
 
 func (s *Service) judgeLines(ctx context.Context, f api.Filter) (keptLines, error) {
-	kept := keptLines{catalog: s.Catalog(), read: s.store.Changes.Revision()}
-	runs, cut, err := s.runsToTry(ctx, f, s.Copy(f).Rules, api.BacktestRuns)
+	kept := keptLines{catalog: s.Catalog(), read: s.store.Changes.Revision(), begun: s.Now()}
+	runs, leftOut, err := s.runsToTry(ctx, f, s.Copy(f).Rules, api.BacktestRuns)
 	if err != nil {
 		return keptLines{}, err
 	}
@@ -76,11 +87,11 @@ func (s *Service) judgeLines(ctx context.Context, f api.Filter) (keptLines, erro
 			return keptLines{}, err
 		}
 		kept.add(inputs, f.Skill)
-		if kept.cut {
-			break
+		if !kept.leftOut.IsZero() {
+			return kept, nil
 		}
 	}
-	kept.cut = kept.cut || cut
+	kept.leftOut = leftOut
 	return kept, nil
 }
 
@@ -96,31 +107,36 @@ func (k *keptLines) add(inputs []store.RunInput, skill string) {
 	}
 	slices.SortFunc(k.runs, newestFirst)
 	if len(k.runs) > api.BacktestRuns {
-		k.runs, k.cut = slices.Delete(k.runs, api.BacktestRuns, len(k.runs)), true
+		k.leftOut = k.runs[api.BacktestRuns].Time
+		k.runs = slices.Delete(k.runs, api.BacktestRuns, len(k.runs))
 	}
 }
 
-// catchUpLines judges again the sessions that were written since k was read. It reports false if that is not enough.
+// catchUpLines judges again the sessions that were written since k was read. If it reports false, that was not
+// enough, and k is of no further use.
 func (s *Service) catchUpLines(ctx context.Context, f api.Filter, k *keptLines) (bool, error) {
 	writes, latest, logged := s.store.Changes.Since(k.read)
-	// Any more of a filter is held against stored verdicts. With no run kept, it is not known how far back k has looked.
-	if !logged || f.WithSkill("").NarrowsVerdicts() || f.NarrowsRuns() || k.cut && len(k.runs) == 0 {
+	// Any more of a filter is held against stored verdicts.
+	if !logged || f.WithSkill("").NarrowsVerdicts() || f.NarrowsRuns() {
 		return false, nil
 	}
-	written, had, within := k.sessionsOf(writes, f.Skill), len(k.runs), f
-	if k.cut {
-		within = f.Between(k.runs[had-1].Time, f.To)
-	}
+	written, within := k.sessionsOf(writes, f.Skill), f.Within(k.leftOut, f.To)
 	inputs, err := s.store.SessionInputs(ctx, slices.Collect(maps.Keys(written)), func(r store.Run) bool {
 		return inPeriod(within, r.Time, r.Source, func() map[string]string { return r.Attributes })
 	})
 	if err != nil {
 		return false, err
 	}
-	k.runs, k.read = slices.DeleteFunc(k.runs, func(r judgedLines) bool { return written[r.session] }), latest
+	// A run that is just moving to one of the sessions is still kept under its old one.
+	judgedAgain := map[string]bool{}
+	for _, c := range inputs {
+		judgedAgain[c.Run.ID] = true
+	}
+	hadAll, wasFull := k.leftOut.IsZero(), len(k.runs) == api.BacktestRuns
+	k.runs, k.read = slices.DeleteFunc(k.runs, func(r judgedLines) bool { return written[r.session] || judgedAgain[r.ID] }), latest
 	k.add(inputs, f.Skill)
 	// The place of a run that has gone belongs to an older one.
-	return !k.cut || len(k.runs) >= had, nil
+	return hadAll || !wasFull || len(k.runs) == api.BacktestRuns, nil
 }
 
 // sessionsOf returns the sessions in which the writes may have changed the skill's lines.

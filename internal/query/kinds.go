@@ -8,12 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skilltriage/skilltriage/internal/api"
+	"github.com/skilltriage/skilltriage/internal/core/cause"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/store"
-
-	"github.com/skilltriage/skilltriage/internal/api"
-	"github.com/skilltriage/skilltriage/internal/core/cause"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 

@@ -7,9 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skilltriage/skilltriage/internal/store"
-
 	"github.com/skilltriage/skilltriage/internal/api"
+	"github.com/skilltriage/skilltriage/internal/store"
 	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 

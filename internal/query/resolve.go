@@ -2,6 +2,8 @@ package query
 
 import (
 	"context"
+	"database/sql"
+	"errors"
 	"fmt"
 	"time"
 
@@ -42,14 +44,18 @@ type keptNewest struct {
 func (s *Service) newestHour(ctx context.Context, f api.Filter) (hour time.Time, err error) {
 	now := s.store.Now().Truncate(time.Hour)
 	err = withEntry(ctx, s, f, "newest hour", func(_ *entry, kept *keptNewest, holds holds) error {
-		if !kept.now.Equal(now) || !holds(kept.read, time.Time{}, time.Time{}) && !kept.catchUp(s.store.Changes, f) {
+		current := kept.now.Equal(now)
+		if current && !holds(kept.read, time.Time{}, time.Time{}) {
+			current = kept.catchUp(s.store.Changes, f)
+		}
+		if !current {
 			sc, revision := s.runRows(f), s.store.Changes.Revision()
 			sc.params["now"] = now
-			hours, err := clickhouse.Column[time.Time](ctx, s.db, fmt.Sprintf(newestSQL, sc.where()), sc.params)
+			newest, err := s.firstTime(ctx, fmt.Sprintf(newestSQL, sc.where()), sc.params)
 			if err != nil {
 				return err
 			}
-			*kept = keptNewest{append(hours, time.Time{})[0], now, revision, s.store.Changes.IsStill(revision)}
+			*kept = keptNewest{newest, now, revision, s.store.Changes.IsStill(revision)}
 		}
 		hour = kept.hour
 		return nil
@@ -87,4 +93,13 @@ func (k *keptNewest) catchUp(log *store.ChangeLog, f api.Filter) bool {
 	}
 	k.read = latest
 	return true
+}
+
+// firstTime returns the time that a query gives, or zero if it gives no row.
+func (s *Service) firstTime(ctx context.Context, query string, params clickhouse.Params) (at time.Time, err error) {
+	err = s.db.Get(ctx, query, params, &at)
+	if errors.Is(err, sql.ErrNoRows) {
+		return at, nil
+	}
+	return at, err
 }

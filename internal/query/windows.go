@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/api"
-	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // The run list looks first in a short window of time, and then in ever longer ones before it. A search reads the text of
@@ -51,6 +50,5 @@ func (s *Service) startByTime(ctx context.Context, f api.Filter, scale int) (_ t
 func (s *Service) startByRuns(ctx context.Context, f api.Filter, scale int) (time.Time, error) {
 	sc := s.runRows(api.Filter{Source: f.Source, Attrs: f.Attrs, From: f.From, To: f.To})
 	sc.params["runs"] = firstSearchWindow * scale
-	times, err := clickhouse.Column[time.Time](ctx, s.db, `SELECT ts`+sc.from()+`ORDER BY ts DESC LIMIT 1 OFFSET {runs:UInt32}`, sc.params)
-	return append(times, time.Time{})[0], err
+	return s.firstTime(ctx, `SELECT ts`+sc.from()+`ORDER BY ts DESC LIMIT 1 OFFSET {runs:UInt32}`, sc.params)
 }

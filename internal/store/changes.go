@@ -18,7 +18,8 @@ type Write struct {
 func (w Write) rows() int { return len(w.Verdicts) + len(w.Runs) }
 
 // maxLoggedRows bounds the writes that the log holds. A reader that is further behind is quicker with a query.
-const maxLoggedRows = 2048
+// A row's strings can keep up to 16 KiB of its record in memory.
+const maxLoggedRows = 1024
 
 // ChangeLog lets a reader keep what it has read: it says which days have changed since, and has the latest writes.
 type ChangeLog struct {
@@ -38,7 +39,7 @@ func dayOf(t time.Time) int64 { return t.Unix() / (24 * 60 * 60) }
 // record runs the insert of w. Its revision begins once that has ended, so a reader that saw part of it holds an earlier one.
 func (log *ChangeLog) record(w Write, insert func() error) error {
 	if w.rows() == 0 {
-		return nil
+		return insert()
 	}
 	log.mu.Lock()
 	log.underWay++
@@ -62,8 +63,11 @@ func (log *ChangeLog) end(w Write, stored bool) {
 		log.days[dayOf(w.Runs[i].Time)] = log.latest
 	}
 	log.writes, log.rows = append(log.writes, w), log.rows+w.rows()
-	// Of an insert that failed, any part may be stored.
-	for log.rows > maxLoggedRows || !stored && log.rows > 0 {
+	if !stored {
+		// Any part of it may be on disk.
+		log.writes, log.rows = nil, 0
+	}
+	for log.rows > maxLoggedRows {
 		log.rows -= log.writes[0].rows()
 		log.writes = slices.Delete(log.writes, 0, 1)
 	}

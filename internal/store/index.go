@@ -98,24 +98,28 @@ func nameLists(candidates []run.Candidate) (listed, nameOnly string) {
 
 // PutDerived makes stored runs findable by id and by time, and takes back the entries of the runs in replaced.
 func (s *Store) PutDerived(ctx context.Context, seq Seq, runs []Run, replaced Scope) error {
-	var group safe.Group
-	group.Go(func() error {
-		keys := make([]Key, len(runs))
-		for i, r := range runs {
-			keys[i] = Key{ID: r.ID, Seq: seq, Session: r.SessionKey(), Received: r.Received}
-		}
-		return clickhouse.Insert(ctx, s.db, "run_keys", keys)
+	rows, err := s.indexRows(ctx, seq, runs, replaced)
+	if err != nil {
+		return err
+	}
+	keys := make([]Key, len(runs))
+	for i, r := range runs {
+		keys[i] = Key{ID: r.ID, Seq: seq, Session: r.SessionKey(), Received: r.Received}
+	}
+	// A reader that has the revision of the rows must also find their runs by id.
+	return s.Changes.record(Write{Runs: rows}, func() error {
+		var group safe.Group
+		group.Go(func() error { return clickhouse.Insert(ctx, s.db, "run_keys", keys) })
+		group.Go(func() error { return clickhouse.Insert(ctx, s.db, "run_index", rows) })
+		return group.Wait()
 	})
-	group.Go(func() error { return s.putIndex(ctx, seq, runs, replaced) })
-	return group.Wait()
 }
 
-func (s *Store) putIndex(ctx context.Context, seq Seq, runs []Run, replaced Scope) error {
-	var rows []IndexRow
+func (s *Store) indexRows(ctx context.Context, seq Seq, runs []Run, replaced Scope) (rows []IndexRow, err error) {
 	if len(replaced.IDs) > 0 {
 		prewhere, params := replaced.prewhere()
 		if err := s.db.Select(ctx, &rows, `SELECT `+clickhouse.Columns[IndexRow]()+` FROM run_index FINAL`+prewhere, params); err != nil {
-			return fmt.Errorf("read the run index: %w", err)
+			return nil, fmt.Errorf("read the run index: %w", err)
 		}
 		for i := range rows {
 			rows[i].N = -rows[i].N
@@ -128,9 +132,9 @@ func (s *Store) putIndex(ctx context.Context, seq Seq, runs []Run, replaced Scop
 		}
 		row, err := newIndexRow(r, seq)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		rows = append(rows, row)
 	}
-	return s.Changes.record(Write{Runs: rows}, func() error { return clickhouse.Insert(ctx, s.db, "run_index", rows) })
+	return rows, nil
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/skilltriage/skilltriage/internal/core/skill"
 	"github.com/skilltriage/skilltriage/internal/store/bodies"
@@ -18,7 +19,8 @@ func (s *Store) Bodies(ctx context.Context, hashes []string) (map[string]string,
 func (s *Store) PutRunBodies(ctx context.Context, seq Seq, list []bodies.Body) error {
 	var unsure []string
 	for _, body := range list {
-		if !body.Personal && !s.bodies.IsCached(body.Hash) {
+		resent := body.Received.Before(s.Now().Truncate(time.Second))
+		if body.Personal && resent || !body.Personal && !s.bodies.IsCached(body.Hash) {
 			unsure = append(unsure, body.Hash)
 		}
 	}
@@ -30,7 +32,12 @@ func (s *Store) PutRunBodies(ctx context.Context, seq Seq, list []bodies.Body) e
 		published := slices.ContainsFunc(s.Catalog().Skill(body.Skill).History.Versions(), func(v skill.Version) bool {
 			return v.Body != "" && v.FileHash == body.Hash
 		})
-		list[i].Personal = !published && (body.Personal || slices.Contains(personal, body.Hash))
+		received, wasPersonal := personal[body.Hash]
+		list[i].Personal = !published && (body.Personal || wasPersonal)
+		// An old run that is sent again must not shorten the life of a text that a later one brought too.
+		if received.After(body.Received) {
+			list[i].Received = received
+		}
 	}
 	return s.bodies.Put(ctx, seq, list)
 }

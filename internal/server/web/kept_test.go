@@ -84,7 +84,7 @@ func TestKeptFiguresEqualFreshOnesAfterAnyWrite(t *testing.T) {
 	t.Parallel()
 	s, random := apptest.New(t), rand.New(rand.NewPCG(1, 2))
 	s.PostVersion("protos", "v1", "2024-05-01T00:00:00Z", protosText)
-	views := []string{"range=24h", "range=7d&tz=Asia/Kolkata&attr.model=a", "range=7d&skill=protos&source=all"}
+	views := []string{"range=24h", "range=7d&tz=Asia/Kolkata&attr.model=a", "from=2024-06-10T12:00:00Z&to=2024-06-11T18:30:00Z&skill=protos&source=all"}
 	for step := range 24 {
 		did := randomTurn(random)
 		switch step {
@@ -145,6 +145,30 @@ func TestKeptLinesStayThoseOfTheLatestRuns(t *testing.T) {
 		s.PostRuns(write)
 		s.Settle()
 		wantFreshFigures(t, s, write[:60], "range=7d", "range=7d&skill=protos&version=v1")
+	}
+}
+
+func TestKeptLinesTakeALateRunThatTheSearchForRunsWouldReach(t *testing.T) {
+	t.Parallel()
+	s := protosServer(t)
+	// There are more runs than are searched for ones that need the skill.
+	var others strings.Builder
+	for i := range 20_100 {
+		fmt.Fprintf(&others, `{"run_id":"o%d","ts":%d}`+"\n", i, 1716000000+i)
+	}
+	for _, write := range []string{others.String(), `{"run_id":"late","ts":1716100000,"skills_injected":[{"name":"protos","version":"v1"}],"tool_calls":[]}`} {
+		s.PostRuns(write)
+		s.Settle()
+		wantFreshFigures(t, s, write[:30], "range=90d")
+	}
+}
+
+func TestKeptHoursAreRightWhereClocksChangeByHalfAnHour(t *testing.T) {
+	t.Parallel()
+	s := apptest.New(t)
+	for i := range 4 {
+		s.PostRuns(fmt.Sprintf(`{"run_id":"r%d","ts":%d,"skills_injected":["ship"]}`, i, time.Date(2024, 4, 6, 14, 20+30*i, 0, 0, time.UTC).Unix()))
+		wantFreshFigures(t, s, "a run", "from=2024-04-06T00:00:00Z&to=2024-04-08T00:00:00Z&tz=Australia/Lord_Howe")
 	}
 }
 

@@ -101,6 +101,23 @@ func TestBodyStaysUserTextWhateverOtherRunsSayOfIt(t *testing.T) {
 	}
 }
 
+func TestResendingAnOldRunDoesNotExpireALaterOnesBody(t *testing.T) {
+	s := apptest.New(t)
+	const body, told = "Ship to Zanzibar.", `,"has_arguments":true`
+	s.PostRuns(loading("old", body, told))
+	s.Advance(20 * oneDay)
+	s.PostRuns(loading("new", body, told))
+	s.PostRuns(loading("old", body, told))
+	s.Advance(20 * oneDay)
+	if got := tablesHolding(t, s, "Zanzibar"); !strings.Contains(got, "bodies") {
+		t.Errorf("after 20 days the text is only in %q", got)
+	}
+	s.Advance(11 * oneDay)
+	if got := tablesHolding(t, s, "Zanzibar"); got != "" {
+		t.Errorf("after 31 days the text is still in %q", got)
+	}
+}
+
 func TestPublishedBodyNeverExpires(t *testing.T) {
 	s := apptest.New(t)
 	s.PostVersion("ship", "1", "2024-01-01T00:00:00Z", "Ship it.")

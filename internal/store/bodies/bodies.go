@@ -103,17 +103,22 @@ func (t *Table) Texts(ctx context.Context, hashes []string) (map[string]string, 
 	return texts, nil
 }
 
-// Personal returns those of the hashes whose bodies are stored as personal.
-func (t *Table) Personal(ctx context.Context, hashes []string) ([]string, error) {
+// Personal returns, for those of the hashes whose bodies are stored as personal, when they were received.
+func (t *Table) Personal(ctx context.Context, hashes []string) (map[string]time.Time, error) {
 	if len(hashes) == 0 {
 		return nil, nil
 	}
-	personal, err := clickhouse.Column[string](ctx, t.db, `SELECT hash FROM bodies FINAL WHERE hash IN hashes AND personal`,
+	var rows []Body
+	err := t.db.Select(ctx, &rows, `SELECT hash, received FROM bodies FINAL WHERE hash IN hashes AND personal`,
 		clickhouse.Params{"hashes": clickhouse.Set[string](hashes)})
 	if err != nil {
 		return nil, fmt.Errorf("read bodies: %w", err)
 	}
-	return personal, nil
+	received := make(map[string]time.Time, len(rows))
+	for _, body := range rows {
+		received[body.Hash] = body.Received
+	}
+	return received, nil
 }
 
 // Lasting returns a skill's bodies that are not personal.
