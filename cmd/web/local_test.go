@@ -215,6 +215,17 @@ func loadsShip(body string) func(*transcript) { return func(s *transcript) { s.l
 
 const shipFile = ".claude/skills/ship/SKILL.md"
 
+func TestLocalNamesTheRulesThatWereBroken(t *testing.T) {
+	const text = "Always run `make preflight` before `./deploy.sh prod`."
+	m := newMachine(t)
+	m.repository("src/shop").commit(1, shipFile, text)
+	m.session("hasty", "src/shop", func(s *transcript) {
+		s.load("ship", text)
+		s.call("Bash", "command", "./deploy.sh prod", "Deployed.")
+	})
+	m.local().wantSaid("Broken rules, worst first:", "skipped, in 1 of 1 run.", "/problems/", "!No findings")
+}
+
 func TestLocalGoesFromLogsToFindings(t *testing.T) {
 	m := newMachine(t)
 	shop := m.repository("src/shop")

@@ -48,6 +48,12 @@ type Fix struct {
 	Unidentified int64 `json:"unidentified,omitzero"`
 	// Shifted is by how many the runs in which the same thing went wrong in another way exceed what they used to be.
 	Shifted int64 `json:"shifted,omitzero"`
+	// NotChecked counts the runs that had the fix and were not held to the problem's rule.
+	NotChecked int64 `json:"not_checked,omitzero"`
+	// Project is set if several projects have a copy of the skill, and is the one whose runs test the fix.
+	// Elsewhere counts the failures in the others since the problem was resolved.
+	Project   string `json:"project,omitzero"`
+	Elsewhere int64  `json:"elsewhere,omitzero"`
 }
 
 // ProblemsReply lists problems, those that affect the most runs first.

@@ -22,6 +22,8 @@ type fixTrial struct {
 	api.Fix
 	key   problem.Key
 	dates map[string]time.Time
+	// withdrawn says which versions had been rolled back when the fix was claimed.
+	withdrawn map[string]bool
 	// ahead is left out of the runs since the fix: see problem.Resolution.
 	ahead stats.Rate
 	days  []trialDay
@@ -63,11 +65,17 @@ func trialOf(key problem.Key, k *api.VerdictKind) (one stats.Rate, failedOtherwi
 	return one, one.N > 0 && resultOf(key.Rule, k).Broken()
 }
 
+// lacksRule reports whether the verdicts of a kind were made without a rule, as when its sentence has been reworded.
+func lacksRule(rule string, k *api.VerdictKind) bool {
+	result := resultOf(rule, k)
+	return rule != "" && (result == "" || result == cause.NotInForce)
+}
+
 func (t *fixTrial) sideOf(k *api.VerdictKind, sinceFix bool) side {
 	date, dated := t.dates[k.Version]
 	byText := t.Version != "" && k.Loaded && !t.key.IsOldText()
 	switch {
-	case byText && dated && !t.From.IsZero() && !date.Before(t.From):
+	case byText && dated && !t.From.IsZero() && !date.Before(t.From) && !t.withdrawn[k.Version]:
 		return withFix
 	case !sinceFix:
 		return beforeFix
@@ -95,6 +103,7 @@ func (t *fixTrial) add(c counts[api.VerdictKind], sinceFix bool) {
 			side := sideOf[count.kind]
 			day.by[side] = day.by[side].Add(stats.Rate{K: count.n * one[count.kind].K, N: count.n * one[count.kind].N})
 			day.otherwise[side] += count.n * oneIf(otherwise[count.kind])
+			t.NotChecked += count.n * oneIf(side == withFix && lacksRule(t.key.Rule, &c.kinds[count.kind]))
 		}
 		t.days = append(t.days, day)
 	}

@@ -5,7 +5,10 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
+
+	"golang.org/x/mod/semver"
 
 	"github.com/skilltriage/skilltriage/internal/api"
 )
@@ -27,7 +30,7 @@ func (s *Service) LatestVersionRates(ctx context.Context, f api.Filter) ([]api.S
 	var pairs []api.SkillVersionRates
 	for _, name := range slices.Sorted(maps.Keys(skills)) {
 		rated := slices.DeleteFunc(skills[name], func(v api.VersionRates) bool { return v.Version == "" || v.Activation.N+v.Compliance.N == 0 })
-		if len(rated) > 1 && !s.versionDater(name)(rated[0].Version, rated[0].First).Before(firstDay(f)) {
+		if len(rated) > 1 && !s.dateVersions(name, firstSights(rated))[rated[0].Version].Before(firstDay(f)) {
 			pairs = append(pairs, api.SkillVersionRates{Skill: name, VersionRates: rated[0]}, api.SkillVersionRates{Skill: name, VersionRates: rated[1]})
 		}
 	}
@@ -46,33 +49,51 @@ func (s *Service) versionRates(ctx context.Context, f api.Filter, step api.Step)
 		skills[key.skill] = append(skills[key.skill], v)
 	}
 	for name, versions := range skills {
-		date := s.versionDater(name)
+		dates := s.dateVersions(name, firstSights(versions))
 		slices.SortFunc(versions, func(a, b api.VersionRates) int {
-			return cmp.Or(date(b.Version, b.First).Compare(date(a.Version, a.First)), b.First.Compare(a.First), cmp.Compare(b.Version, a.Version))
+			return cmp.Or(dates[b.Version].Compare(dates[a.Version]), b.First.Compare(a.First), cmp.Compare(b.Version, a.Version))
 		})
 	}
 	return skills, err
 }
 
-// versionDater dates a skill's versions: by publication or, failing that, by when they were first seen. First sight
-// alone would make an old version on a stuck worker look new.
-func (s *Service) versionDater(skill string) func(label string, seen time.Time) time.Time {
-	published := map[string]time.Time{}
-	for _, v := range s.store.Catalog().Skill(skill).History.Versions() {
-		published[v.Label] = v.PublishedAt
+// dateVersions dates a skill's versions, given when each was first seen: by publication or, failing that, by first sight
+// and by number. First sight alone would make an old version on a stuck worker look new.
+func (s *Service) dateVersions(skill string, seen map[string]time.Time) map[string]time.Time {
+	dates, published := maps.Clone(seen), s.Releases(skill)
+	if len(published) == 0 {
+		orderByNumber(dates)
 	}
-	return func(label string, seen time.Time) time.Time {
-		if at, ok := published[label]; ok {
-			return at
+	for _, v := range published {
+		if _, wanted := seen[v.Label]; wanted {
+			dates[v.Label] = v.PublishedAt
 		}
-		return seen
+	}
+	return dates
+}
+
+// orderByNumber dates each numbered version before the higher ones, since a worker on an old one may be the last to show up.
+func orderByNumber(dates map[string]time.Time) {
+	number := func(label string) string { return "v" + strings.TrimPrefix(label, "v") }
+	labels := slices.DeleteFunc(slices.Sorted(maps.Keys(dates)), func(label string) bool { return !semver.IsValid(number(label)) })
+	slices.SortStableFunc(labels, func(a, b string) int { return semver.Compare(number(b), number(a)) })
+	for i := 1; i < len(labels); i++ {
+		if higher := dates[labels[i-1]]; !dates[labels[i]].Before(higher) {
+			dates[labels[i]] = higher.Add(-time.Millisecond)
+		}
 	}
 }
 
 // oldestFirst orders a skill's version labels, given when each was first seen.
 func (s *Service) oldestFirst(skill string, seen map[string]time.Time) []string {
-	date := s.versionDater(skill)
-	return slices.SortedFunc(maps.Keys(seen), func(a, b string) int {
-		return cmp.Or(date(a, seen[a]).Compare(date(b, seen[b])), cmp.Compare(a, b))
-	})
+	dates := s.dateVersions(skill, seen)
+	return slices.SortedFunc(maps.Keys(seen), func(a, b string) int { return cmp.Or(dates[a].Compare(dates[b]), cmp.Compare(a, b)) })
+}
+
+func firstSights(versions []api.VersionRates) map[string]time.Time {
+	seen := map[string]time.Time{}
+	for _, v := range versions {
+		seen[v.Version] = v.First
+	}
+	return seen
 }

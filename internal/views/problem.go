@@ -105,6 +105,14 @@ func (d ProblemData) versionsToResolveIn() (labels []string) {
 	return labels[:min(len(labels), 50)]
 }
 
+// claimedVersion is the choice that leaves a resolved problem's fix as it is.
+func (d ProblemData) claimedVersion() string {
+	if d.State != problem.Resolved {
+		return ""
+	}
+	return cmp.Or(d.Fix.Version, d.Resolution.Version)
+}
+
 func stateTone(s problem.State) Tone {
 	return map[problem.State]Tone{problem.Open: ToneAccent, problem.Regressed: ToneBad, problem.Resolved: ToneGood, problem.Ignored: ToneNeutral}[s]
 }
@@ -170,14 +178,25 @@ func fixRemarks(p api.Problem) []string {
 	case f.Result == stats.NoBetter:
 		remarks = append(remarks, "The runs since the fix showed that it does not hold, so the problem was reopened.")
 	case f.From.IsZero():
-		remarks = append(remarks, "That version has not been published or seen yet. Until it is, no failure counts against the fix.")
-	case f.RunsNeeded > 0:
+		remarks = append(remarks, "That version has not been published or seen yet. Until it is, no failure counts against the fix. "+
+			"If the fix is in a version that is already there, resolve the problem in that one.")
+	case f.RunsNeeded > 0 && (f.NotChecked == 0 || f.Since.N > 0):
 		remarks = append(remarks, "About "+format.CountOf(f.RunsNeeded, "more run")+" would settle it, if they go as those so far.")
 	default:
 		remarks = append(remarks, "The runs so far cannot settle it.")
 	}
 	if f.Shifted > 0 && f.Result == stats.TooEarly {
 		remarks = append(remarks, "The same thing now goes wrong in another way, in at least "+format.CountOf(f.Shifted, "more run")+" than would have before.")
+	}
+	if f.NotChecked > 0 && f.Result == stats.TooEarly {
+		remarks = append(remarks, format.CountOf(f.NotChecked, "run")+" had the fix, but the rule was not checked there. "+
+			"If its sentence was reworded, see on the skill's Text tab whether the new one is checked, or write a rule with the id "+p.Rule+".")
+	}
+	if f.Project != "" {
+		remarks = append(remarks, "Several projects have their own copy of the skill, and only the runs in "+f.Project+" test this fix.")
+	}
+	if f.Elsewhere > 0 {
+		remarks = append(remarks, "In the others, "+format.CountOf(f.Elsewhere, "run")+" failed this way since.")
 	}
 	return append(remarks, oldTextRemarks(p)...)
 }

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,6 +18,8 @@ import (
 	"github.com/skilltriage/skilltriage/internal/cli/client"
 	"github.com/skilltriage/skilltriage/internal/cli/importer"
 	"github.com/skilltriage/skilltriage/internal/cli/skilldir"
+	"github.com/skilltriage/skilltriage/internal/core/cause"
+	"github.com/skilltriage/skilltriage/internal/core/format"
 	"github.com/skilltriage/skilltriage/internal/source"
 	"github.com/skilltriage/skilltriage/internal/source/runtimes"
 )
@@ -124,16 +127,31 @@ func (f *feeder) sayFindings(ctx context.Context) error {
 	if err := f.Server.Call(ctx, http.MethodGet, api.FindingsRoute.Path(), nil, &reply); err != nil {
 		return fmt.Errorf("ask for the findings: %w", err)
 	}
+	var listed api.ProblemsReply
+	if err := f.Server.Call(ctx, http.MethodGet, api.ProblemsRoute.Path(), nil, &listed); err != nil {
+		return fmt.Errorf("ask for the problems: %w", err)
+	}
+	// Findings say what did not load or start, so the problems add the rules that were broken.
+	broken := slices.DeleteFunc(listed.Problems, func(p api.Problem) bool {
+		return p.Rule == "" || p.Cause == cause.CouldNotStart || !p.State.NeedsWork()
+	})
 	switch {
 	case reply.Gaps.All == 0:
 		fmt.Fprintln(f.Out, "\nThere are no runs yet. To look around meanwhile, run `skilltriage demo`.")
-	case len(reply.List) == 0:
+	case len(reply.List)+len(broken) == 0:
 		fmt.Fprintln(f.Out, "\nNo findings. Each skill's Text tab shows which of its lines were checked.")
-	default:
+	case len(reply.List) > 0:
 		fmt.Fprintln(f.Out, "\nFindings, worst first:")
 	}
 	for i, d := range reply.List[:min(len(reply.List), findingsShown)] {
 		fmt.Fprintf(f.Out, "  %d. %s\n     %s%s\n", i+1, skilldir.Printable(d.Sentence), f.URL, d.URL)
+	}
+	if len(broken) > 0 {
+		fmt.Fprintln(f.Out, "\nBroken rules, worst first:")
+	}
+	for i, p := range broken[:min(len(broken), findingsShown)] {
+		fmt.Fprintf(f.Out, "  %d. %s, in %d of %s.\n     %s%s\n", i+1, skilldir.Printable(p.Title), p.Runs, format.CountOf(p.Of, "run"),
+			f.URL, api.ProblemURL(p.ID, api.Filter{Range: api.AllTime}))
 	}
 	fmt.Fprintf(f.Out, "\nThe dashboard is at %s/?range=all\n", f.URL)
 	return nil

@@ -39,18 +39,18 @@ type Resolution struct {
 	By string    `json:"by,omitzero"`
 	// Version is a label, NextVersion, or empty for a fix that holds as of At.
 	Version string `json:"version,omitzero"`
-	// After is, for NextVersion, the date of the newest version that the skill had then or, with none, of the last failure.
+	// After is, for NextVersion, the date of the newest version or the last failure that was known then, whichever is later.
 	After time.Time `json:"after,omitzero"`
 	// Source is that of the runs which test the fix: production, unless only evals have shown the problem.
 	Source run.Source `json:"source"`
 	// Ahead is the runs that were stored by At and dated later, by a clock that is ahead. They cannot test a fix as of At.
 	Ahead stats.Rate `json:"ahead,omitzero"`
-	// Regression is set once the server has found that the fix does not hold.
+	// Regression is set once the server has found that the fix does not hold. It stays if that is taken back, which may be undone.
 	Regression Regression `json:"regression,omitzero"`
 }
 
 // Regression records when a fix was found not to hold, and after how many failures. Later runs do not take that back, but
-// disputes or a change of rules that leave fewer failures do.
+// disputes or a change of rules do, if they leave too few of the failures until then.
 type Regression struct {
 	At       time.Time `json:"at"`
 	Failures int64     `json:"failures"`

@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"maps"
 	"net/http"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"github.com/skilltriage/skilltriage/internal/core/problem"
 	"github.com/skilltriage/skilltriage/internal/core/run"
 	"github.com/skilltriage/skilltriage/internal/core/stats"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 	"github.com/skilltriage/skilltriage/internal/testkit/apptest"
 )
 
@@ -156,5 +158,155 @@ func TestAVersionsMissesAreOutOfAllRunsWhileItWasCurrent(t *testing.T) {
 	s.GetJSON(api.RunsRoute.URL(api.Filter{Version: "2"}.WithProblem(p.Key).Values()), &list)
 	if p.Runs != 20 || p.Of != 100 || len(list.Runs) != 20 {
 		t.Errorf("%d of %d, linked to %d runs", p.Runs, p.Of, len(list.Runs))
+	}
+}
+
+// sendFrom is send for the runs of a project, of which every so many skip the check.
+func (s *shipping) sendFrom(project string, n int, version string, every int) {
+	i := 0
+	s.send(n, version, 1, func(r *run.Record) {
+		r.Attributes["project"] = project
+		if every > 0 && i%every == 0 {
+			skipCheck(r)
+		}
+		i++
+	})
+}
+
+func (s *shipping) publishWith(label string, fields map[string]any) {
+	s.at = s.at.Add(time.Hour)
+	version := map[string]any{"version": label, "published_at": s.at, "body": "text of " + label}
+	maps.Copy(version, fields)
+	s.Must(http.MethodPost, api.VersionsRoute.Path("ship"), version)
+	s.Settle()
+}
+
+func TestAnotherProjectsCopyNeitherConfirmsNorReopens(t *testing.T) {
+	t.Parallel()
+	s := &shipping{apptest.New(t), t, mayDay(1)}
+	s.PutRules("ship", trendRules("ship"))
+	shop, blog := map[string]any{"project": "shop"}, map[string]any{"project": "blog"}
+	s.publishWith("shop1", shop)
+	s.publishWith("blog1", blog)
+	s.sendFrom("shop", 40, "shop1", 2)
+	s.edit(skippedID, `{"version": "next"}`)
+	s.at = time.Now()
+	s.publishWith("blog2", blog)
+	s.sendFrom("blog", 40, "blog2", 0)
+	s.want(skippedID, problem.Resolved, stats.TooEarly)
+	s.publishWith("shop2", shop)
+	s.sendFrom("shop", 40, "shop2", 0)
+	s.publishWith("blog3", blog)
+	s.sendFrom("blog", 60, "blog3", 1)
+	if fix := s.want(skippedID, problem.Resolved, stats.Confirmed); fix.Version != "shop2" || fix.Since != (stats.Rate{N: 40}) {
+		t.Errorf("got %+v", fix)
+	}
+	wantWords(t, s.Get("/problems/"+skippedID), "only the runs in shop test this fix", "In the others, 60 runs failed this way since")
+
+	s.edit(skippedID, `{"state": "resolved"}`)
+	s.sendFrom("blog", 40, "blog3", 0)
+	s.want(skippedID, problem.Resolved, stats.TooEarly)
+}
+
+func TestAVersionThatIsSyncedLateIsNotTheNextOne(t *testing.T) {
+	t.Parallel()
+	s := newShipping(t)
+	s.send(100, "1", 3, skipCheck)
+	committed := s.at.Add(time.Minute)
+	s.send(20, "2", 3, skipCheck)
+	s.edit(skippedID, `{"version": "next"}`)
+	s.publishWith("2", map[string]any{"published_at": committed})
+	s.publish("3")
+	s.send(100, "3", 0, nil)
+	if fix := s.want(skippedID, problem.Resolved, stats.Confirmed); fix.Version != "3" {
+		t.Errorf("got %+v", fix)
+	}
+	if page := s.Get("/problems/" + skippedID); !strings.Contains(page, `value="3" selected`) {
+		t.Error("the form does not offer the fix that stands")
+	}
+}
+
+func TestAnUnnamedTextIsNotTheNextVersion(t *testing.T) {
+	t.Parallel()
+	s := &shipping{apptest.New(t), t, mayDay(1)}
+	s.PutRules("ship", trendRules("ship"))
+	s.send(40, "", 1, func(r *run.Record) { r.Injected[0].Body = "today's"; skipCheck(r) })
+	s.edit(skippedID, `{"version": "next"}`)
+	s.send(40, "", 1, func(r *run.Record) { r.Injected[0].Body = "an old branch's" })
+	s.want(skippedID, problem.Resolved, stats.TooEarly)
+}
+
+func TestARollbackIsNotBlamedForTheVersionThatItWithdrew(t *testing.T) {
+	t.Parallel()
+	s := newShipping(t)
+	s.send(40, "1", 4, skipCheck)
+	s.publish("2")
+	s.send(40, "2", 0, nil)
+	s.publishWith("3", map[string]any{"withdrawn_at": s.at.Add(32 * time.Hour)})
+	s.send(60, "3", 1, skipCheck)
+	s.edit(skippedID, `{"version": "2"}`)
+	s.at = s.at.Add(oneDay)
+	s.send(30, "2", 0, nil)
+	if fix := s.want(skippedID, problem.Resolved, stats.Confirmed); fix.Since != (stats.Rate{N: 70}) {
+		t.Errorf("got %+v", fix)
+	}
+}
+
+// burst posts n runs of version 2 within some seconds, and returns the last one's id.
+func (s *shipping) burst(n int, at time.Time, spoil func(*run.Record)) (id string) {
+	var records []any
+	for i := range n {
+		r := neededRun("ship", at.Add(time.Duration(i)*time.Millisecond))
+		r.Injected[0].Version = "2"
+		spoil(r)
+		records, id = append(records, r), r.ID
+	}
+	s.PostRuns(records...)
+	return id
+}
+
+func TestARelapseShowsOnItsOwnDay(t *testing.T) {
+	t.Parallel()
+	s := newShipping(t)
+	s.send(40, "1", 3, skipCheck)
+	s.publish("2")
+	s.edit(skippedID, `{"version": "2"}`)
+	today := time.Now().Truncate(oneDay)
+	s.burst(300, today, func(*run.Record) {})
+	s.want(skippedID, problem.Resolved, stats.Confirmed)
+	s.burst(40, today.Add(time.Hour), skipCheck)
+	s.want(skippedID, problem.Regressed, stats.NoBetter)
+}
+
+func TestOneDisputeDoesNotEraseARegression(t *testing.T) {
+	t.Parallel()
+	s := newShipping(t)
+	look := s.watch()
+	s.send(40, "1", 3, skipCheck)
+	s.publish("2")
+	s.edit(skippedID, `{"version": "2"}`)
+	failed := s.burst(12, time.Now().Add(-time.Second), skipCheck)
+	look()
+	s.burst(150, time.Now().Add(time.Millisecond), func(*run.Record) {})
+	s.Must(http.MethodPost, api.ReportsRoute.Path(), map[string]string{"run_id": failed, "skill": "ship", "kind": string(triage.MarkDispute)})
+	look()
+	if fix := s.want(skippedID, problem.Regressed, stats.NoBetter); fix.Since.K != 11 {
+		t.Errorf("got %+v", fix)
+	}
+}
+
+func TestAFixSaysWhenItsRuleIsNoLongerChecked(t *testing.T) {
+	t.Parallel()
+	s := newShipping(t)
+	s.PutRules("ship", strings.Replace(trendRules("ship"), "id: preflight", "id: preflight, quote: one", 1))
+	s.send(40, "1", 3, skipCheck)
+	s.publish("2")
+	s.edit(skippedID, `{"version": "2"}`)
+	s.send(50, "2", 1, skipCheck)
+	s.want(skippedID, problem.Resolved, stats.TooEarly)
+	page := s.Get("/problems/" + skippedID)
+	wantWords(t, page, "50 runs had the fix, but the rule was not checked there")
+	if strings.Contains(page, "would settle it") {
+		t.Error("the page promises that more such runs would settle it")
 	}
 }
