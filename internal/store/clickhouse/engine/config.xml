@@ -20,7 +20,7 @@
         <!-- Merging more parts at a time rewrites a row less often. As parts grow old, ClickHouse lowers this by itself. -->
         <merge_selector_base>12</merge_selector_base>
         <!-- Parts then stay in the order of arrival. Erasing or expiring runs rewrites few of them, and recent runs lie together. -->
-        <max_bytes_to_merge_at_max_space_in_pool>268435456</max_bytes_to_merge_at_max_space_in_pool>
+        <max_bytes_to_merge_at_max_space_in_pool>536870912</max_bytes_to_merge_at_max_space_in_pool>
         <!-- Statistics of columns slow every merge, and no query of ours needs them. -->
         <auto_statistics_types/>
     </merge_tree>
