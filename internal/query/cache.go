@@ -99,7 +99,7 @@ func withEntry[T any](ctx context.Context, s *Service, f api.Filter, question st
 		e.value = new(T)
 	}
 	return use(e, e.value.(*T), func(read store.Revision, from, to time.Time) bool {
-		return read >= p.began || read >= s.store.Changes.LastChange(from, to)
+		return read >= p.began || !s.store.Changes.HasChanged(read, from, to)
 	})
 }
 

@@ -17,6 +17,19 @@ type Write struct {
 
 func (w Write) rows() int { return len(w.Verdicts) + len(w.Runs) }
 
+func (w Write) times(yield func(time.Time) bool) {
+	for i := range w.Verdicts {
+		if !yield(w.Verdicts[i].Time) {
+			return
+		}
+	}
+	for i := range w.Runs {
+		if !yield(w.Runs[i].Time) {
+			return
+		}
+	}
+}
+
 // maxLoggedRows bounds the writes that the log holds. A reader that is further behind is quicker with a query.
 // A row's strings can keep up to 16 KiB of its record in memory.
 const maxLoggedRows = 1024
@@ -56,11 +69,8 @@ func (log *ChangeLog) end(w Write, stored bool) {
 	defer log.mu.Unlock()
 	log.underWay--
 	log.latest++
-	for i := range w.Verdicts {
-		log.days[dayOf(w.Verdicts[i].Time)] = log.latest
-	}
-	for i := range w.Runs {
-		log.days[dayOf(w.Runs[i].Time)] = log.latest
+	for t := range w.times {
+		log.days[dayOf(t)] = log.latest
 	}
 	log.writes, log.rows = append(log.writes, w), log.rows+w.rows()
 	if !stored {
@@ -107,8 +117,25 @@ func (log *ChangeLog) Since(revision Revision) (writes []Write, latest Revision,
 	return slices.Clone(log.writes[first:]), log.latest, true
 }
 
-// LastChange returns the latest change that may have reached [from, to). A zero bound is open.
-func (log *ChangeLog) LastChange(from, to time.Time) Revision {
+// HasChanged reports whether a write since the revision may have reached [from, to). A zero bound is open.
+func (log *ChangeLog) HasChanged(revision Revision, from, to time.Time) bool {
+	if log.lastChange(from, to) <= revision {
+		return false
+	}
+	// A range in another zone shares its first and its last day with what lies outside it.
+	writes, _, logged := log.Since(revision)
+	for _, w := range writes {
+		for t := range w.times {
+			if !t.Before(from) && (to.IsZero() || t.Before(to)) {
+				return true
+			}
+		}
+	}
+	return !logged
+}
+
+// lastChange returns the latest change to one of the days that [from, to) touches.
+func (log *ChangeLog) lastChange(from, to time.Time) Revision {
 	log.mu.RLock()
 	defer log.mu.RUnlock()
 	if from.IsZero() || to.IsZero() {

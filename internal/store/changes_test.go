@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"testing"
+	"time"
 )
 
 func TestTheLogGivesAllWritesSinceARevisionOrNone(t *testing.T) {
@@ -37,5 +38,25 @@ func TestTheLogGivesAllWritesSinceARevisionOrNone(t *testing.T) {
 		if writes, _, _ := log.Since(latest); len(writes) != 1 || len(writes[0].Runs) != 2 {
 			t.Errorf("%s: the next write gives %v", name, writes)
 		}
+	}
+}
+
+func TestAWriteChangesOnlyTheRangesThatHoldIt(t *testing.T) {
+	log, noon := &ChangeLog{days: map[int64]Revision{}}, time.Date(2024, 6, 13, 12, 0, 0, 0, time.UTC)
+	_ = log.record(Write{Verdicts: []VerdictRow{{Time: noon}}}, func() error { return nil })
+	for _, c := range []struct {
+		from, to time.Time
+		changed  bool
+	}{
+		{noon, noon.Add(time.Millisecond), true}, {time.Time{}, time.Time{}, true}, {noon, time.Time{}, true},
+		{noon.Add(-time.Hour), noon, false}, {time.Time{}, noon, false}, {noon.Add(time.Millisecond), time.Time{}, false},
+	} {
+		if got := log.HasChanged(0, c.from, c.to); got != c.changed || log.HasChanged(log.Revision(), c.from, c.to) {
+			t.Errorf("from %v to %v: got %t", c.from, c.to, got)
+		}
+	}
+	log.recordAll()
+	if !log.HasChanged(1, noon.Add(-time.Hour), noon) {
+		t.Error("a change to all has not reached a range")
 	}
 }
