@@ -35,3 +35,10 @@ func Repeated(line string) []Command {
 	slot.Store(&parsedLine{line, commands})
 	return commands
 }
+
+// ForgetRepeated drops the lines that Repeated has kept. They lie scattered over the heap, and so hold far more of it than they fill.
+func ForgetRepeated() {
+	for i := range parsedLines {
+		parsedLines[i].Store(nil)
+	}
+}

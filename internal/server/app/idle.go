@@ -6,6 +6,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
+
+	"github.com/skilltriage/skilltriage/internal/core/shell"
 )
 
 const (
@@ -28,6 +30,7 @@ func (a *App) trimWhenIdle(ctx context.Context) {
 		metrics.Read(allocated)
 		now := allocated[0].Value.Uint64()
 		if now-checked < busyBytes && now-trimmed >= busyBytes {
+			shell.ForgetRepeated()
 			// The first collection only moves pooled buffers aside.
 			runtime.GC()
 			debug.FreeOSMemory()
