@@ -28,6 +28,8 @@ type RunSummary struct {
 	// Calls is nil if the record does not say.
 	Calls    *uint32          `json:"tool_call_count,omitempty"`
 	Verdicts []VerdictSummary `json:"verdicts"`
+	// Received is when the run first arrived.
+	Received time.Time `json:"-"`
 }
 
 // VerdictSummary is a stored verdict. A run's come in the order of their skills.

@@ -131,16 +131,17 @@ func (s *Service) summaries(ctx context.Context, f api.Filter, keys []runKey) ([
 
 // addIndexFields returns the runs' threads.
 func (s *Service) addIndexFields(ctx context.Context, runs map[string]*api.RunSummary, params clickhouse.Params) (threads []run.SessionKey, err error) {
-	sql := `SELECT run_id, thread, source, attrs, if(has_calls, call_count, NULL) FROM run_index` + listedRows + `GROUP BY ALL HAVING sum(n) > 0`
+	sql := `SELECT run_id, thread, received, source, attrs, if(has_calls, call_count, NULL) FROM run_index` + listedRows + `GROUP BY ALL HAVING sum(n) > 0`
 	err = s.db.Each(ctx, sql, params, func(scan clickhouse.Scan) error {
 		var id, source, attrs string
 		var thread run.SessionKey
+		var received time.Time
 		var calls *uint32
-		if err := scan(&id, &thread, &source, &attrs, &calls); err != nil {
+		if err := scan(&id, &thread, &received, &source, &attrs, &calls); err != nil {
 			return err
 		}
 		r := runs[id]
-		r.Source, r.Calls, threads = run.Source(source), calls, append(threads, thread)
+		r.Received, r.Source, r.Calls, threads = received, run.Source(source), calls, append(threads, thread)
 		return json.Unmarshal([]byte(attrs), &r.Attributes)
 	})
 	return threads, err

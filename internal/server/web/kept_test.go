@@ -27,6 +27,7 @@ type figures struct {
 	Choices  api.Choices
 	Rates    [2]api.Series
 	Coverage api.Coverage
+	Latest   api.RunList
 }
 
 func figuresOf(ctx context.Context, q *query.Service, f api.Filter) (all figures, err error) {
@@ -34,13 +35,14 @@ func figuresOf(ctx context.Context, q *query.Service, f api.Filter) (all figures
 	if err != nil {
 		return all, err
 	}
-	var errs [5]error
+	var errs [6]error
 	all.To = f.To
 	all.Usage, errs[0] = q.Usage(ctx, f)
 	all.Choices, errs[1] = q.Choices(ctx, f)
 	all.Rates[0], errs[2] = q.Rates(ctx, f, api.Hour)
 	all.Rates[1], errs[3] = q.Rates(ctx, f, api.Day)
 	all.Coverage, errs[4] = q.Coverage(ctx, f.WithSkill("protos"))
+	all.Latest, errs[5] = q.LatestRuns(ctx, f.WithSkill("protos").Failing(), 2)
 	return all, errors.Join(errs[:]...)
 }
 
@@ -73,9 +75,10 @@ func filterOf(t *testing.T, view string) api.Filter {
 // randomTurn returns one of 12 runs in 5 sessions, so that it often replaces an earlier one.
 func randomTurn(random *rand.Rand) string {
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
-	return fmt.Sprintf(`{"run_id":"r%d","session_id":"s%d","ts":"2024-06-1%dT%s:00Z","source":%q,"attributes":{"model":%q},"carries_loads":true,`+
+	return fmt.Sprintf(`{"run_id":"r%d","session_id":"s%d","ts":"2024-06-1%dT%s:00Z","source":%q,"request":"change %d","attributes":{"model":%q},"carries_loads":true,`+
 		`"skill_selection":{"candidates":[%s]},"skills_injected":[%s],"tool_calls":[{"name":"Edit","path":%q},{"command":%q,"exit":%s}],"response":"Done."}`,
-		random.IntN(12), random.IntN(5), random.IntN(3), pick("00:10", "18:20", "18:40", "23:59"), pick("production", "production", "eval"), pick("a", "b", ""),
+		random.IntN(12), random.IntN(5), random.IntN(3), pick("00:10", "18:20", "18:40", "23:59"), pick("production", "production", "eval"), random.IntN(100),
+		pick("a", "b", ""),
 		pick(`"protos"`, `"protos",{"name":"ship","listing":"name_only"}`, ""), pick(`{"name":"protos","version":"v1"}`, `"ship"`, ""),
 		pick("a.proto", "a.go"), pick("buf lint", "git commit -m x", "buf breaking", "./deploy.sh prod"), pick("0", "1"))
 }

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"context"
 	"errors"
 
 	"github.com/gofiber/fiber/v2"
@@ -64,7 +63,7 @@ func (s *Server) skillPage(c *fiber.Ctx) error {
 	panel(reads, &d.VersionRates, with(s.query.RatesByVersion, api.Day), f.AnyOutcome())
 	panel(reads, &d.Failures, s.query.BucketsOverTime, f.Failing())
 	panel(reads, &d.VersionsInUse, s.query.VersionsOverTime, f)
-	panel(reads, &d.Latest, s.latestRuns, f.Failing())
+	panel(reads, &d.Latest, with(s.query.LatestRuns, latestShown), f.Failing())
 	panel(reads, &d.Rules, s.query.RuleTallies, f.AnyOutcome())
 	reads.choices(&d.Choices, f)
 	if err := reads.Wait(); err != nil {
@@ -74,14 +73,10 @@ func (s *Server) skillPage(c *fiber.Ctx) error {
 		return d.Usage.Err
 	}
 	if d.Latest.Err == nil && len(d.Latest.Value.Runs) == 0 {
-		panel(reads, &d.Latest, s.latestRuns, f)
+		panel(reads, &d.Latest, with(s.query.LatestRuns, latestShown), f)
 		if err := reads.Wait(); err != nil {
 			return err
 		}
 	}
 	return render(c, views.Skill(s.page(c, f.Skill), d))
-}
-
-func (s *Server) latestRuns(ctx context.Context, f api.Filter) (api.RunList, error) {
-	return s.query.Runs(ctx, f, "", latestShown)
 }
