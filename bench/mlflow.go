@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"log"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -27,6 +28,8 @@ func (b *bench) mlflow(ctx context.Context) error {
 	if err := sleep(ctx, mlflowStartup); err != nil {
 		return err
 	}
+	// MLflow closes an idle connection after just this long, which would fail a request that is sent on it then.
+	http.DefaultClient.CloseIdleConnections()
 	b.base.mlflowRate, err = mlflow.export(ctx, exports, func() error { return nil })
 	if err != nil || !b.wants("memory") {
 		return err
