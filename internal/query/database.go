@@ -27,8 +27,11 @@ func (s *Service) Health(ctx context.Context) error { return s.db.Health(ctx) }
 // DiskFull reports whether the disk was full at the latest write or check. It costs no query.
 func (s *Service) DiskFull() bool { return s.db.DiskFull() }
 
-// StoredRuns counts the runs of all sources.
+// StoredRuns counts the runs of all sources. It fails while the database is away, even if the count is kept.
 func (s *Service) StoredRuns(ctx context.Context) (int64, error) {
+	if err := s.Ping(ctx); err != nil {
+		return 0, err
+	}
 	return remember(ctx, s, api.Filter{}, "stored runs", func() (int64, error) { return s.store.CountRuns(ctx) })
 }
 
