@@ -2,6 +2,7 @@ package query
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"time"
 
@@ -38,6 +39,20 @@ func inPeriod(f api.Filter, at time.Time, source run.Source, attrs func() map[st
 
 func (r writtenRow) in(f api.Filter) bool {
 	return inPeriod(f, r.time, run.Source(r.source), func() map[string]string { return store.AttrsOf(r.attrs) })
+}
+
+// verdictsIn yields the written rows that f takes in. It is for a filter that is inRollups.
+func verdictsIn(writes []store.Write, f api.Filter) iter.Seq[*store.VerdictRow] {
+	return func(yield func(*store.VerdictRow) bool) {
+		matches := f.Matcher()
+		for _, w := range writes {
+			for i := range w.Verdicts {
+				if v := &w.Verdicts[i]; matches(new(kindOf(v))) && writtenVerdict(v).in(f) && !yield(v) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // catchUp returns a kept day with the writes since added to it, which spares a query. It reports false if it cannot.

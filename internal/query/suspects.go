@@ -3,7 +3,6 @@ package query
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/skilltriage/skilltriage/internal/core/safe"
 	"github.com/skilltriage/skilltriage/internal/core/stats"
 	"github.com/skilltriage/skilltriage/internal/core/triage"
-	"github.com/skilltriage/skilltriage/internal/store/clickhouse"
 )
 
 // maxSuspects is the most suspects that a change lists.
@@ -169,35 +167,4 @@ func evidenceOf(rows []changeRow, at time.Time) stats.Evidence {
 		around.Factors = append(around.Factors, *f)
 	}
 	return around
-}
-
-// attributeFactors reads the raw verdicts near c. A value outside its attribute's 30 most common ones after the change
-// has too few runs to account for it.
-func (s *Service) attributeFactors(ctx context.Context, f api.Filter, c api.Change) ([]stats.Factor, error) {
-	f = c.Runs(f, c.NearFrom, c.NearTo)
-	return remember(ctx, s, f, fmt.Sprint("attributes around ", c.At.Unix()), func() ([]stats.Factor, error) {
-		return s.readAttributeFactors(ctx, s.verdictRows(f), c)
-	})
-}
-
-func (s *Service) readAttributeFactors(ctx context.Context, sc scope, c api.Change) ([]stats.Factor, error) {
-	sc.params["at"] = c.At.Unix()
-	sql := `
-		SELECT attr.1 AS name, attr.2 AS value, min(since) AS first,
-			sumIf(hits, NOT after), sumIf(runs, NOT after), sumIf(hits, after), sumIf(runs, after) AS after_runs
-		FROM (
-			SELECT attrs, toInt64(ts) >= {at:Int64} AS after, min(ts) AS since, sumIf(n, ` + string(c.Metric) + ` = 'hit') AS hits, sum(n) AS runs
-			` + sc.from() + `GROUP BY attrs, after HAVING runs > 0
-		)
-		ARRAY JOIN JSONExtractKeysAndValues(CAST(attrs AS String), 'String') AS attr
-		GROUP BY name, value ORDER BY after_runs DESC, name, value LIMIT 30 BY name LIMIT 2000`
-	var factors []stats.Factor
-	err := s.db.Each(ctx, sql, sc.params, func(scan clickhouse.Scan) error {
-		f := stats.Factor{Role: stats.Trait}
-		err := scan(&f.Kind, &f.Value, &f.First, &f.Before.K, &f.Before.N, &f.After.K, &f.After.N)
-		f.Kind = api.AttrPrefix + f.Kind
-		factors = append(factors, f)
-		return err
-	})
-	return factors, err
 }

@@ -194,3 +194,41 @@ func TestANewRunIsCountedWithoutReadingTheRollups(t *testing.T) {
 		t.Errorf("got %v, and\n%+v after\n%+v", err, after, before)
 	}
 }
+
+func TestKeptSuspectsEqualFreshOnes(t *testing.T) {
+	t.Parallel()
+	s, f := plantedDrops(t), filterOf(t, "skill=modelled&tz=Asia/Kolkata")
+	skipped := func(day, minute int, attributes map[string]string) any {
+		r := neededRun("modelled", mayDay(day).Add(time.Duration(minute)*time.Minute))
+		r.Attributes = attributes
+		skipCheck(r)
+		return r
+	}
+	var newRegion []any
+	for i := range 60 {
+		newRegion = append(newRegion, skipped(16, 200+i, map[string]string{"region": "west"}))
+	}
+	for _, write := range []struct {
+		name string
+		runs []any
+	}{
+		{"nothing", nil},
+		{"a run on each side", []any{skipped(15, 5, map[string]string{"model": "small"}), skipped(16, 5, map[string]string{"model": "small"})}},
+		{"a new attribute", newRegion},
+		{"a ticket, of which there are too many to keep", []any{skipped(16, 6, map[string]string{"model": "small", "ticket": "T-1"})}},
+		{"a run that replaces another", []any{skipped(16, 5, map[string]string{"model": "huge"})}},
+	} {
+		if write.runs != nil {
+			s.PostRuns(write.runs...)
+		}
+		s.Settle()
+		want, wantErr := query.New(s.DB, s.Store).Changes(t.Context(), f, 1)
+		got, err := s.Query.Changes(t.Context(), f, 1)
+		if err := errors.Join(err, wantErr); err != nil || len(want) != 1 || len(want[0].Suspects) == 0 {
+			t.Fatalf("after %s: got %v and %+v, want a change with suspects", write.name, err, want)
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("after %s (-fresh +kept):\n%s", write.name, diff)
+		}
+	}
+}
