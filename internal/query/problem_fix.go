@@ -37,7 +37,9 @@ func (s *Service) TestFix(ctx context.Context, key problem.Key) (update func(*pr
 	}
 	resolution := *p.Resolution
 	if p.State == problem.Regressed {
-		resolution.Regression = problem.Regression{At: s.Now(), Failures: p.Fix.Since.K}
+		if resolution.Regression, err = s.regressionOf(ctx, p); err != nil {
+			return nil, err
+		}
 	}
 	return func(r *problem.Record) {
 		// Someone may have changed the state meanwhile.
@@ -47,6 +49,23 @@ func (s *Service) TestFix(ctx context.Context, key problem.Key) (update func(*pr
 	}, nil
 }
 
+// regressionOf returns what to remember of a problem's regression. One that was taken back is the same as before if its own
+// runs show it again, as after a dispute is undone.
+func (s *Service) regressionOf(ctx context.Context, p api.Problem) (problem.Regression, error) {
+	if found := p.Resolution.Regression; !found.At.IsZero() {
+		if same, err := s.RegressedBy(ctx, p.Key, cmp.Or(found.Until, found.At)); same || err != nil {
+			return found, err
+		}
+	}
+	found := problem.Regression{At: s.Now(), Failures: p.Fix.Since.K}
+	// A clock may be some hours ahead, but one run that is dated next year must not make all until then a part of it.
+	newest, err := s.runKeys(ctx, api.Filter{Skill: p.Skill, Source: p.Resolution.Source, To: found.At.Add(oneDay)}, nil, 1)
+	if len(newest) > 0 {
+		found.Until = newest[0].Time.Add(time.Millisecond)
+	}
+	return found, err
+}
+
 // assess fills in a resolved problem's Fix, from the runs up to a time if that is not zero, and the state that follows.
 func (s *Service) assess(ctx context.Context, p *api.Problem, until time.Time) (err error) {
 	p.Fix, err = s.weighFix(ctx, p.Key, *p.Resolution, until)
@@ -54,17 +73,17 @@ func (s *Service) assess(ctx context.Context, p *api.Problem, until time.Time) (
 		return fmt.Errorf("test the fix of %s: %w", p.Title, err)
 	}
 	found := p.Resolution.Regression
-	stands := p.State == problem.Regressed && p.Fix.Since.K >= found.Failures
-	if !stands && p.Fix.Result != stats.NoBetter && !found.At.IsZero() {
-		// Some of its failures have been disputed or judged anew, and the rest may still show it.
-		then, err := s.weighFix(ctx, p.Key, *p.Resolution, found.At)
+	stands := p.Fix.Result == stats.NoBetter
+	if !stands && !found.At.IsZero() {
+		then, err := s.weighFix(ctx, p.Key, *p.Resolution, cmp.Or(found.Until, found.At))
 		if err != nil {
 			return fmt.Errorf("test the regression of %s: %w", p.Title, err)
 		}
-		stands = then.Result == stats.NoBetter
+		// If some of its failures have been disputed or judged anew, the rest may still show it.
+		stands = p.State == problem.Regressed && then.Since.K >= found.Failures || then.Result == stats.NoBetter
 	}
 	p.State = problem.Resolved
-	if stands || p.Fix.Result == stats.NoBetter {
+	if stands {
 		p.State, p.Fix.Result, p.Fix.RunsNeeded = problem.Regressed, stats.NoBetter, 0
 	}
 	return nil

@@ -54,6 +54,8 @@ type Resolution struct {
 type Regression struct {
 	At       time.Time `json:"at"`
 	Failures int64     `json:"failures"`
+	// Until ends the runs that showed it. It is zero in older records, where At does that.
+	Until time.Time `json:"until,omitzero"`
 }
 
 // Note is a remark on a problem.

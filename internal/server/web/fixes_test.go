@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"encoding/json"
 	"maps"
 	"net/http"
 	"strings"
@@ -309,4 +310,77 @@ func TestAFixSaysWhenItsRuleIsNoLongerChecked(t *testing.T) {
 	if strings.Contains(page, "would settle it") {
 		t.Error("the page promises that more such runs would settle it")
 	}
+}
+
+// dispute disputes the verdicts of the n runs of a burst, and returns a function that undoes that.
+func (s *shipping) dispute(n int, at time.Time) (undo func()) {
+	var paths []string
+	for i := range n {
+		id := neededRun("ship", at.Add(time.Duration(i)*time.Millisecond)).ID
+		reply := s.Must(http.MethodPost, api.ReportsRoute.Path(), map[string]string{"run_id": id, "skill": "ship", "kind": string(triage.MarkDispute)})
+		var mark triage.Mark
+		if err := json.Unmarshal([]byte(reply), &mark); err != nil {
+			s.t.Fatal(err)
+		}
+		paths = append(paths, api.ReportRoute.Path(id, mark.ID))
+	}
+	return func() {
+		for _, path := range paths {
+			s.Must(http.MethodDelete, path, nil)
+		}
+	}
+}
+
+// regress has n failures reopen a fix in version 2, and the watcher post that.
+func (s *shipping) regress(n int, at time.Time) (look func() string) {
+	s.t.Helper()
+	look = s.watch()
+	s.send(100, "1", 10, skipCheck)
+	s.publish("2")
+	s.edit(skippedID, `{"version": "2"}`)
+	s.burst(n, at, skipCheck)
+	if posted := look(); !strings.HasPrefix(posted, "Regressed") {
+		s.t.Fatalf("posted %q", posted)
+	}
+	return look
+}
+
+func TestARegressionThatUndoRestoresIsNotPostedAgain(t *testing.T) {
+	t.Parallel()
+	s, at := newShipping(t), time.Now().Add(-time.Minute)
+	look := s.regress(6, at)
+	undo := s.dispute(6, at)
+	look()
+	s.want(skippedID, problem.Resolved, stats.TooEarly)
+	undo()
+	if posted := look(); posted != "" {
+		t.Errorf("posted %q", posted)
+	}
+	s.want(skippedID, problem.Regressed, stats.NoBetter)
+
+	s.dispute(6, at)
+	look()
+	s.burst(6, time.Now(), skipCheck)
+	if posted := look(); !strings.HasPrefix(posted, "Regressed") {
+		t.Errorf("other failures posted %q", posted)
+	}
+}
+
+func TestLaterStrayFailuresDoNotUpholdADisputedRegression(t *testing.T) {
+	t.Parallel()
+	s, at := newShipping(t), time.Now().Add(-time.Minute)
+	s.regress(6, at)
+	s.at = time.Now()
+	s.send(600, "2", 100, skipCheck)
+	s.want(skippedID, problem.Regressed, stats.NoBetter)
+	s.dispute(6, at)
+	s.want(skippedID, problem.Resolved, stats.Confirmed)
+}
+
+func TestGoodRunsDoNotEraseARegressionFromAClockThatIsAhead(t *testing.T) {
+	t.Parallel()
+	s, at := newShipping(t), time.Now().Add(2*time.Hour).Truncate(time.Hour)
+	s.regress(6, at)
+	s.burst(300, at.Add(time.Second), func(*run.Record) {})
+	s.want(skippedID, problem.Regressed, stats.NoBetter)
 }
