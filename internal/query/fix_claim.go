@@ -117,3 +117,17 @@ func fixStart(r problem.Resolution, dates map[string]time.Time) (version string,
 	}
 	return version, from
 }
+
+// restoredAfter returns the labels of the versions that a withdrawal after a time made current again.
+func restoredAfter(versions []skill.Version, t time.Time) map[string]bool {
+	restored, history := map[string]bool{}, skill.NewHistory(versions)
+	for _, v := range versions {
+		if !v.WithdrawnAt.After(t) {
+			continue
+		}
+		if current := history.Current(v.WithdrawnAt); current != nil && current.PublishedAt.Before(v.PublishedAt) {
+			restored[current.Label] = true
+		}
+	}
+	return restored
+}

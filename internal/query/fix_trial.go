@@ -24,6 +24,8 @@ type fixTrial struct {
 	dates map[string]time.Time
 	// withdrawn says which versions had been rolled back when the fix was claimed.
 	withdrawn map[string]bool
+	// restored says which versions a rollback has made current again since. Running one is no excuse for a failure.
+	restored map[string]bool
 	// ahead is left out of the runs since the fix: see problem.Resolution.
 	ahead stats.Rate
 	days  []trialDay
@@ -81,7 +83,7 @@ func (t *fixTrial) sideOf(k *api.VerdictKind, sinceFix bool) side {
 		return beforeFix
 	case !k.Loaded:
 		return notLoaded
-	case t.key.IsOldText():
+	case t.key.IsOldText(), t.restored[k.Version] && !k.Stale:
 		return withFix
 	case k.Stale, byText && dated:
 		return oldText

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/problem"
 	"github.com/skilltriage/skilltriage/internal/core/skill"
 	"github.com/skilltriage/skilltriage/internal/core/stats"
+	"github.com/skilltriage/skilltriage/internal/core/triage"
 )
 
 // RegressedBy reports whether the runs up to a time show that a resolved problem's fix does not hold.
@@ -100,8 +102,11 @@ func (s *Service) weighFix(ctx context.Context, key problem.Key, r problem.Resol
 		own.Attrs = map[string]string{"project": project}
 	}
 	fix, err := s.tryFix(ctx, key, r, versions, own)
-	if err == nil && fix.Before.K == 0 && fix.Version != "" && !fix.From.IsZero() {
-		// Every failure came in that version or later, so only the moment of the claim can part before from since.
+	rolledBack := func(v skill.Version) bool { return v.PublishedAt.After(fix.From) && v.Withdrawn(r.At) }
+	if err == nil && fix.Version != "" && !fix.From.IsZero() &&
+		(fix.Before.K == 0 || key.Bucket == triage.NeverLoaded && slices.ContainsFunc(versions, rolledBack)) {
+		// Every failure came in that version or later, or its misses cannot be told from those of a later one that was
+		// withdrawn. So only the moment of the claim can part before from since.
 		r.Version = ""
 		fix, err = s.tryFix(ctx, key, r, versions, own)
 	}
@@ -116,7 +121,7 @@ func (s *Service) weighFix(ctx context.Context, key problem.Key, r problem.Resol
 
 // tryFix tests a fix by f's runs.
 func (s *Service) tryFix(ctx context.Context, key problem.Key, r problem.Resolution, versions []skill.Version, f api.Filter) (_ *api.Fix, err error) {
-	trial := fixTrial{key: key, withdrawn: map[string]bool{}}
+	trial := fixTrial{key: key, withdrawn: map[string]bool{}, restored: restoredAfter(versions, r.At)}
 	if r.Version != "" {
 		trial.dates, err = s.versionDates(ctx, key.Skill, versions)
 		if err != nil {
@@ -125,7 +130,7 @@ func (s *Service) tryFix(ctx context.Context, key problem.Key, r problem.Resolut
 	}
 	trial.Version, trial.From = fixStart(r, trial.dates)
 	for _, v := range versions {
-		trial.withdrawn[v.Label] = v.Label != trial.Version && !v.WithdrawnAt.IsZero() && !v.WithdrawnAt.After(r.At)
+		trial.withdrawn[v.Label] = v.Label != trial.Version && v.Withdrawn(r.At)
 	}
 	if key.IsOldText() && !trial.From.IsZero() {
 		// Publishing is what makes a text old, and no fix for that.

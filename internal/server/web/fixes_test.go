@@ -384,3 +384,34 @@ func TestGoodRunsDoNotEraseARegressionFromAClockThatIsAhead(t *testing.T) {
 	s.burst(300, at.Add(time.Second), func(*run.Record) {})
 	s.want(skippedID, problem.Regressed, stats.NoBetter)
 }
+
+func TestARollbackIsNotBlamedForTheMissesOfTheVersionThatItWithdrew(t *testing.T) {
+	t.Parallel()
+	s := newShipping(t)
+	s.send(40, "1", 10, loseToNotes)
+	s.publish("2")
+	s.send(40, "2", 0, nil)
+	s.publishWith("3", map[string]any{"withdrawn_at": s.at.Add(32 * time.Hour)})
+	s.send(60, "3", 1, loseToNotes)
+	s.edit(outrankedID, `{"version": "2"}`)
+	s.want(outrankedID, problem.Resolved, stats.TooEarly)
+	s.at = time.Now()
+	s.send(30, "2", 0, nil)
+	s.want(outrankedID, problem.Resolved, stats.Confirmed)
+}
+
+func TestAFixThatIsRolledBackDoesNotStayConfirmed(t *testing.T) {
+	t.Parallel()
+	s := newShipping(t)
+	s.send(40, "1", 2, skipCheck)
+	s.at = time.Now()
+	s.publishWith("2", map[string]any{"withdrawn_at": s.at.Add(32 * time.Hour)})
+	s.edit(skippedID, `{"version": "2"}`)
+	s.send(60, "2", 0, nil)
+	s.want(skippedID, problem.Resolved, stats.Confirmed)
+	s.at = s.at.Add(oneDay)
+	s.send(100, "1", 2, skipCheck)
+	s.want(skippedID, problem.Regressed, stats.NoBetter)
+	s.publish("3")
+	s.want(skippedID, problem.Regressed, stats.NoBetter)
+}
