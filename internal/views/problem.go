@@ -117,6 +117,24 @@ func stateTone(s problem.State) Tone {
 	return map[problem.State]Tone{problem.Open: ToneAccent, problem.Regressed: ToneBad, problem.Resolved: ToneGood, problem.Ignored: ToneNeutral}[s]
 }
 
+func isFixed(p api.Problem) bool { return p.Fix != nil && p.Fix.Result == stats.Confirmed }
+
+// problemTone is that of the problem's bucket, until a fix is confirmed.
+func problemTone(p api.Problem) Tone {
+	if isFixed(p) {
+		return ToneGood
+	}
+	return bucketTone(p.Bucket)
+}
+
+// fixedTitle claims no more than the project whose runs tested the fix.
+func fixedTitle(f *api.Fix) string {
+	if f.Project != "" {
+		return "Fix confirmed in " + f.Project
+	}
+	return "Fix confirmed"
+}
+
 // exposureNoun names the runs that a problem's rate is taken over.
 func exposureNoun(p api.Problem) string {
 	switch {

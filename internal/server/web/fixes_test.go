@@ -415,3 +415,23 @@ func TestAFixThatIsRolledBackDoesNotStayConfirmed(t *testing.T) {
 	s.publish("3")
 	s.want(skippedID, problem.Regressed, stats.NoBetter)
 }
+
+func TestTheBannerIsGreenOnlyWhileAFixIsConfirmed(t *testing.T) {
+	t.Parallel()
+	s := newShipping(t)
+	wantGreen := func(want bool) {
+		t.Helper()
+		page := s.Get("/problems/" + skippedID)
+		if strings.Contains(page, `id="summary" class="verdict tone-good"`) != want || strings.Contains(page, "Fix confirmed") != want {
+			t.Errorf("want a green banner: %v", want)
+		}
+	}
+	s.send(40, "1", 2, skipCheck)
+	s.publish("2")
+	s.edit(skippedID, `{"version": "2"}`)
+	wantGreen(false)
+	s.send(40, "2", 0, nil)
+	wantGreen(true)
+	s.send(100, "2", 1, skipCheck)
+	wantGreen(false)
+}
