@@ -1,7 +1,9 @@
 package views
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"strconv"
 	"time"
 
@@ -14,6 +16,21 @@ type Mark struct {
 	At          time.Time
 	Label, Href string
 	Change      bool
+	// Legend is what the legend calls the mark, if it is neither of those.
+	Legend string
+}
+
+// legendOf returns a mark of each kind, with versions first and with the kind's name as its label.
+func legendOf(marks []Mark) (kinds []Mark) {
+	for _, usual := range []Mark{{Label: "New version"}, {Label: "Change", Change: true}} {
+		for _, m := range marks {
+			kind := Mark{Label: cmp.Or(m.Legend, usual.Label), Change: m.Change}
+			if m.Change == usual.Change && !slices.Contains(kinds, kind) {
+				kinds = append(kinds, kind)
+			}
+		}
+	}
+	return kinds
 }
 
 // frame is a chart's axes. It places x in percent of the width, and y in pixels from the top.

@@ -89,7 +89,7 @@ func (d ProblemData) chart() LineChart {
 		chart.Points = append(chart.Points, point)
 	}
 	if d.Fix != nil && !d.Fix.From.IsZero() {
-		chart.Marks = append(chart.Marks, Mark{At: d.Fix.From, Label: "The fix", Change: true})
+		chart.Marks = append(chart.Marks, Mark{At: d.Fix.From, Label: "The fix", Change: true, Legend: "The fix"})
 	}
 	return chart
 }

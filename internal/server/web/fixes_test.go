@@ -435,3 +435,15 @@ func TestTheBannerIsGreenOnlyWhileAFixIsConfirmed(t *testing.T) {
 	s.send(100, "2", 1, skipCheck)
 	wantGreen(false)
 }
+
+func TestTheChartsLegendNamesTheFix(t *testing.T) {
+	t.Parallel()
+	s := newShipping(t)
+	s.send(100, "1", 2, skipCheck)
+	s.publish("2")
+	s.edit(skippedID, `{"version": "2"}`)
+	s.send(100, "2", 0, nil)
+	if page := s.Get("/problems/" + skippedID); !strings.Contains(page, "The fix</li>") || strings.Contains(page, "Change</li>") {
+		t.Error("the legend does not call the fix's mark that")
+	}
+}
