@@ -51,10 +51,15 @@ func (s *Service) NewResolution(ctx context.Context, key problem.Key, by string)
 func (s *Service) fixedCopy(ctx context.Context, key problem.Key, r problem.Resolution) (project string, versions []skill.Version, err error) {
 	catalog, versions := s.Catalog(), s.Releases(key.Skill)
 	copies := catalog.Projects(key.Skill)
-	if len(copies) < 2 {
-		return "", versions, nil
-	}
 	named, most := func(v skill.Version) bool { return v.Label == r.Version }, int64(0)
+	shared := slices.DeleteFunc(slices.Clone(versions), func(v skill.Version) bool { return v.Project != "" })
+	switch {
+	case len(copies) < 2:
+		return "", versions, nil
+	case len(shared) == len(versions), slices.ContainsFunc(shared, named):
+		// The projects have only rules of their own, or the fix is in a version that all of them get.
+		return "", shared, nil
+	}
 	if slices.ContainsFunc(versions, named) {
 		copies = slices.DeleteFunc(copies, func(own string) bool {
 			return !slices.ContainsFunc(catalog.Copy(key.Skill, own).History.Versions(), named)

@@ -447,3 +447,32 @@ func TestTheChartsLegendNamesTheFix(t *testing.T) {
 		t.Error("the legend does not call the fix's mark that")
 	}
 }
+
+func TestAFixInATextThatProjectsShareIsTestedByThemAll(t *testing.T) {
+	for name, tc := range map[string]struct {
+		ownTexts bool
+		version  string
+	}{
+		"they have only rules of their own": {false, "next"},
+		"the version belongs to no project": {true, "2"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newShipping(t)
+			for _, project := range []string{"shop", "blog"} {
+				s.Must(http.MethodPut, "/api/v1/skills/ship/rules?project="+project, trendRules("ship")+"  - {id: rm, forbid: {command: rm}}\n")
+				if tc.ownTexts {
+					s.publishWith(project+"1", map[string]any{"project": project, "published_at": "2023-01-01T00:00:00Z"})
+				}
+			}
+			s.sendFrom("shop", 40, "1", 2)
+			s.sendFrom("blog", 20, "1", 2)
+			s.edit(skippedID, `{"version": "`+tc.version+`"}`)
+			s.at = time.Now()
+			s.publish("2")
+			s.sendFrom("shop", 20, "2", 0)
+			s.sendFrom("blog", 100, "2", 1)
+			s.want(skippedID, problem.Regressed, stats.NoBetter)
+		})
+	}
+}
