@@ -153,16 +153,23 @@ func (s *Service) addVerdicts(ctx context.Context, f api.Filter, runs map[string
 		`GROUP BY ALL HAVING sum(n) > 0 ORDER BY skill`
 	return s.db.Each(ctx, sql, params, func(scan clickhouse.Scan) error {
 		var id string
-		var v api.VerdictSummary
-		var loaded bool
-		err := scan(&id, &v.Skill, (*string)(&v.Bucket), (*string)(&v.Cause), &v.Rival, &v.Rule, &v.Version, &v.Stale, &v.Reported, &loaded, &v.Matches)
+		var k api.VerdictKind
+		var matches bool
+		err := scan(&id, &k.Skill, (*string)(&k.Bucket), (*string)(&k.Cause), &k.Rival, &k.Rule, &k.Version, &k.Stale, &k.Reported, &k.Loaded, &matches)
 		if err != nil {
 			return err
 		}
-		v.StaleKnown = s.StaleKnown(&triage.Verdict{Skill: v.Skill, Bucket: v.Bucket, Version: v.Version, Stale: v.Stale, Loaded: loaded})
-		runs[id].Verdicts = append(runs[id].Verdicts, v)
+		runs[id].Verdicts = append(runs[id].Verdicts, s.verdictSummary(&k, matches))
 		return nil
 	})
+}
+
+func (s *Service) verdictSummary(k *api.VerdictKind, matches bool) api.VerdictSummary {
+	return api.VerdictSummary{
+		Skill: k.Skill, Bucket: k.Bucket, Cause: k.Cause, Rival: k.Rival, Rule: k.Rule, Version: k.Version, Stale: k.Stale, Reported: k.Reported,
+		StaleKnown: s.StaleKnown(&triage.Verdict{Skill: k.Skill, Bucket: k.Bucket, Version: k.Version, Stale: k.Stale, Loaded: k.Loaded}),
+		Matches:    matches,
+	}
 }
 
 // StaleKnown reports whether it is known if the agent had an old version: it had a published one, or none.

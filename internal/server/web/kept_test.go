@@ -232,3 +232,32 @@ func TestKeptSuspectsEqualFreshOnes(t *testing.T) {
 		}
 	}
 }
+
+func TestANewFailureIsListedWithoutReadingItsVerdicts(t *testing.T) {
+	t.Parallel()
+	s := protosServer(t)
+	f := filterOf(t, "skill=protos").Failing()
+	fail := func(id string) {
+		s.PostRuns(`{"run_id":"` + id + `","ts":"2024-07-01T02:00:00.1239+02:00","request":"change\nit","attributes":{"model":"a"},` +
+			`"expected_skills":["protos"],"skills_injected":["ship"],"tool_calls":[]}`)
+		s.Settle()
+	}
+	fail("earlier")
+	if _, err := s.Query.LatestRuns(t.Context(), f, 2); err != nil {
+		t.Fatal(err)
+	}
+	for _, id := range []string{"new-b", "new-c", "new-a"} {
+		fail(id)
+	}
+	want, err := s.Query.Runs(t.Context(), f, "", 2)
+	if err != nil || len(want.Runs) != 2 || want.Runs[0].ID != "new-c" {
+		t.Fatalf("got %v and %+v, want new-c and another", err, want)
+	}
+	if err := s.DB.Exec(t.Context(), "TRUNCATE TABLE verdicts", nil); err != nil {
+		t.Fatal(err)
+	}
+	got, err := s.Query.LatestRuns(t.Context(), f, 2)
+	if diff := cmp.Diff(want, got); diff != "" || err != nil {
+		t.Errorf("got %v (-want +got):\n%s", err, diff)
+	}
+}
