@@ -17,16 +17,6 @@ const (
 	// gatherPause lets a burst of changes, such as one skill's whole history, become one pass.
 	gatherPause = 25 * time.Millisecond
 	retryPause  = time.Second
-	// chunkRuns is how many runs have their verdicts read and written at once. Those runs are scattered over time, so
-	// each chunk reads all of the skill's verdicts, and there should be few chunks.
-	chunkRuns = 100_000
-	// stepRuns is how many runs are read and judged at once. ClickHouse reads whole granules, and so wastes up to two in
-	// each part for each step. Smaller steps would take less memory and more time.
-	stepRuns = 5_000
-	// fewRuns is the most runs whose verdicts are looked up by their times. For more, that reads nearly every granule anyway.
-	fewRuns = 4 * stepRuns
-	// stepsAtOnce lets one step be read while another is judged, and leaves further cores to the pages.
-	stepsAtOnce = 2
 )
 
 func (w *Writer) rejudge(ctx context.Context) {
@@ -201,83 +191,4 @@ func (w *Writer) findRunsOf(ctx context.Context, p pass, changed []string, sessi
 	}
 	hinted, err := w.store.RunsWithHints(ctx, sessions)
 	return []runGroup{{candidates, names}, {runs: hinted}}, err
-}
-
-// judgeRuns brings the runs' verdicts up to date: those of the skills, or all if none is named.
-func (w *Writer) judgeRuns(ctx context.Context, p pass, runs []store.Candidate, skills []string) error {
-	for chunk := range slices.Chunk(runs, chunkRuns) {
-		if err := w.judgeChunk(ctx, p, chunk, skills); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (w *Writer) judgeChunk(ctx context.Context, p pass, chunk []store.Candidate, skills []string) error {
-	storedVerdicts, err := w.verdictReader(ctx, chunk, skills)
-	if err != nil {
-		return err
-	}
-	// Even a few runs are split, so that they are judged side by side.
-	steps := slices.Collect(slices.Chunk(chunk, min(stepRuns, max(minRunsApart, (len(chunk)+1)/stepsAtOnce))))
-	found := make([][]store.VerdictRow, len(steps))
-	judging, stepCtx := safe.WithContext(ctx)
-	judging.SetLimit(stepsAtOnce)
-	for i, step := range steps {
-		judging.Go(func() error {
-			inputs, err := w.readInputs(stepCtx, step)
-			if err != nil {
-				return err
-			}
-			stored, err := storedVerdicts(stepCtx, inputs)
-			if err == nil {
-				err = w.store.Complete(stepCtx, inputs, stored, nil)
-			}
-			if err != nil {
-				return err
-			}
-			found[i] = w.changes(inputs, stored, p.catalog, skills)
-			w.jobs.advance(len(step), 0)
-			return nil
-		})
-	}
-	if err := judging.Wait(); err != nil {
-		return err
-	}
-	changes := slices.Concat(found...)
-	return w.write(ctx, func(ctx context.Context, seq store.Seq) error {
-		return w.putVerdicts(ctx, seq, slices.DeleteFunc(changes, func(row store.VerdictRow) bool { return w.touched[row.RunID] }))
-	})
-}
-
-// verdictReader returns how each step of a chunk gets its stored verdicts. Those of a large chunk are read at once.
-func (w *Writer) verdictReader(ctx context.Context, chunk []store.Candidate, skills []string) (func(context.Context, []store.RunInput) (store.Verdicts, error), error) {
-	if len(chunk) <= fewRuns {
-		return func(ctx context.Context, inputs []store.RunInput) (store.Verdicts, error) {
-			scope := store.ScopeOf(recordsOf(inputs))
-			scope.Skills = skills
-			return w.store.Verdicts(ctx, scope)
-		}, nil
-	}
-	scope := store.Scope{Skills: skills}
-	for _, c := range chunk {
-		scope.IDs = append(scope.IDs, c.ID)
-	}
-	stored, err := w.store.Verdicts(ctx, scope)
-	return func(context.Context, []store.RunInput) (store.Verdicts, error) { return stored, nil }, err
-}
-
-func (w *Writer) readInputs(ctx context.Context, candidates []store.Candidate) ([]store.RunInput, error) {
-	sessions := make([]run.SessionKey, len(candidates))
-	wanted := make(map[store.Candidate]bool, len(candidates))
-	for i, c := range candidates {
-		sessions[i], wanted[c] = c.Session, true
-	}
-	runs, err := w.store.SessionRuns(ctx, sessions)
-	if err != nil {
-		return nil, err
-	}
-	return w.store.InputsOf(store.Sessions(runs), func(r store.Run) bool {
-		return wanted[store.Candidate{Session: r.SessionKey(), ID: r.ID}]
-	}), nil
 }

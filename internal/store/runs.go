@@ -97,61 +97,6 @@ func (s *Store) CountRuns(ctx context.Context) (int64, error) {
 	return n, err
 }
 
-// runColumns are those of a runRow that make up the run. The others are for searching.
-const runColumns = `thread, run_id, seq, received, record, request_key, call_commands, call_targets, call_results, call_notes, descriptions`
-
-// SessionRuns returns every run of the given sessions that is not erased, with its text unless that has expired.
-func (s *Store) SessionRuns(ctx context.Context, sessions []run.SessionKey) ([]Run, error) {
-	if len(sessions) == 0 {
-		return nil, nil
-	}
-	cutoff := s.TextCutoff()
-	params := clickhouse.Params{"threads": clickhouse.Set[run.SessionKey](sessions), "cutoff": cutoff}
-	var rows []runRow
-	var texts []textRow
-	var group safe.Group
-	group.Go(func() error {
-		return s.db.Select(ctx, &rows, `SELECT `+runColumns+` FROM runs FINAL
-			PREWHERE thread IN threads WHERE NOT moved`, params)
-	})
-	group.Go(func() error {
-		return s.db.Select(ctx, &texts, `SELECT `+clickhouse.Columns[textRow]()+` FROM texts FINAL
-			PREWHERE thread IN threads WHERE received >= {cutoff:DateTime('UTC')}`, params)
-	})
-	if err := group.Wait(); err != nil {
-		return nil, fmt.Errorf("read runs: %w", err)
-	}
-
-	type write struct {
-		id  string
-		seq Seq
-		in  run.SessionKey
-	}
-	textOf := make(map[write]*textRow, len(texts))
-	for i := range texts {
-		textOf[write{texts[i].ID, texts[i].Seq, texts[i].Session}] = &texts[i]
-	}
-	runs, listings := make([]Run, 0, len(rows)), make([]string, 0, len(rows))
-	for i := range rows {
-		row := &rows[i]
-		if s.erased.hasRun(row.ID, row.Session) || s.hasExpired(row.Received) {
-			continue
-		}
-		r, err := row.run()
-		if err != nil {
-			return nil, err
-		}
-		// After a crash a run can lack its text, or have another copy's. It must not pass for one that printed nothing.
-		text := textOf[write{row.ID, row.Seq, row.Session}]
-		r.TextExpired = text == nil
-		if text != nil {
-			text.fill(r.Record)
-		}
-		runs, listings = append(runs, r), append(listings, row.Listing)
-	}
-	return runs, s.addListings(ctx, runs, listings)
-}
-
 // Requests returns, by run id, the requests of those runs whose text has not expired, given their sessions.
 func (s *Store) Requests(ctx context.Context, sessions []run.SessionKey, ids []string) (map[string]string, error) {
 	if len(sessions) == 0 {

@@ -165,7 +165,7 @@ func (s *Store) Verdicts(ctx context.Context, scope Scope) (Verdicts, error) {
 		return nil, nil
 	}
 	prewhere, params := scope.prewhere()
-	var rows []VerdictRow
+	rows := make([]VerdictRow, 0, len(scope.IDs))
 	if err := s.db.Select(ctx, &rows, `SELECT `+clickhouse.Columns[VerdictRow]()+` FROM verdicts FINAL`+prewhere, params); err != nil {
 		return nil, fmt.Errorf("read verdicts: %w", err)
 	}
