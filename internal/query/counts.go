@@ -144,7 +144,7 @@ func (c counting[K]) read(ctx context.Context, s *Service, f api.Filter, step ap
 	sql := `SELECT ` + c.columns + `, groupArray(period), groupArray(total) FROM (
 		SELECT ` + c.columns + `, toInt64(` + start + `) AS period, toInt64(sum(n)) AS total ` + from + ` GROUP BY ALL HAVING total > 0
 	) GROUP BY ALL`
-	byStart := map[int64][]count{}
+	byStart, size := map[int64][]count{}, 0
 	err := s.db.Each(ctx, sql, params, func(scan clickhouse.Scan) error {
 		var kind K
 		var starts, totals []int64
@@ -152,19 +152,23 @@ func (c counting[K]) read(ctx context.Context, s *Service, f api.Filter, step ap
 			return err
 		}
 		i := c.indexOf(kind, kept)
+		size += len(starts)
 		for j, start := range starts {
 			byStart[start] = append(byStart[start], count{i, totals[j]})
 		}
 		return nil
 	})
 	read := slices.Repeat([]keptDay{{read: revision, exact: s.store.Changes.IsStill(revision)}}, len(days))
+	// Many small slices that last would each keep a page of the heap from going back to the system.
+	all := make([]count, 0, size)
 	for _, number := range slices.Sorted(maps.Keys(byStart)) {
 		start := time.Unix(number, 0).In(zone)
 		if step != api.Hour {
 			start = api.DayStart(1970, time.January, 1+int(number), zone)
 		}
 		i := sort.Search(len(days)-1, func(i int) bool { return days[i].to > start.UnixMilli() })
-		read[i].periods = append(read[i].periods, period{start, slices.Clone(byStart[number])})
+		all = append(all[len(all):], byStart[number]...)
+		read[i].periods = append(read[i].periods, period{start, slices.Clip(all)})
 	}
 	return read, err
 }

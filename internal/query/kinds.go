@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"iter"
 	"slices"
@@ -44,7 +45,7 @@ func (s *Service) verdictCounts(ctx context.Context, f api.Filter, step api.Step
 		},
 		key: func(k api.VerdictKind) any {
 			k.Outcomes = append([]string{}, k.Outcomes...)
-			return fmt.Sprintf("%#v", k)
+			return sha256.Sum256(fmt.Appendf(nil, "%#v", k))
 		},
 	}.count(ctx, s, f.Without(api.Field.InRollups).WithSkill(f.Skill), step)
 }

@@ -2,6 +2,7 @@ package coverage
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/skilltriage/skilltriage/internal/core/cause"
 	"github.com/skilltriage/skilltriage/internal/core/derive"
@@ -26,7 +27,8 @@ type note struct {
 
 // EntryOf takes a run's verdict, which was asked for all its lines.
 func EntryOf(c triage.Input, v *triage.Verdict) *Entry {
-	e := &Entry{Run: Run{ID: c.Run.ID, Time: c.Run.Time, Request: rule.Clip(fmt.Sprintf("%.200s", c.Run.Request))}, beginsUse: v.BeginsUse}
+	// The id is cut from the record, and would keep all of that in memory.
+	e := &Entry{Run: Run{ID: strings.Clone(c.Run.ID), Time: c.Run.Time, Request: rule.Clip(fmt.Sprintf("%.200s", c.Run.Request))}, beginsUse: v.BeginsUse}
 	own := map[string]bool{}
 	for i := range v.Outcomes {
 		if o := &v.Outcomes[i]; !o.Of.Derived && v.Loaded {

@@ -161,7 +161,8 @@ func (a *App) startEngine(ctx context.Context, config Config, progress io.Writer
 	}
 	a.engine = e
 	a.closers.add(e.Close)
-	return e.DSN(clickhouse.DefaultDatabase), nil
+	// The engine holds about 8 MB for each connection, and a new one is cheap. These are gone when trimWhenIdle comes.
+	return e.DSN(clickhouse.DefaultDatabase) + "?conn_max_lifetime=" + (idleCheck / 2).String(), nil
 }
 
 func (a *App) serve(ctx context.Context, config Config) error {

@@ -7,7 +7,7 @@
     <uncompressed_cache_size>0</uncompressed_cache_size>
     <index_mark_cache_size>0</index_mark_cache_size>
     <query_condition_cache_size>0</query_condition_cache_size>
-    <max_thread_pool_free_size>32</max_thread_pool_free_size>
+    <max_thread_pool_free_size>16</max_thread_pool_free_size>
     <background_schedule_pool_size>8</background_schedule_pool_size>
 
     <merge_tree>

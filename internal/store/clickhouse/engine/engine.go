@@ -89,10 +89,11 @@ func (e *Engine) DSN(database string) string {
 // Restarts counts the times that the engine was started again after it had died.
 func (e *Engine) Restarts() int64 { return e.restarts.Load() }
 
-// Rest has the engine's process let go of memory that it can get back when it needs to.
+// Rest has this process and the engine's let go of memory that they can get back when they need to.
 func (e *Engine) Rest() {
 	// An engine that is away holds none.
 	_, _ = e.running.Load().handoff.Write([]byte{restSignal})
+	releaseOwnCode()
 }
 
 // Close stops the engine and waits for it. A second call does nothing.

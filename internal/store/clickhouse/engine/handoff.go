@@ -68,6 +68,7 @@ func receiveConnections(handoff *net.UnixConn, rest func(), take func(fd int)) {
 		if sent[0] == restSignal {
 			debug.FreeOSMemory()
 			rest()
+			releaseOwnCode()
 		}
 		// A process that has too many open files gets the byte alone, and the client sees its connection close.
 		messages, _ := syscall.ParseSocketControlMessage(attached[:size])

@@ -19,8 +19,7 @@ const anchorSymbol = "chdb_query_cmdline"
 type image struct {
 	// slots holds, for each function that it imports, the place in its global offset table.
 	slots map[string]*uintptr
-	// code is the parts that are never written, and so are the same as the file.
-	code [][]byte
+	code  code
 }
 
 func readImage(library string, handle uintptr) (*image, error) {
@@ -50,20 +49,12 @@ func readImage(library string, handle uintptr) (*image, error) {
 	if err != nil {
 		return nil, err
 	}
-	im := &image{slots: map[string]*uintptr{}}
+	im := &image{slots: map[string]*uintptr{}, code: codeOf(file, at)}
 	for _, r := range relocations {
 		// DynamicSymbols leaves out the null symbol, which has the index 0.
 		i := int(elf.R_SYM64(r.Info)) - 1
 		if i >= 0 && i < len(symbols) {
 			im.slots[symbols[i].Name] = (*uintptr)(at(r.Off))
-		}
-	}
-	page := uint64(os.Getpagesize())
-	for _, p := range file.Progs {
-		// Only whole pages, since the rest of one may belong to a part that is written.
-		start, end := (p.Vaddr+page-1)/page*page, (p.Vaddr+p.Filesz)/page*page
-		if p.Type == elf.PT_LOAD && p.Flags&elf.PF_W == 0 && start < end {
-			im.code = append(im.code, unsafe.Slice((*byte)(at(start)), end-start))
 		}
 	}
 	return im, nil
@@ -86,13 +77,4 @@ func (im *image) redirectImports(functions map[string]uintptr) error {
 		*slot = function
 	}
 	return nil
-}
-
-// releaseCode lets go of the code that has run so far, most of which only a start or a large import needs. It stays in the
-// system's file cache for as long as there is room, and what runs again is mapped again.
-func (im *image) releaseCode() {
-	for _, part := range im.code {
-		// If the system declines, the code stays.
-		_ = unix.Madvise(part, unix.MADV_DONTNEED)
-	}
 }

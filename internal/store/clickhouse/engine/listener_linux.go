@@ -46,7 +46,7 @@ func takeConnections(handoff *net.UnixConn, guardPort int, library string, handl
 	if err != nil {
 		return 0, fmt.Errorf("read %s: %w", library, err)
 	}
-	go receiveConnections(handoff, im.releaseCode, func(fd int) {
+	go receiveConnections(handoff, im.code.release, func(fd int) {
 		// Go made the socket non-blocking, and the engine's reads block.
 		_ = unix.SetNonblock(fd, false)
 		l.waiting <- fd

@@ -51,6 +51,8 @@ func spawn(config Config) (*process, error) {
 	cmd := exec.Command(binary, childCommand, config.Library, fate)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = config.Dir, log, log, []*os.File{childEnd}
 	cmd.Env = append(cmd.Environ(),
+		// Each name of a time zone costs the engine 5 MB, and each of its threads would hoard half a megabyte of freed blocks.
+		"TZ=UTC", "JE_MALLOC_CONF=tcache_max:4096",
 		fmt.Sprintf("%s=%d", portVariable, config.Port),
 		fmt.Sprintf("ENGINE_PASSWORD_SHA256=%x", sha256.Sum256([]byte(config.Password))))
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
