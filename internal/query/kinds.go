@@ -20,9 +20,9 @@ import (
 // verdictCounts is the one read behind every count of verdicts. It leaves out the fields of f that a kind has, the skill
 // aside, so that all of a page's panels share it. The caller picks among the kinds with f.Matcher.
 func (s *Service) verdictCounts(ctx context.Context, f api.Filter, step api.Step) (counts[api.VerdictKind], error) {
+	const columns = `skill, version, current_version, rival, rule, bucket, cause, via, stale, loaded, reported, activation, compliance, outcomes`
 	return counting[api.VerdictKind]{
-		name:    "verdicts",
-		columns: `skill, version, current_version, rival, rule, bucket, cause, via, stale, loaded, reported, activation, compliance, outcomes`,
+		name: "verdicts", columns: columns,
 		targets: func(k *api.VerdictKind) []any {
 			return []any{
 				&k.Skill, &k.Version, &k.Current, &k.Rival, &k.Rule, (*string)(&k.Bucket), (*string)(&k.Cause), (*string)(&k.Via),
@@ -33,6 +33,8 @@ func (s *Service) verdictCounts(ctx context.Context, f api.Filter, step api.Step
 			sc := s.verdictDays(f)
 			if step == api.Hour {
 				sc = s.verdictHours(f)
+			} else if !wholeHours(f) && inHourlyRollup(f) {
+				return s.verdictHoursAndEdges(f, columns)
 			}
 			return sc.from(), sc.params
 		},

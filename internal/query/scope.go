@@ -42,10 +42,33 @@ func (sc scope) fromFinal() string { return " FROM " + sc.table + " FINAL WHERE 
 // verdictHours scopes the smallest table that can count f's verdicts. Only verdict_hours' columns may be used.
 func (s *Service) verdictHours(f api.Filter) scope {
 	sc := s.verdictRows(f)
-	if wholeHours(f) && inRollups(f) && len(f.Attrs) == 0 {
+	if wholeHours(f) && inHourlyRollup(f) {
 		sc.table = "verdict_hours"
 	}
 	return sc
+}
+
+func inHourlyRollup(f api.Filter) bool { return inRollups(f) && len(f.Attrs) == 0 }
+
+// verdictHoursAndEdges returns a FROM clause with the columns, ts and n, for counting by day where f's bounds or midnights
+// fall within an hour of UTC. Only those hours come from the raw verdicts. Both bounds must be set.
+func (s *Service) verdictHoursAndEdges(f api.Filter, columns string) (string, clickhouse.Params) {
+	bounds := []time.Time{f.To}
+	for t := f.From.In(f.Location()); t.Before(f.To); t = api.Day.Next(api.Day.Start(t)) {
+		bounds = append(bounds, t)
+	}
+	edges := []int64{}
+	for _, t := range bounds {
+		if hour := t.Truncate(time.Hour); !hour.Equal(t) {
+			edges = append(edges, hour.Unix())
+		}
+	}
+	sc := s.verdictRows(f)
+	sc.params["f_edges"] = edges
+	const atEdge = `toInt64(toStartOfHour(ts)) IN {f_edges:Array(Int64)}`
+	return `FROM (
+		SELECT ` + columns + `, ts, n FROM verdict_hours PREWHERE true WHERE NOT (` + atEdge + `) AND ` + sc.where() + ` UNION ALL
+		SELECT ` + columns + `, ts, n FROM verdicts PREWHERE ` + atEdge + ` WHERE ` + sc.where() + `)`, sc.params
 }
 
 // verdictDays is verdictHours for a query that looks at no time finer than a day.
