@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -72,10 +73,21 @@ func (s *Service) dateVersions(skill string, seen map[string]time.Time) map[stri
 	return dates
 }
 
+var gitHash = regexp.MustCompile(`^[0-9a-f]{7,}$`)
+
 // orderByNumber dates each numbered version before the higher ones, since a worker on an old one may be the last to show up.
 func orderByNumber(dates map[string]time.Time) {
 	number := func(label string) string { return "v" + strings.TrimPrefix(label, "v") }
-	labels := slices.DeleteFunc(slices.Sorted(maps.Keys(dates)), func(label string) bool { return !semver.IsValid(number(label)) })
+	// A git hash may happen to have only digits. The other hashes of its length give it away.
+	hashLengths := map[int]bool{}
+	for label := range dates {
+		if gitHash.MatchString(label) && strings.ContainsAny(label, "abcdef") {
+			hashLengths[len(label)] = true
+		}
+	}
+	labels := slices.DeleteFunc(slices.Sorted(maps.Keys(dates)), func(label string) bool {
+		return !semver.IsValid(number(label)) || hashLengths[len(label)] && gitHash.MatchString(label)
+	})
 	slices.SortStableFunc(labels, func(a, b string) int { return semver.Compare(number(b), number(a)) })
 	for i := 1; i < len(labels); i++ {
 		if higher := dates[labels[i-1]]; !dates[labels[i]].Before(higher) {

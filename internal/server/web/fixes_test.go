@@ -476,3 +476,16 @@ func TestAFixInATextThatProjectsShareIsTestedByThemAll(t *testing.T) {
 		})
 	}
 }
+
+func TestAHashOfDigitsIsNoVersionNumber(t *testing.T) {
+	t.Parallel()
+	s := &shipping{apptest.New(t), t, mayDay(1)}
+	s.PutRules("ship", trendRules("ship"))
+	s.send(40, "9081726", 2, skipCheck)
+	s.send(40, "3fa9c1e", 2, skipCheck)
+	s.edit(skippedID, `{"version": "1726354"}`)
+	s.send(40, "1726354", 0, nil)
+	if fix := s.want(skippedID, problem.Resolved, stats.Confirmed); fix.Since != (stats.Rate{N: 40}) {
+		t.Errorf("got %+v", fix)
+	}
+}
