@@ -97,9 +97,9 @@ func (s *Service) weighFix(ctx context.Context, key problem.Key, r problem.Resol
 		return nil, err
 	}
 	all := api.Filter{Skill: key.Skill, Source: r.Source, To: until}
-	own := all
-	if project != "" {
-		own.Attrs = map[string]string{"project": project}
+	own := inProject(all, project)
+	if project != "" && project == projectOf(r.Copy) {
+		r.Ahead = r.AheadInCopy
 	}
 	fix, err := s.tryFix(ctx, key, r, versions, own)
 	rolledBack := func(v skill.Version) bool { return v.PublishedAt.After(fix.From) && v.Withdrawn(r.At) }

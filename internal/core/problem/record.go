@@ -33,6 +33,9 @@ type Record struct {
 	Notes      []Note      `json:"notes,omitempty"`
 }
 
+// SharedCopy stands for the versions of a skill that belong to no project.
+const SharedCopy = "*"
+
 // Resolution is someone's word that a problem is fixed: in a version, in the next one, or from that moment on.
 type Resolution struct {
 	At time.Time `json:"at"`
@@ -45,6 +48,11 @@ type Resolution struct {
 	Source run.Source `json:"source"`
 	// Ahead is the runs that were stored by At and dated later, by a clock that is ahead. They cannot test a fix as of At.
 	Ahead stats.Rate `json:"ahead,omitzero"`
+	// Copy is the project that the fix was taken to be in, or SharedCopy, so that later imports do not move it. It is
+	// empty if there was no choice to make, and in older records.
+	Copy string `json:"copy,omitzero"`
+	// AheadInCopy is the part of Ahead that ran in that project.
+	AheadInCopy stats.Rate `json:"ahead_in_copy,omitzero"`
 	// Regression is set once the server has found that the fix does not hold. It stays if that is taken back, which may be undone.
 	Regression Regression `json:"regression,omitzero"`
 }

@@ -163,7 +163,7 @@ func (s *Server) editProblem(c *fiber.Ctx, edit problem.Edit) (problem.Key, erro
 	if err != nil {
 		return key, err
 	}
-	now, err := s.query.NewResolution(ctx, key, visitorOf(c).name)
+	now, err := s.query.NewResolution(ctx, key, edit.Version, visitorOf(c).name)
 	if err != nil {
 		return key, err
 	}
