@@ -204,15 +204,17 @@ func fixStart(r problem.Resolution, dates map[string]time.Time) (version string,
 	return version, from
 }
 
-// restoredAfter returns the labels of the versions that a withdrawal after a time made current again.
-func restoredAfter(versions []skill.Version, t time.Time) map[string]bool {
-	restored, history := map[string]bool{}, skill.NewHistory(versions)
+// restoredAfter returns, by label, when a withdrawal after a time first made a version current again.
+func restoredAfter(versions []skill.Version, t time.Time) map[string]time.Time {
+	restored, history := map[string]time.Time{}, skill.NewHistory(versions)
 	for _, v := range versions {
 		if !v.WithdrawnAt.After(t) {
 			continue
 		}
 		if current := history.Current(v.WithdrawnAt); current != nil && current.PublishedAt.Before(v.PublishedAt) {
-			restored[current.Label] = true
+			if at, again := restored[current.Label]; !again || v.WithdrawnAt.Before(at) {
+				restored[current.Label] = v.WithdrawnAt
+			}
 		}
 	}
 	return restored

@@ -24,8 +24,8 @@ type fixTrial struct {
 	dates map[string]time.Time
 	// withdrawn says which versions had been rolled back when the fix was claimed.
 	withdrawn map[string]bool
-	// restored says which versions a rollback has made current again since. Running one is no excuse for a failure.
-	restored map[string]bool
+	// restored says when a rollback has made a version current again. From then on, running it is no excuse for a failure.
+	restored map[string]time.Time
 	// ahead is left out of the runs since the fix: see problem.Resolution.
 	ahead stats.Rate
 	days  []trialDay
@@ -73,17 +73,19 @@ func lacksRule(rule string, k *api.VerdictKind) bool {
 	return rule != "" && (result == "" || result == cause.NotInForce)
 }
 
-func (t *fixTrial) sideOf(k *api.VerdictKind, sinceFix bool) side {
+// sideOf places the runs of a period that begins at from, which is zero for those before the fix.
+func (t *fixTrial) sideOf(k *api.VerdictKind, from time.Time) side {
+	restoredAt, restored := t.restored[k.Version]
 	date, dated := t.dates[k.Version]
 	byText := t.Version != "" && k.Loaded && !t.key.IsOldText()
 	switch {
 	case byText && dated && !t.From.IsZero() && !date.Before(t.From) && !t.withdrawn[k.Version]:
 		return withFix
-	case !sinceFix:
+	case from.IsZero():
 		return beforeFix
 	case !k.Loaded:
 		return notLoaded
-	case t.key.IsOldText(), t.restored[k.Version] && !k.Stale:
+	case t.key.IsOldText(), restored && !from.Before(restoredAt) && !k.Stale:
 		return withFix
 	case k.Stale, byText && dated:
 		return oldText
@@ -93,11 +95,11 @@ func (t *fixTrial) sideOf(k *api.VerdictKind, sinceFix bool) side {
 	return withFix
 }
 
-func (t *fixTrial) add(c counts[api.VerdictKind], sinceFix bool) {
+func (t *fixTrial) add(c counts[api.VerdictKind], from time.Time) {
 	one, otherwise, sideOf := make([]stats.Rate, len(c.kinds)), make([]bool, len(c.kinds)), make([]side, len(c.kinds))
 	for i := range c.kinds {
 		one[i], otherwise[i] = trialOf(t.key, &c.kinds[i])
-		sideOf[i] = t.sideOf(&c.kinds[i], sinceFix)
+		sideOf[i] = t.sideOf(&c.kinds[i], from)
 	}
 	for _, p := range c.periods {
 		day := trialDay{start: p.start}

@@ -139,22 +139,35 @@ func (s *Service) tryFix(ctx context.Context, key problem.Key, r problem.Resolut
 	if trial.From.Equal(r.At) {
 		trial.ahead = r.Ahead
 	}
-	type part struct {
-		api.Filter
-		step api.Step
-	}
-	parts := []part{{f, api.Day}}
-	if !trial.From.IsZero() {
-		// The latest runs count by the hour, or a relapse would hide among the good runs of its day.
-		lately := laterOf(trial.From, cmp.Or(f.To, s.Now()).Truncate(oneDay).Add(-oneDay))
-		parts = []part{{f.Within(time.Time{}, trial.From), api.Day}, {f.Within(trial.From, lately), api.Day}, {f.Between(lately, f.To), api.Hour}}
-	}
-	for i, p := range parts {
-		c, err := s.verdictCounts(ctx, p.Filter, p.step)
+	// The latest runs count by the hour, or a relapse would hide among the good runs of its day.
+	lately := laterOf(trial.From, cmp.Or(f.To, s.Now()).Truncate(oneDay).Add(-oneDay))
+	starts := trial.periodStarts(lately)
+	for i, from := range starts {
+		part, step := f.Between(from, f.To), api.Day
+		if i+1 < len(starts) {
+			part = f.Within(from, starts[i+1])
+		}
+		if !from.Before(lately) {
+			step = api.Hour
+		}
+		c, err := s.verdictCounts(ctx, part, step)
 		if err != nil {
 			return nil, err
 		}
-		trial.add(c, i > 0)
+		trial.add(c, from)
 	}
 	return trial.conclude(), nil
+}
+
+// periodStarts returns, in order, the times from which runs count differently. The first is zero.
+func (t *fixTrial) periodStarts(lately time.Time) []time.Time {
+	if t.From.IsZero() {
+		return []time.Time{{}}
+	}
+	starts := []time.Time{{}, t.From, lately}
+	for _, at := range t.restored {
+		starts = append(starts, laterOf(at, t.From))
+	}
+	slices.SortFunc(starts, time.Time.Compare)
+	return slices.CompactFunc(starts, time.Time.Equal)
 }

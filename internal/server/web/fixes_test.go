@@ -489,3 +489,20 @@ func TestAHashOfDigitsIsNoVersionNumber(t *testing.T) {
 		t.Errorf("got %+v", fix)
 	}
 }
+
+func TestARestoredVersionCountsOnlyFromTheWithdrawal(t *testing.T) {
+	t.Parallel()
+	s := newShipping(t)
+	s.send(40, "1", 2, skipCheck)
+	s.at = time.Now()
+	// The fix is in a script, so version 1 has the same text and is not stale.
+	s.publishWith("2", map[string]any{"body": "one", "withdrawn_at": s.at.Add(32 * time.Hour)})
+	s.edit(skippedID, `{"version": "2"}`)
+	s.send(60, "1", 2, skipCheck)
+	if fix := s.want(skippedID, problem.Resolved, stats.TooEarly); fix.OldText.K != 30 {
+		t.Errorf("got %+v", fix)
+	}
+	s.at = s.at.Add(oneDay)
+	s.send(100, "1", 2, skipCheck)
+	s.want(skippedID, problem.Regressed, stats.NoBetter)
+}
