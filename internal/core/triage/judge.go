@@ -11,7 +11,7 @@ import (
 
 // Version numbers the ways of judging. Raise it with any change that can alter a stored verdict:
 // a server then judges its runs again when it starts.
-const Version = 2
+const Version = 3
 
 // runFacts is what the verdicts of one run share.
 type runFacts struct {

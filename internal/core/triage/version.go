@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -107,6 +108,9 @@ func (j *judge) identify(l load) {
 	v.Had, v.Resolution = j.resolve(l)
 	oldPlugin := v.Current != nil && v.Current.Supersedes(l.Version)
 	if v.Had != nil {
+		if !oldPlugin {
+			v.Current = cmp.Or(j.currentRelease(v.Had), v.Current)
+		}
 		v.Version, v.Stale = v.Had.Label, oldPlugin || j.stale(l)
 		if oldPlugin && !names(l.Injection, v.Had) {
 			v.Version = l.Version
@@ -127,6 +131,20 @@ func (j *judge) identify(l load) {
 	if l.Version == "" || j.labelled(l.Version, func(*skill.Version) bool { return true }) {
 		v.Version = ObservedPrefix + hash[:12]
 	}
+}
+
+// currentRelease returns the current one of the versions that hold everywhere, if the run had the text of one of those and
+// is judged by another project's copy. What that project has not released, this one could not have had.
+func (j *judge) currentRelease(had *skill.Version) *skill.Version {
+	project, releases := j.Run.Project(), j.skill.shared.History
+	borrowed := project != "" && j.copy.synced && j.copy.Project != project && !j.copy.liesIn(project)
+	isRelease := func(v *skill.Version) bool {
+		return v.Origin != skill.FromGit && !v.PublishedAt.After(j.Run.Time) && (skill.SameVersion(*v, *had) || v.SameText(had))
+	}
+	if !borrowed || releases.Find(j.Run.Time, isRelease) == nil {
+		return nil
+	}
+	return releases.Current(j.Run.Time)
 }
 
 // stale also holds for an old package with the current text, since its scripts may differ.
