@@ -56,7 +56,9 @@ func (s *Service) searchConditions(f api.Filter, params clickhouse.Params) []str
 	}
 	inRange := ""
 	if !f.From.IsZero() {
-		inRange = `PREWHERE thread GLOBAL IN (SELECT thread FROM run_index WHERE ` + strings.Join(sharedConditions(f, params), " AND ") + `)`
+		// Parts lie in the order of arrival, so the first condition spares a look at the sessions of most.
+		runs := ` FROM run_index WHERE ` + strings.Join(sharedConditions(f, params), " AND ")
+		inRange = `PREWHERE received >= (SELECT min(received)` + runs + `) AND thread GLOBAL IN (SELECT thread` + runs + `)`
 	}
 	return []string{fmt.Sprintf(searchSQL, wordsIn("request"), wordsIn("call_commands"), inRange)}
 }
