@@ -24,7 +24,7 @@ const (
 	skillPage       = "/skills/" + demo.MainSkill
 	// withoutLatePanels is for the benchmark itself. A page ignores it.
 	withoutLatePanels = "alone=true"
-	tries             = 5
+	tries             = 15
 )
 
 // page is one row's addresses, which are asked for in turn.
