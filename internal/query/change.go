@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"hash/maphash"
 	"slices"
 	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/skilltriage/skilltriage/internal/api"
 	"github.com/skilltriage/skilltriage/internal/core/safe"
@@ -79,7 +82,7 @@ func (s *Service) detect(ctx context.Context, f api.Filter) ([]detected, error) 
 	var found []detected
 	for skill, points := range skills {
 		for _, m := range api.Metrics() {
-			found = append(found, changesIn(skill, m, points, f.To)...)
+			found = append(found, s.changesIn(skill, m, points, f.To)...)
 		}
 	}
 	found = slices.DeleteFunc(found, func(d detected) bool {
@@ -92,7 +95,7 @@ func (s *Service) detect(ctx context.Context, f api.Filter) ([]detected, error) 
 }
 
 // changesIn finds the changes in one daily series. Unless it is zero, limit cuts the last day short.
-func changesIn(skill string, m api.Metric, points []api.Point, limit time.Time) []detected {
+func (s *Service) changesIn(skill string, m api.Metric, points []api.Point, limit time.Time) []detected {
 	var days []stats.Rate
 	var starts []time.Time
 	for _, p := range points {
@@ -108,7 +111,7 @@ func changesIn(skill string, m api.Metric, points []api.Point, limit time.Time) 
 		return end
 	}
 	var found []detected
-	for _, shift := range stats.Shifts(days) {
+	for _, shift := range s.shifts.in(days) {
 		from, to := shift.Window(days)
 		found = append(found, detected{api.Change{
 			Skill: skill, Metric: m, At: starts[shift.At], Earliest: starts[shift.Earliest], Latest: starts[shift.Latest],
@@ -118,6 +121,33 @@ func changesIn(skill string, m api.Metric, points []api.Point, limit time.Time) 
 		}, shift.Dispersion})
 	}
 	return found
+}
+
+// shiftCache spares the test of a series that no run has changed, which is most of them. Its keys are hashes of the days.
+type shiftCache struct {
+	seed  maphash.Seed
+	known *lru.Cache[uint64, []stats.Shift]
+}
+
+func newShiftCache() shiftCache {
+	// The size is valid.
+	known, _ := lru.New[uint64, []stats.Shift](2048)
+	return shiftCache{maphash.MakeSeed(), known}
+}
+
+// in is stats.Shifts. No caller may change the result.
+func (c shiftCache) in(days []stats.Rate) []stats.Shift {
+	var hash maphash.Hash
+	hash.SetSeed(c.seed)
+	for _, day := range days {
+		maphash.WriteComparable(&hash, day)
+	}
+	shifts, known := c.known.Get(hash.Sum64())
+	if !known {
+		shifts = stats.Shifts(days)
+		c.known.Add(hash.Sum64(), shifts)
+	}
+	return shifts
 }
 
 // investigate gives each change its suspects.

@@ -56,16 +56,16 @@ func (s *Service) countProblems(ctx context.Context, f api.Filter) ([]api.Proble
 			p.Trend = append(p.Trend, api.TrendPoint{From: period.From, To: period.To})
 		}
 	}
-	matches, inScope := f.Matcher(), map[api.Metric]func(*api.VerdictKind) bool{
-		api.Activation: f.AnyOutcome().ForRate(api.Activation).Matcher(), api.Compliance: f.AnyOutcome().Matcher(),
-	}
+	matches, activates, complies := f.Matcher(), f.AnyOutcome().ForRate(api.Activation).Matcher(), f.AnyOutcome().Matcher()
 	for i := range c.kinds {
 		k := &c.kinds[i]
+		own, _ := problemOf(k)
+		inScope := map[api.Metric]bool{api.Activation: activates(k), api.Compliance: complies(k)}
 		for _, p := range bySkill[k.Skill] {
-			if isFailureOf(p.Key, k) && matches(k) {
+			if p.Key == own && matches(k) {
 				fails[i] = p
 			}
-			if inScope[p.Metric()](k) && couldHaveFailed(p.Key, k) {
+			if inScope[p.Metric()] && couldHaveFailed(p.Key, k) {
 				couldFail[i] = append(couldFail[i], p)
 			}
 		}

@@ -12,14 +12,15 @@ import (
 
 // Service answers questions about one database. It is safe to use side by side.
 type Service struct {
-	db    *clickhouse.DB
-	store *store.Store
-	cache *cache
+	db     *clickhouse.DB
+	store  *store.Store
+	cache  *cache
+	shifts shiftCache
 }
 
 // New returns a service that reads db.
 func New(db *clickhouse.DB, s *store.Store) *Service {
-	return &Service{db: db, store: s, cache: newCache()}
+	return &Service{db: db, store: s, cache: newCache(), shifts: newShiftCache()}
 }
 
 // Catalog returns the versions, rules and labels that runs are judged against.

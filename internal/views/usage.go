@@ -24,12 +24,13 @@ func linksOf(f api.Filter, name string) usageLinks {
 		narrow(&f)
 		return api.RunsURL(f)
 	}
+	listed, nameOnly := listingLinks(f, name)
 	return usageLinks{
 		verdicts:   api.RunsURL(f),
 		checked:    api.RunsURL(f.Checked()),
 		failures:   api.RunsURL(f.Failing()),
-		listed:     link(f.RunsOnly(), func(f *api.Filter) { f.Listed = name }),
-		nameOnly:   link(f.RunsOnly(), func(f *api.Filter) { f.NameOnly = name }),
+		listed:     listed,
+		nameOnly:   nameOnly,
 		loaded:     link(f, func(f *api.Filter) { f.Loaded = true }),
 		byModel:    link(f, func(f *api.Filter) { f.Loaded, f.Via = true, run.ViaModel }),
 		byRead:     link(f, func(f *api.Filter) { f.Loaded, f.Via = true, run.ViaRead }),
@@ -38,6 +39,13 @@ func linksOf(f api.Filter, name string) usageLinks {
 		stale:      link(f, func(f *api.Filter) { f.Stale = true }),
 		reported:   link(f, func(f *api.Filter) { f.Reported = true }),
 	}
+}
+
+// listingLinks lead to the runs that had the named skill as a candidate, and to those that had it by name only.
+func listingLinks(f api.Filter, name string) (listed, nameOnly string) {
+	all, bare := f.RunsOnly(), f.RunsOnly()
+	all.Listed, bare.NameOnly = name, name
+	return api.RunsURL(all), api.RunsURL(bare)
 }
 
 // usageFigure is one figure of a api.Usage. It is unknown if the records cannot show that its count of 0 is right.
