@@ -90,7 +90,7 @@ func (w *Writer) judgeStep(ctx context.Context, c *chunk, step []store.Candidate
 		// Each part costs a query then.
 		size = stepRuns
 	}
-	for part := range packed.Split(size) {
+	for _, part := range packed.Split(size) {
 		runs, err := w.store.Unpack(ctx, part)
 		if err != nil {
 			return err

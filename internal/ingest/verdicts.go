@@ -21,7 +21,7 @@ func (w *Writer) judge(ctx context.Context, inputs []store.RunInput, stored stor
 	if err := w.store.Complete(ctx, inputs, stored, arrived); err != nil {
 		return nil, err
 	}
-	catalog, parts := w.store.Catalog(), splitBySession(inputs, max(minRunsApart, len(inputs)/runtime.GOMAXPROCS(0)))
+	catalog, parts := w.store.Catalog(), store.SplitInputs(inputs, max(minRunsApart, len(inputs)/runtime.GOMAXPROCS(0)))
 	found := make([][]store.VerdictRow, len(parts))
 	var judging safe.Group
 	for i, part := range parts {
@@ -45,19 +45,6 @@ func (w *Writer) judge(ctx context.Context, inputs []store.RunInput, stored stor
 		}
 	}
 	return changes, nil
-}
-
-// splitBySession cuts inputs into parts of about size. The inputs of a session must lie together, and stay in one part,
-// since a session cannot be judged by two goroutines.
-func splitBySession(inputs []store.RunInput, size int) (parts [][]store.RunInput) {
-	for len(inputs) > 0 {
-		end := min(size, len(inputs))
-		for end < len(inputs) && inputs[end].Session == inputs[end-1].Session {
-			end++
-		}
-		parts, inputs = append(parts, inputs[:end]), inputs[end:]
-	}
-	return parts
 }
 
 // changes is the one place where verdicts are made for storing. With skills given, it leaves the others' alone.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"iter"
 	"slices"
 
 	"github.com/skilltriage/skilltriage/internal/core/run"
@@ -68,20 +67,12 @@ func (s *Store) PackedSessions(ctx context.Context, sessions []run.SessionKey) (
 	return packed, nil
 }
 
-// Split yields parts of about size runs. A session stays in one part.
-func (p PackedRuns) Split(size int) iter.Seq[PackedRuns] {
-	return func(yield func(PackedRuns) bool) {
-		for rest := p.rows; len(rest) > 0; {
-			end := min(size, len(rest))
-			for end < len(rest) && rest[end].Session == rest[end-1].Session {
-				end++
-			}
-			if !yield(PackedRuns{rest[:end], p.texts}) {
-				return
-			}
-			rest = rest[end:]
-		}
+// Split returns parts of about size runs. A session stays in one part.
+func (p PackedRuns) Split(size int) (parts []PackedRuns) {
+	for _, rows := range splitBySession(p.rows, size, func(row *runRow) run.SessionKey { return row.Session }) {
+		parts = append(parts, PackedRuns{rows, p.texts})
 	}
+	return parts
 }
 
 // Unpack is the rest of SessionRuns.

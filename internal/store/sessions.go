@@ -126,3 +126,20 @@ func (s *Store) InputsOf(sessions []*Session, wanted func(Run) bool) []RunInput 
 	}
 	return inputs
 }
+
+// SplitInputs cuts inputs into parts of about size. A session stays in one part, since it cannot be judged by two goroutines.
+func SplitInputs(inputs []RunInput, size int) [][]RunInput {
+	return splitBySession(inputs, size, func(c *RunInput) *triage.Session { return c.Session })
+}
+
+// splitBySession cuts runs into parts of about size, and only between sessions. The runs of a session must lie together.
+func splitBySession[R any, S comparable](runs []R, size int, sessionOf func(*R) S) (parts [][]R) {
+	for len(runs) > 0 {
+		end := min(size, len(runs))
+		for end < len(runs) && sessionOf(&runs[end]) == sessionOf(&runs[end-1]) {
+			end++
+		}
+		parts, runs = append(parts, runs[:end]), runs[end:]
+	}
+	return parts
+}
